@@ -1,0 +1,40 @@
+# Run `make help` for the targets.
+BIN := $(CURDIR)/.cache/bin
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+LDFLAGS := -X sluice.dev/sluice/internal/version.stamped=$(VERSION)
+
+# One setting for every build but the race detector's, so that they share Go's build cache.
+export CGO_ENABLED := 0
+
+.PHONY: help build demo test test-unit test-e2e testbed generate lint
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build bin/sluice
+	@test/tools/progress.sh "Building Sluice" go build -ldflags '$(LDFLAGS)' -o bin/sluice ./cmd/sluice
+
+demo: testbed build ## Watch real Jobs wait and start; with KEEP=1, leave it all running
+	@test/tools/progress.sh "Building the demo" go build -o $(BIN)/demo ./test/demo
+	@exec $(BIN)/demo $(if $(KEEP),-keep)
+
+test: test-unit test-e2e ## Run all tests
+
+test-unit: testbed ## Run the unit tests with the race detector
+	CGO_ENABLED=1 go test -race $$(go list ./... | grep -v '^sluice.dev/sluice/test/')
+
+test-e2e: testbed build ## Run the end-to-end tests; RUN=regexp picks some
+	go test -count=1 -p 1 -parallel 8 -timeout 30m $(if $(RUN),-v -run '$(RUN)') ./test/e2e/...
+
+testbed: ## Install etcd, Kubernetes, Kueue and Prometheus into .cache/bin
+	@test/tools/install.sh kube-apiserver kubectl prometheus etcd kueue
+
+generate: ## Regenerate the deep copies, CRDs and RBAC
+	@test/tools/install.sh controller-gen
+	$(BIN)/controller-gen object crd:allowDangerousTypes=true rbac:roleName=sluice paths=./api/... paths=./controller \
+		output:crd:dir=config/crd output:rbac:dir=config/rbac
+
+lint: ## Run go vet and golangci-lint
+	@test/tools/install.sh golangci-lint
+	go vet ./...
+	$(BIN)/golangci-lint run ./...

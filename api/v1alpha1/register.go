@@ -1,0 +1,30 @@
+// Package v1alpha1 holds Sluice's two kinds, GatePolicy and GateProvider.
+//
+// +kubebuilder:object:generate=true
+// +groupName=sluice.dev
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+const (
+	// ControllerName is the spec.controllerName of the AdmissionChecks that Sluice serves.
+	ControllerName = "sluice.dev/admission-check"
+	// BackoffAnnotation holds, on a Workload, what Sluice must remember across a Retry.
+	BackoffAnnotation = "sluice.dev/backoff"
+	// ConditionReady is the condition that both kinds report.
+	ConditionReady = "Ready"
+)
+
+// GroupVersion names this API.
+var GroupVersion = schema.GroupVersion{Group: "sluice.dev", Version: "v1alpha1"}
+
+// AddToScheme registers both kinds.
+func AddToScheme(scheme *runtime.Scheme) error {
+	scheme.AddKnownTypes(GroupVersion, &GatePolicy{}, &GatePolicyList{}, &GateProvider{}, &GateProviderList{})
+	metav1.AddToGroupVersion(scheme, GroupVersion)
+	return nil
+}

@@ -1,0 +1,24 @@
+// Package app is the whole sluice command, for a main package that may add gate types of its own.
+package app
+
+import (
+	"os"
+
+	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
+
+	"sluice.dev/sluice/cmd/sluice/internal/cli"
+	"sluice.dev/sluice/prometheus"
+	"sluice.dev/sluice/providers"
+	"sluice.dev/sluice/providers/http"
+	"sluice.dev/sluice/providers/tenantquota"
+)
+
+// Main runs the command line and exits. A policy selects one of the plugins by its name, as plugin.name.
+func Main(plugins ...providers.Type) {
+	registry := providers.Registry{
+		Backends: []providers.Backend{prometheus.Backend(), http.Backend()},
+		Builtin:  []providers.Type{prometheus.Type(), tenantquota.Type(), http.Type()},
+		Plugins:  plugins,
+	}
+	os.Exit(cli.Execute(signals.SetupSignalHandler(), registry, os.Args, cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}))
+}

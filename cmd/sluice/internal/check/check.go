@@ -1,0 +1,138 @@
+// Package check tries policies from files against their real backends.
+package check
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/cmd/sluice/internal/manifest"
+	"sluice.dev/sluice/internal/decide"
+	"sluice.dev/sluice/internal/policy"
+	"sluice.dev/sluice/internal/readings"
+	"sluice.dev/sluice/providers"
+)
+
+// Options are the command's flags.
+type Options struct {
+	Registry                        providers.Registry
+	Offline                         bool
+	Namespace, Flavor, ClusterQueue string
+}
+
+// Run checks the documents. The problems are those met in reading them.
+func Run(ctx context.Context, documents []manifest.Document, problems []manifest.Problem, options Options) *Result {
+	bundle := manifest.Load(ctx, documents)
+	set := bundle.Compile(options.Registry, options.Namespace)
+	result := &Result{Problems: append(problems, bundle.Problems...)}
+	subjects, notes, err := subjectsOf(bundle, options)
+	if err != nil {
+		result.Problems = append(result.Problems, manifest.Problem{Message: err.Error()})
+	}
+	if len(result.Problems) == 0 && len(bundle.Policies) == 0 && (!options.Offline || len(bundle.Providers) == 0) {
+		result.Problems = append(result.Problems, manifest.Problem{Message: "the files have no GatePolicy"})
+	}
+	if len(result.Problems) > 0 {
+		return result.conclude()
+	}
+	if options.Offline {
+		result.State = stateValid
+		result.Notes = []string{fmt.Sprintf("GatePolicies: %d, GateProviders: %d. PromQL is checked only by the server, without --offline.", len(bundle.Policies), len(bundle.Providers))}
+		return result
+	}
+	result.Notes = notes
+	snapshots := readAll(ctx, set)
+	snapshotOf := func(gate *policy.Gate) readings.Snapshot { return snapshots[gate] }
+	for _, object := range bundle.Policies {
+		p := set.Policies[object.Name]
+		report := decide.Describe(p, snapshotOf, time.Now())
+		for i, gate := range report.Gates {
+			if gate.Err != nil && gate.Err.Misconfigured {
+				result.Problems = append(result.Problems, bundle.PolicyProblem(p.Name, fmt.Errorf("spec.gates[%d] (%s): %w", i, gate.Name, gate.Err)))
+			}
+		}
+		if len(subjects) == 0 {
+			result.Policies = append(result.Policies, described(p, report))
+		}
+		for _, s := range subjects {
+			result.Policies = append(result.Policies, judged(p, s.name, decide.Evaluate(p, s.view, snapshotOf, time.Now()), report))
+		}
+	}
+	return result.conclude()
+}
+
+// readAll reads at once, and each distinct question only one time.
+func readAll(ctx context.Context, set policy.Set) map[*policy.Gate]readings.Snapshot {
+	var (
+		mu        sync.Mutex
+		group     sync.WaitGroup
+		snapshots = map[*policy.Gate]readings.Snapshot{}
+		shared    = map[string]func() (providers.Reading, error){}
+	)
+	for _, p := range set.Policies {
+		for _, gate := range p.Gates {
+			request, reads := gate.Request()
+			if !reads {
+				continue
+			}
+			if read := request.Read; shared[request.Key] == nil {
+				shared[request.Key] = sync.OnceValues(func() (providers.Reading, error) {
+					ctx, cancel := context.WithTimeout(ctx, request.Timeout)
+					defer cancel()
+					return read(ctx)
+				})
+			}
+			read := shared[request.Key]
+			once := request
+			once.Read = func(context.Context) (providers.Reading, error) { return read() }
+			group.Go(func() {
+				snapshot := readings.Once(ctx, once)
+				mu.Lock()
+				defer mu.Unlock()
+				snapshots[gate] = snapshot
+			})
+		}
+	}
+	group.Wait()
+	return snapshots
+}
+
+// described is a policy with no Workload to judge: each gate at its worst.
+func described(p *policy.Policy, report decide.PolicyReport) PolicyResult {
+	result := PolicyResult{Name: p.Name, Shadow: p.Shadow}
+	override := p.OverrideAt(time.Now())
+	if override != nil && override.State == v1alpha1.GateClosed {
+		result.add(GateResult{Name: "override", State: stateClosed, Message: "closed by an operator"})
+	}
+	for i, gate := range report.Gates {
+		entry := GateResult{Name: gate.Name, State: gate.State.String(), Value: gate.Value, Bound: gate.Bound, Message: gate.Message}
+		if gate.State != providers.Open && policy.Opens(override, p.Gates[i]) {
+			entry.State, entry.Message = stateOpen, "passed by an operator's override; "+entry.Message
+		}
+		result.add(entry)
+	}
+	return result
+}
+
+func judged(p *policy.Policy, subject string, findings []decide.Finding, report decide.PolicyReport) PolicyResult {
+	result := PolicyResult{Name: p.Name, Shadow: p.Shadow, Workload: subject}
+	for i := range findings {
+		f := &findings[i]
+		entry := GateResult{Name: f.Name, State: stateOpen, Message: f.Words()}
+		switch f.Effect {
+		case decide.NotApplicable:
+			entry.State = stateSkipped
+		case decide.Holds:
+			entry.State, entry.Message = f.Verdict.State.String(), f.Verdict.Message.String()
+			// Whoever runs this has the credentials, and may see the backend's own words.
+			if err := report.Gates[i].Err; err != nil && entry.Message == err.Summary {
+				entry.Message = err.Error()
+			}
+		default:
+		}
+		result.add(entry)
+	}
+	return result
+}

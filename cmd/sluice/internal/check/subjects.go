@@ -1,0 +1,160 @@
+package check
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	podresource "k8s.io/component-helpers/resource"
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"sluice.dev/sluice/cmd/sluice/internal/manifest"
+	"sluice.dev/sluice/internal/workload"
+	"sluice.dev/sluice/providers"
+)
+
+const (
+	queueLabel         = "kueue.x-k8s.io/queue-name"
+	priorityClassLabel = "kueue.x-k8s.io/priority-class"
+	// placeholder stands for a flavor or ClusterQueue that the input does not name.
+	placeholder = "default"
+)
+
+// A subject is a Job or Workload as the controller would see it.
+type subject struct {
+	name string
+	view *providers.Workload
+}
+
+// subjectsOf also returns notes on what it had to assume.
+func subjectsOf(b *manifest.Bundle, options Options) (subjects []subject, notes []string, err error) {
+	cluster := workload.NewCluster(b.Namespaces, b.Flavors, b.WorkloadClasses, b.PodClasses)
+	workloads := slices.Clone(b.Workloads)
+	for i := range b.Jobs {
+		workloads = append(workloads, workloadOf(&b.Jobs[i]))
+	}
+	if len(workloads) == 0 && options.Flavor != "" {
+		return nil, nil, errors.New("--flavor: the files have no Job or Workload to give it to")
+	}
+	for i := range workloads {
+		wl := &workloads[i]
+		wl.Namespace = cmp.Or(wl.Namespace, metav1.NamespaceDefault)
+		name := fmt.Sprintf("%s %s/%s", wl.Kind, wl.Namespace, wl.Name)
+		if wl.Status.Admission == nil {
+			if wl.Status.Admission, err = admissionFor(wl, b, options); err != nil {
+				return nil, nil, err
+			}
+		}
+		notes = append(notes, fillIn(cluster, wl)...)
+		view, fault := cluster.View(wl, workload.AssignmentOf(wl))
+		if fault != nil {
+			return nil, nil, fmt.Errorf("%s: %w", name, fault)
+		}
+		subjects = append(subjects, subject{name, view})
+	}
+	slices.Sort(notes)
+	return subjects, slices.Compact(notes), nil
+}
+
+// fillIn adds to the cluster what a Workload names and the files lack.
+func fillIn(cluster workload.Cluster, wl *kueue.Workload) (notes []string) {
+	labels := map[string]string{corev1.LabelMetadataName: wl.Namespace}
+	maps.Copy(labels, cluster.Namespaces[wl.Namespace])
+	cluster.Namespaces[wl.Namespace] = labels
+	for _, set := range wl.Status.Admission.PodSetAssignments {
+		for _, flavor := range set.Flavors {
+			if _, exists := cluster.Flavors[string(flavor)]; !exists {
+				cluster.Flavors[string(flavor)] = nil
+				notes = append(notes, fmt.Sprintf("The flavor is taken to be %q, with no node labels. Add a ResourceFlavor to the files to change that.", flavor))
+			}
+		}
+	}
+	if _, class := cluster.Priority(wl); wl.Spec.PriorityClassRef != nil && class == "" {
+		ref := wl.Spec.PriorityClassRef
+		notes = append(notes, fmt.Sprintf("%s %q is not in the files, so it counts as no class.", ref.Kind, ref.Name))
+	}
+	return notes
+}
+
+// workloadOf follows Kueue's integration for batch Jobs, which copies none of a Job's own labels and annotations.
+func workloadOf(job *batchv1.Job) kueue.Workload {
+	count := *cmp.Or(job.Spec.Parallelism, new(int32(1)))
+	if job.Spec.Completions != nil {
+		count = min(count, *job.Spec.Completions)
+	}
+	wl := kueue.Workload{
+		TypeMeta:   metav1.TypeMeta{Kind: "Job"},
+		ObjectMeta: metav1.ObjectMeta{Namespace: job.Namespace, Name: cmp.Or(job.Name, job.GenerateName)},
+		Spec: kueue.WorkloadSpec{
+			QueueName: kueue.LocalQueueName(job.Labels[queueLabel]),
+			PodSets:   []kueue.PodSet{{Name: kueue.DefaultPodSetName, Count: count, Template: job.Spec.Template}},
+		},
+	}
+	if class := job.Labels[priorityClassLabel]; class != "" {
+		wl.Spec.PriorityClassRef = kueue.NewWorkloadPriorityClassRef(class)
+	} else if class := job.Spec.Template.Spec.PriorityClassName; class != "" {
+		wl.Spec.PriorityClassRef = kueue.NewPodPriorityClassRef(class)
+	}
+	return wl
+}
+
+func admissionFor(wl *kueue.Workload, b *manifest.Bundle, options Options) (*kueue.Admission, error) {
+	flavor, err := chooseFlavor(b.Flavors, options.Flavor)
+	if err != nil {
+		return nil, err
+	}
+	queue := options.ClusterQueue
+	for _, local := range b.LocalQueues {
+		if local.Name == string(wl.Spec.QueueName) && cmp.Or(local.Namespace, metav1.NamespaceDefault) == wl.Namespace {
+			queue = cmp.Or(queue, string(local.Spec.ClusterQueue))
+		}
+	}
+	admission := &kueue.Admission{ClusterQueue: kueue.ClusterQueueReference(cmp.Or(queue, placeholder))}
+	for _, set := range wl.Spec.PodSets {
+		assigned := kueue.PodSetAssignment{Name: set.Name, ResourceUsage: podRequests(set.Template.Spec), Flavors: map[corev1.ResourceName]kueue.ResourceFlavorReference{}}
+		for name, amount := range assigned.ResourceUsage {
+			amount.Mul(int64(set.Count))
+			assigned.ResourceUsage[name], assigned.Flavors[name] = amount, kueue.ResourceFlavorReference(flavor)
+		}
+		admission.PodSetAssignments = append(admission.PodSetAssignments, assigned)
+	}
+	return admission, nil
+}
+
+func chooseFlavor(flavors []kueue.ResourceFlavor, chosen string) (string, error) {
+	var names []string
+	for _, flavor := range flavors {
+		names = append(names, flavor.Name)
+	}
+	switch {
+	case len(names) == 0:
+		return cmp.Or(chosen, placeholder), nil
+	case chosen == "" && len(names) == 1:
+		return names[0], nil
+	case slices.Contains(names, chosen):
+		return chosen, nil
+	default:
+		return "", fmt.Errorf("--flavor must be one of the ResourceFlavors in the files: %s", strings.Join(names, ", "))
+	}
+}
+
+// podRequests lets a limit stand in for a missing request, as the API server and Kueue do.
+func podRequests(spec corev1.PodSpec) corev1.ResourceList {
+	pod := &corev1.Pod{Spec: *spec.DeepCopy()}
+	for _, containers := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
+		for i := range containers {
+			resources := &containers[i].Resources
+			requests := corev1.ResourceList{}
+			maps.Copy(requests, resources.Limits)
+			maps.Copy(requests, resources.Requests)
+			resources.Requests = requests
+		}
+	}
+	return podresource.PodRequests(pod, podresource.PodResourcesOptions{})
+}

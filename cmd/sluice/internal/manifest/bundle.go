@@ -1,0 +1,174 @@
+package manifest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
+	"k8s.io/apimachinery/pkg/util/json"
+	strictjson "sigs.k8s.io/json"
+	kueuev1beta1 "sigs.k8s.io/kueue/apis/kueue/v1beta1"
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/policy"
+	"sluice.dev/sluice/internal/secrets"
+	"sluice.dev/sluice/providers"
+)
+
+// A Bundle is the objects, of the kinds that matter, in some files.
+type Bundle struct {
+	Policies        []v1alpha1.GatePolicy
+	Providers       []v1alpha1.GateProvider
+	Jobs            []batchv1.Job
+	Workloads       []kueue.Workload
+	Flavors         []kueue.ResourceFlavor
+	LocalQueues     []kueue.LocalQueue
+	Namespaces      []corev1.Namespace
+	WorkloadClasses []kueue.WorkloadPriorityClass
+	PodClasses      []schedulingv1.PriorityClass
+	Problems        []Problem
+
+	secrets []corev1.Secret
+	// ours holds each of our documents by kind and name, with those that were refused.
+	ours    map[string]Document
+	refused map[string]bool
+}
+
+// Load sorts the documents by kind, and skips those of other kinds.
+func Load(ctx context.Context, documents []Document) *Bundle {
+	b := &Bundle{ours: map[string]Document{}, refused: map[string]bool{}}
+	for _, d := range documents {
+		if d.IsOurs() && !b.admit(ctx, d) {
+			continue
+		}
+		if err := b.add(d); err != nil {
+			b.Problems = append(b.Problems, d.Problem(err))
+		}
+	}
+	return b
+}
+
+func (b *Bundle) admit(ctx context.Context, d Document) bool {
+	id := d.GetKind() + "/" + d.GetName()
+	refusals := d.Admit(ctx)
+	if first, twice := b.ours[id]; twice {
+		refusals = append(refusals, fmt.Errorf("is defined twice, first in %s", first.File))
+	} else {
+		b.ours[id], b.refused[id] = d, len(refusals) > 0
+	}
+	for _, refusal := range refusals {
+		b.Problems = append(b.Problems, d.Problem(refusal))
+	}
+	return len(refusals) == 0
+}
+
+func (b *Bundle) add(d Document) error {
+	switch d.GroupVersionKind().GroupKind().String() {
+	case "GatePolicy.sluice.dev":
+		return appendDecoded(&b.Policies, d)
+	case "GateProvider.sluice.dev":
+		return appendDecoded(&b.Providers, d)
+	case "Secret":
+		return appendDecoded(&b.secrets, d)
+	case "Namespace":
+		return appendDecoded(&b.Namespaces, d)
+	case "Job.batch":
+		return appendDecoded(&b.Jobs, d)
+	case "PriorityClass.scheduling.k8s.io":
+		return appendDecoded(&b.PodClasses, d)
+	case "ResourceFlavor.kueue.x-k8s.io":
+		return appendDecoded(&b.Flavors, d)
+	case "LocalQueue.kueue.x-k8s.io":
+		return appendDecoded(&b.LocalQueues, d)
+	case "WorkloadPriorityClass.kueue.x-k8s.io":
+		return appendDecoded(&b.WorkloadClasses, d)
+	case "Workload.kueue.x-k8s.io":
+		if d.GetAPIVersion() == kueuev1beta1.GroupVersion.String() {
+			return b.addOldWorkload(d)
+		}
+		return appendDecoded(&b.Workloads, d)
+	default:
+		return nil
+	}
+}
+
+func (b *Bundle) addOldWorkload(d Document) error {
+	var old []kueuev1beta1.Workload
+	if err := appendDecoded(&old, d); err != nil {
+		return err
+	}
+	b.Workloads = append(b.Workloads, kueue.Workload{})
+	return old[0].ConvertTo(&b.Workloads[len(b.Workloads)-1])
+}
+
+// appendDecoded refuses unknown fields, as kubectl does, since a misspelt request would be judged as none.
+// It lets them pass in an object from a cluster, which may be newer than this program.
+func appendDecoded[T any](list *[]T, d Document) error {
+	raw, err := json.Marshal(d.Object)
+	if err != nil {
+		return err
+	}
+	var object T
+	unknown, err := strictjson.UnmarshalStrict(raw, &object)
+	if err != nil {
+		return errors.New(strings.TrimPrefix(err.Error(), "json: "))
+	}
+	if len(unknown) > 0 && d.GetUID() == "" {
+		return unknown[0]
+	}
+	*list = append(*list, object)
+	return nil
+}
+
+// Secrets serves those that are in the given namespace, or name none.
+func (b *Bundle) Secrets(namespace string) secrets.Source {
+	return func(_ context.Context, name string) (map[string][]byte, bool) {
+		for _, secret := range b.secrets {
+			if secret.Name != name || secret.Namespace != "" && secret.Namespace != namespace {
+				continue
+			}
+			data := map[string][]byte{}
+			for key, value := range secret.Data {
+				data[key] = value
+			}
+			for key, value := range secret.StringData {
+				data[key] = []byte(value)
+			}
+			return data, true
+		}
+		return nil, false
+	}
+}
+
+// Compile builds the policies as the controller would, and adds to Problems what it would put in their conditions.
+func (b *Bundle) Compile(registry providers.Registry, namespace string) policy.Set {
+	compiler := policy.Compiler{Registry: registry, Secrets: b.Secrets(namespace)}
+	set := compiler.Compile(b.Policies, b.Providers, policy.Set{})
+	for _, object := range b.Providers {
+		if fault := set.Providers[object.Name].Fault; fault != nil {
+			b.Problems = append(b.Problems, b.ours["GateProvider/"+object.Name].Problem(fault))
+		}
+	}
+	for _, object := range b.Policies {
+		for _, fault := range set.Policies[object.Name].Faults {
+			missing, isMissing := errors.AsType[policy.MissingProvider](fault)
+			if isMissing && b.refused["GateProvider/"+string(missing)] {
+				continue
+			} else if isMissing {
+				fault = fmt.Errorf("%w in the files given", fault)
+			}
+			b.Problems = append(b.Problems, b.PolicyProblem(object.Name, fault))
+		}
+	}
+	return set
+}
+
+// PolicyProblem places an error in the file of the named policy.
+func (b *Bundle) PolicyProblem(name string, err error) Problem {
+	return b.ours["GatePolicy/"+name].Problem(err)
+}

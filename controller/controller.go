@@ -1,0 +1,126 @@
+// Package controller serves Sluice's AdmissionChecks in a cluster.
+package controller
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/controller/internal/lease"
+	"sluice.dev/sluice/controller/internal/loop"
+	"sluice.dev/sluice/controller/internal/objects"
+	"sluice.dev/sluice/controller/internal/patch"
+	"sluice.dev/sluice/controller/internal/status"
+	"sluice.dev/sluice/internal/policy"
+	"sluice.dev/sluice/providers"
+)
+
+// +kubebuilder:rbac:groups=kueue.x-k8s.io,resources=workloads,verbs=list;watch;patch
+// +kubebuilder:rbac:groups=kueue.x-k8s.io,resources=admissionchecks;resourceflavors;workloadpriorityclasses,verbs=list;watch
+// +kubebuilder:rbac:groups=kueue.x-k8s.io,resources=workloads/status;admissionchecks/status,verbs=patch
+// +kubebuilder:rbac:groups=sluice.dev,resources=gatepolicies;gateproviders,verbs=list;watch
+// +kubebuilder:rbac:groups=sluice.dev,resources=gatepolicies/status;gateproviders/status,verbs=patch
+// +kubebuilder:rbac:groups="",resources=namespaces,verbs=list;watch
+// +kubebuilder:rbac:groups=scheduling.k8s.io,resources=priorityclasses,verbs=list;watch
+// +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
+// +kubebuilder:rbac:groups=authentication.k8s.io,resources=tokenreviews,verbs=create
+// +kubebuilder:rbac:groups=authorization.k8s.io,resources=subjectaccessreviews,verbs=create
+// +kubebuilder:rbac:groups="",namespace=sluice-system,resources=secrets,verbs=list;watch
+// +kubebuilder:rbac:groups=coordination.k8s.io,namespace=sluice-system,resources=leases,verbs=get;create;update
+
+// Options configure Run.
+type Options struct {
+	Registry providers.Registry
+	// Namespace holds the Secrets and the leader's Lease.
+	Namespace   string
+	LeaderElect bool
+	// An address of "0" turns its server off.
+	MetricsBindAddress, HealthProbeBindAddress string
+	// MetricsSecure serves metrics over HTTPS, to callers whom the API server authorizes.
+	MetricsSecure bool
+}
+
+// Run returns when ctx ends, or with an error if it loses the lease.
+func Run(ctx context.Context, config *rest.Config, options Options) error {
+	config = rest.CopyConfig(config)
+	// The loop bounds its writes in flight, and the API server has its own fairness.
+	config.QPS = -1
+	managerOptions, err := newManagerOptions(options)
+	if err != nil {
+		return err
+	}
+	mayWrite := func() bool { return true }
+	if options.LeaderElect {
+		lock, err := lease.New(config, options.Namespace)
+		if err != nil {
+			return err
+		}
+		lock.Configure(&managerOptions)
+		mayWrite = lock.Held
+	}
+	mgr, err := manager.New(config, managerOptions)
+	if err != nil {
+		return objects.Explain(err)
+	}
+	store, err := objects.NewStore(ctx, mgr.GetCache(), mgr.GetAPIReader(), options.Namespace)
+	if err != nil {
+		return objects.Explain(err)
+	}
+	publisher := status.NewPublisher(mgr.GetClient(), store)
+	decisions := &loop.Loop{
+		Store: store, Compiler: policy.Compiler{Registry: options.Registry, Secrets: store.Secrets()},
+		Writer:  patch.Writer{Client: mgr.GetClient(), Events: mgr.GetEventRecorder(v1alpha1.ControllerName)},
+		Publish: publisher.Publish, MayWrite: mayWrite,
+	}
+	if err := errors.Join(
+		mgr.Add(manager.RunnableFunc(decisions.Run)), mgr.Add(manager.RunnableFunc(publisher.Run)),
+		mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("caches", cachesSynced(mgr.GetCache())),
+	); err != nil {
+		return err
+	}
+	return mgr.Start(ctx)
+}
+
+func newManagerOptions(options Options) (manager.Options, error) {
+	scheme := runtime.NewScheme()
+	if err := errors.Join(clientgoscheme.AddToScheme(scheme), kueue.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
+		return manager.Options{}, fmt.Errorf("building the scheme: %w", err)
+	}
+	metrics := metricsserver.Options{BindAddress: options.MetricsBindAddress, SecureServing: options.MetricsSecure}
+	if options.MetricsSecure {
+		metrics.FilterProvider = filters.WithAuthenticationAndAuthorization
+	}
+	return manager.Options{
+		Scheme: scheme, Metrics: metrics, HealthProbeBindAddress: options.HealthProbeBindAddress,
+		Cache: cache.Options{
+			DefaultTransform: objects.Strip, DefaultUnsafeDisableDeepCopy: new(true), ReaderFailOnMissingInformer: true,
+			ByObject: map[client.Object]cache.ByObject{&corev1.Secret{}: {Namespaces: map[string]cache.Config{options.Namespace: {}}}},
+		},
+	}, nil
+}
+
+func cachesSynced(informers cache.Cache) healthz.Checker {
+	return func(req *http.Request) error {
+		ctx, cancel := context.WithTimeout(req.Context(), 200*time.Millisecond)
+		defer cancel()
+		if !informers.WaitForCacheSync(ctx) {
+			return errors.New("the caches are still filling")
+		}
+		return nil
+	}
+}

@@ -1,0 +1,86 @@
+// Package lease is the leader's lock, which also knows whether it is still good.
+package lease
+
+import (
+	"context"
+	"os"
+	"sync/atomic"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/uuid"
+	coordination "k8s.io/client-go/kubernetes/typed/coordination/v1"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/leaderelection/resourcelock"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+)
+
+const (
+	name          = "sluice"
+	duration      = 15 * time.Second
+	renewDeadline = 10 * time.Second
+	// A standby tries at up to 2.2 times this, which keeps a clean handover under three seconds.
+	retryPeriod = time.Second
+)
+
+// A Lock is a Lease that remembers its last renewal. A leader that was frozen learns only some seconds after it
+// resumes that it has been replaced, and must grant nothing meanwhile.
+type Lock struct {
+	resourcelock.Interface
+	renewed atomic.Pointer[time.Time]
+}
+
+// New returns the lock in the given namespace.
+func New(config *rest.Config, namespace string) (*Lock, error) {
+	config = rest.CopyConfig(config)
+	// One hung request must not cost the lease.
+	config.Timeout = renewDeadline / 2
+	client, err := coordination.NewForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	host, err := os.Hostname()
+	if err != nil {
+		return nil, err
+	}
+	return &Lock{Interface: &resourcelock.LeaseLock{
+		LeaseMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}, Client: client,
+		LockConfig: resourcelock.ResourceLockConfig{Identity: host + "_" + string(uuid.NewUUID())},
+	}}, nil
+}
+
+// Configure makes a manager elect its leader with this lock.
+func (l *Lock) Configure(options *manager.Options) {
+	options.LeaderElection, options.LeaderElectionID, options.LeaderElectionResourceLockInterface = true, name, l
+	options.LeaderElectionReleaseOnCancel = true
+	options.LeaseDuration, options.RenewDeadline, options.RetryPeriod = new(duration), new(renewDeadline), new(retryPeriod)
+}
+
+// Held reports whether no other replica can have taken over yet.
+func (l *Lock) Held() bool {
+	renewed := l.renewed.Load()
+	return renewed != nil && time.Since(*renewed) < renewDeadline
+}
+
+// Create implements resourcelock.Interface.
+func (l *Lock) Create(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
+	return l.write(ctx, record, l.Interface.Create)
+}
+
+// Update implements resourcelock.Interface.
+func (l *Lock) Update(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
+	return l.write(ctx, record, l.Interface.Update)
+}
+
+func (l *Lock) write(ctx context.Context, record resourcelock.LeaderElectionRecord, send func(context.Context, resourcelock.LeaderElectionRecord) error) error {
+	began := time.Now()
+	if record.HolderIdentity != l.Identity() {
+		l.renewed.Store(nil)
+		return send(ctx, record)
+	}
+	err := send(ctx, record)
+	if err == nil {
+		l.renewed.Store(&began)
+	}
+	return err
+}

@@ -1,0 +1,183 @@
+// Package loop runs the decision engine: changes and readings in, writes out, on one goroutine.
+package loop
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"sluice.dev/sluice/controller/internal/objects"
+	"sluice.dev/sluice/controller/internal/patch"
+	"sluice.dev/sluice/controller/internal/status"
+	"sluice.dev/sluice/internal/decide"
+	"sluice.dev/sluice/internal/policy"
+	"sluice.dev/sluice/internal/readings"
+)
+
+const (
+	maxWritesInFlight = 8
+	// writeTimeout is no more than the lease has left when a write may still begin.
+	writeTimeout = 5 * time.Second
+	// tick drives what depends on time alone: holds, deadlines, rampUp and stale readings.
+	tick = time.Second
+	// restFactor keeps passes to a fifth of one core, however fast changes come.
+	restFactor = 4
+	// leastRest lets a burst of changes share one pass.
+	leastRest = 2 * time.Millisecond
+)
+
+// A Loop decides for as long as this replica leads.
+type Loop struct {
+	Store    *objects.Store
+	Compiler policy.Compiler
+	Writer   patch.Writer
+	Publish  func(status.Snapshot)
+	MayWrite func() bool
+
+	engine   *decide.Engine
+	config   config
+	inbox    inbox
+	stale    map[objects.Topic]bool
+	newest   string
+	results  chan result
+	inFlight int
+	writes   sync.WaitGroup
+}
+
+type result struct {
+	action  *decide.Action
+	outcome decide.Outcome
+	written *kueue.Workload
+}
+
+// Run returns once ctx has ended and the last write is over, so that the next leader sees them all.
+func (l *Loop) Run(ctx context.Context) error {
+	l.inbox.signal, l.results = make(chan struct{}, 1), make(chan result, maxWritesInFlight)
+	l.stale = map[objects.Topic]bool{objects.Config: true, objects.Cluster: true}
+	l.config = config{compiler: l.Compiler, readings: readings.NewCache(ctx, l.inbox.ring)}
+	l.engine = decide.NewEngine(l.config.snapshotOf)
+	defer l.writes.Wait()
+	if err := l.Store.Watch(ctx, l.inbox.put); err != nil {
+		return err
+	}
+	l.catchUp(ctx)
+	log.FromContext(ctx).Info("Deciding")
+	ticker := time.NewTicker(tick)
+	defer ticker.Stop()
+	var rested <-chan time.Time
+	for due, report := true, true; ctx.Err() == nil; {
+		if due && rested == nil {
+			began := time.Now()
+			if err := l.decide(ctx, report); err != nil && ctx.Err() == nil {
+				return err
+			}
+			due, report, rested = false, false, time.After(min(tick, max(leastRest, restFactor*time.Since(began))))
+		}
+		l.dispatch(ctx)
+		select {
+		case <-ctx.Done():
+		case <-rested:
+			rested = nil
+		case <-ticker.C:
+			due, report = true, true
+		case <-l.inbox.signal:
+			l.takeChanges()
+			due = true
+		case r := <-l.results:
+			l.inFlight--
+			l.engine.Done(r.action, r.outcome, r.written, time.Now())
+			due = true
+		}
+	}
+	return nil
+}
+
+// catchUp waits until the cache shows all that the last leader wrote. A ledger built on less would grant twice.
+func (l *Loop) catchUp(ctx context.Context) {
+	for ctx.Err() == nil {
+		newest, err := l.Store.NewestWorkloadVersion(ctx)
+		if err != nil && ctx.Err() == nil {
+			log.FromContext(ctx).Error(err, "Could not list Workloads; trying again")
+		}
+		// That version may never be seen, if the Workload is deleted during a gap in the watch.
+		askAgain := time.After(5 * time.Second)
+		for waiting := true; waiting; {
+			if l.takeChanges(); err == nil && !decide.Newer(newest, l.newest) {
+				return
+			}
+			select {
+			case <-ctx.Done():
+				return
+			case <-askAgain:
+				waiting = false
+			case <-l.inbox.signal:
+			}
+		}
+	}
+}
+
+func (l *Loop) takeChanges() {
+	now := time.Now()
+	for _, change := range l.inbox.take() {
+		wl, isWorkload := change.Object.(*kueue.Workload)
+		switch {
+		case !isWorkload:
+			l.stale[change.Topic] = true
+			continue
+		case change.Deleted:
+			l.engine.Observe(wl, now)
+			l.engine.Forget(wl.UID, now)
+		default:
+			l.engine.Observe(wl, now)
+		}
+		if decide.Newer(wl.ResourceVersion, l.newest) {
+			l.newest = wl.ResourceVersion
+		}
+	}
+}
+
+func (l *Loop) decide(ctx context.Context, report bool) error {
+	l.takeChanges()
+	if l.stale[objects.Cluster] {
+		cluster, err := l.Store.Cluster(ctx)
+		if err != nil {
+			return err
+		}
+		l.engine.SetCluster(cluster)
+	}
+	if l.stale[objects.Config] {
+		if err := l.config.load(ctx, l.Store); err != nil {
+			return err
+		}
+		l.engine.SetChecks(l.config.checks)
+	}
+	if l.stale[objects.Secrets] {
+		l.config.readings.RetryNow()
+	}
+	l.engine.Decide(time.Now())
+	if (report || l.stale[objects.Config]) && l.MayWrite() {
+		l.Publish(status.Snapshot{Checks: l.config.checks, Set: l.config.set, Generations: l.config.generations, Reports: l.engine.Report()})
+	}
+	clear(l.stale)
+	return nil
+}
+
+func (l *Loop) dispatch(ctx context.Context) {
+	for l.inFlight < maxWritesInFlight && ctx.Err() == nil && l.MayWrite() {
+		action, planned := l.engine.Next(time.Now())
+		if !planned {
+			return
+		}
+		l.inFlight++
+		// A write that has begun is let finish at shutdown, since one cut short could still land.
+		writeCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
+		l.writes.Go(func() {
+			defer cancel()
+			outcome, written := l.Writer.Write(writeCtx, action)
+			l.results <- result{action, outcome, written}
+		})
+	}
+}

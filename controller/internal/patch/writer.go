@@ -1,0 +1,122 @@
+// Package patch writes decisions to Workloads.
+package patch
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"syscall"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/tools/events"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/decide"
+	"sluice.dev/sluice/internal/workload"
+)
+
+const fieldOwner = client.FieldOwner("sluice")
+
+// A Writer makes merge patches. Each names the version that it was decided on, so none can land on a Workload that has
+// since started or been evicted.
+type Writer struct {
+	Client client.Client
+	Events events.EventRecorder
+}
+
+// Write makes the change and, if that worked, tells of it and returns the new version.
+func (w Writer) Write(ctx context.Context, action *decide.Action) (decide.Outcome, *kueue.Workload) {
+	written, err := w.patch(ctx, action)
+	outcome := outcomeOf(err)
+	logger := log.FromContext(ctx).WithValues("workload", client.ObjectKeyFromObject(action.Workload).String())
+	switch outcome {
+	case decide.Written:
+		workload.Strip(written)
+		for _, decision := range action.Decisions {
+			logger.V(1).Info("Decided", "policy", decision.Policy, "state", decision.State, "reason", decision.Reason, "message", decision.Message)
+			eventType, reason := eventFor(action.Kind, decision)
+			w.Events.Eventf(written, nil, eventType, reason, string(decision.State), "%s", decision.Message)
+		}
+	case decide.Refused, decide.InDoubt:
+		logger.Error(err, "Could not write to the Workload; trying again")
+	case decide.Outdated:
+	}
+	return outcome, written
+}
+
+type object = map[string]any
+
+func (w Writer) patch(ctx context.Context, action *decide.Action) (*kueue.Workload, error) {
+	version := action.Workload.ResourceVersion
+	target := func() *kueue.Workload {
+		return &kueue.Workload{ObjectMeta: metav1.ObjectMeta{Namespace: action.Workload.Namespace, Name: action.Workload.Name}}
+	}
+	// The status subresource ignores metadata, so the annotation takes a write of its own.
+	if action.Record != "" {
+		annotated := target()
+		body := object{"metadata": object{"resourceVersion": version, "annotations": object{v1alpha1.BackoffAnnotation: action.Record}}}
+		if err := w.Client.Patch(ctx, annotated, mergePatch(body), fieldOwner); err != nil {
+			return nil, err
+		}
+		version = annotated.ResourceVersion
+	}
+	status := object{}
+	if len(action.Checks) > 0 {
+		status["admissionChecks"] = action.Checks
+	}
+	if action.Conditions != nil {
+		status["conditions"] = action.Conditions
+	}
+	if action.ClearRequeueAt {
+		status["requeueState"] = object{"requeueAt": nil}
+	}
+	written := target()
+	return written, w.Client.Status().Patch(ctx, written, mergePatch{"metadata": object{"resourceVersion": version}, "status": status}, fieldOwner)
+}
+
+type mergePatch object
+
+func (mergePatch) Type() types.PatchType                { return types.MergePatchType }
+func (p mergePatch) Data(client.Object) ([]byte, error) { return json.Marshal(p) }
+
+func outcomeOf(err error) decide.Outcome {
+	answer, answered := errors.AsType[*apierrors.StatusError](err)
+	switch {
+	case err == nil:
+		return decide.Written
+	case apierrors.IsConflict(err) || apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err):
+		return decide.Outdated
+	case answered && answer.Status().Code < http.StatusInternalServerError, errors.Is(err, syscall.ECONNREFUSED):
+		return decide.Refused
+	default:
+		return decide.InDoubt
+	}
+}
+
+func eventFor(kind decide.Kind, decision decide.Decision) (eventType, reason string) {
+	switch {
+	case kind == decide.Wake:
+		return corev1.EventTypeNormal, "Woken"
+	case kind == decide.Repair:
+		return corev1.EventTypeNormal, "VerdictReset"
+	case decision.State == kueue.CheckStatePending:
+		return corev1.EventTypeNormal, "Held"
+	case decision.State == kueue.CheckStateRetry:
+		return corev1.EventTypeNormal, "BackingOff"
+	case decision.State == kueue.CheckStateRejected:
+		return corev1.EventTypeWarning, "Rejected"
+	case decision.Reason == decide.ReasonShadowHold:
+		return corev1.EventTypeNormal, decide.ReasonShadowHold
+	case decision.Reason == string(decide.ByOnUnknown):
+		return corev1.EventTypeWarning, "PassedBlind"
+	default:
+		return corev1.EventTypeNormal, "Passed"
+	}
+}

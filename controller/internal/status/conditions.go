@@ -1,0 +1,130 @@
+package status
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/decide"
+	"sluice.dev/sluice/internal/policy"
+	"sluice.dev/sluice/internal/text"
+	"sluice.dev/sluice/providers"
+)
+
+func condition(kind string, status metav1.ConditionStatus, reason, message string, generation int64) metav1.Condition {
+	return metav1.Condition{Type: kind, Status: status, Reason: reason, Message: text.Line(message, text.MaxMessage), ObservedGeneration: generation}
+}
+
+// activeCondition looks at the configuration alone. An inactive check halts its whole ClusterQueue, which no outage may do.
+func activeCondition(p *policy.Policy, generation int64) metav1.Condition {
+	status, reason, message := metav1.ConditionTrue, "Active", "Sluice applies policy "+p.Name
+	switch fault := p.Fault(); {
+	case fault != "" && p.Shadow:
+		message = fmt.Sprintf("Policy %s is in Shadow mode and admits everything, though it is invalid: %s", p.Name, fault)
+	case fault != "":
+		status, reason, message = metav1.ConditionFalse, "InvalidPolicy", fmt.Sprintf("Policy %s cannot be applied: %s", p.Name, fault)
+	}
+	return condition(kueue.AdmissionCheckActive, status, reason, message, generation)
+}
+
+func policyStatus(object *v1alpha1.GatePolicy, s Snapshot) v1alpha1.GatePolicyStatus {
+	p := s.Set.Policies[object.Name]
+	report, used := s.Reports[object.Name]
+	status := v1alpha1.GatePolicyStatus{Conditions: slices.Clone(object.Status.Conditions), Waiting: int32(report.Waiting), Summary: summary(p, report, used)}
+	ready, reason, message := metav1.ConditionTrue, "Valid", "The policy is in use"
+	if !used {
+		message = "No AdmissionCheck uses the policy, so its gates are not read"
+	}
+	for i, gate := range report.Gates {
+		entry := v1alpha1.GateStatus{
+			Name: gate.Name, State: v1alpha1.GateState(gate.State.String()), Value: finite(gate.Value), Claimed: finite(gate.Claimed),
+			Bound: gate.Bound, Waiting: int32(gate.Waiting), Message: gate.Message,
+		}
+		if !gate.ReadAt.IsZero() {
+			entry.ReadAt = new(metav1.NewTime(gate.ReadAt.Truncate(time.Second)))
+		}
+		status.Gates = append(status.Gates, entry)
+		if gate.Err != nil && gate.Err.Misconfigured && ready == metav1.ConditionTrue {
+			ready, reason, message = metav1.ConditionFalse, "GateMisconfigured", fmt.Sprintf("spec.gates[%d] (%s): %s", i, gate.Name, gate.Err)
+		}
+	}
+	if fault := p.Fault(); fault != "" {
+		ready, reason, message = metav1.ConditionFalse, "Invalid", fault
+	}
+	meta.SetStatusCondition(&status.Conditions, condition(v1alpha1.ConditionReady, ready, reason, message, object.Generation))
+	return status
+}
+
+// finite drops a number that JSON cannot carry.
+func finite(number *float64) *float64 {
+	if number == nil || math.IsNaN(*number) || math.IsInf(*number, 0) {
+		return nil
+	}
+	return number
+}
+
+func summary(p *policy.Policy, report decide.PolicyReport, used bool) string {
+	if len(p.Faults) > 0 {
+		return "invalid"
+	}
+	if !used {
+		return "unused"
+	}
+	var parts []string
+	if override := p.OverrideAt(time.Now()); override != nil {
+		parts = append(parts, "override "+string(override.State))
+	}
+	open := 0
+	for _, gate := range report.Gates {
+		if gate.State == providers.Open {
+			open++
+		} else {
+			parts = append(parts, gate.Name+" "+gate.State.String())
+		}
+	}
+	if open > 0 {
+		parts = append(parts, fmt.Sprintf("%d Open", open))
+	}
+	return text.Line(strings.Join(parts, ", "), 80)
+}
+
+func providerStatus(ctx context.Context, object *v1alpha1.GateProvider, s Snapshot) v1alpha1.GateProviderStatus {
+	p := s.Set.Providers[object.Name]
+	status := v1alpha1.GateProviderStatus{Type: p.Backend, Conditions: slices.Clone(object.Status.Conditions)}
+	ready, reason, message := metav1.ConditionTrue, "Valid", "The provider can be used"
+	if p.Fault != nil {
+		ready, reason, message = metav1.ConditionFalse, "Invalid", p.Fault.Error()
+	} else if err := p.Connection.Check(ctx); err != nil {
+		ready, reason, message = metav1.ConditionFalse, "CredentialsUnusable", err.Error()
+	} else if failure := commonFailure(p, s); failure != nil {
+		// The detail is left to the policies' status, since it can differ at every read.
+		ready, reason, message = metav1.ConditionFalse, "ReadsFailing", failure.Summary
+	}
+	meta.SetStatusCondition(&status.Conditions, condition(v1alpha1.ConditionReady, ready, reason, message, object.Generation))
+	return status
+}
+
+// commonFailure returns one of the failures if every read from the provider fails, and not by the gate's own fault.
+func commonFailure(provider *policy.Provider, s Snapshot) *providers.ReadError {
+	var failure *providers.ReadError
+	for name, p := range s.Set.Policies {
+		for i, gate := range s.Reports[name].Gates {
+			switch {
+			case p.Gates[i].Provider != provider:
+			case gate.Err == nil || gate.Err.Misconfigured:
+				return nil
+			case failure == nil || gate.Err.Summary < failure.Summary:
+				failure = gate.Err
+			}
+		}
+	}
+	return failure
+}

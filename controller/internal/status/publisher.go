@@ -1,0 +1,150 @@
+// Package status keeps the status of AdmissionChecks, GatePolicies and GateProviders up to date.
+package status
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"sluice.dev/sluice/controller/internal/objects"
+	"sluice.dev/sluice/internal/decide"
+	"sluice.dev/sluice/internal/policy"
+)
+
+const (
+	// writeInterval is the least time between two writes to one object, unless it was edited.
+	writeInterval = 3 * time.Second
+	writeTimeout  = 5 * time.Second
+)
+
+// Generations holds the generation of each object that a Snapshot was made from.
+type Generations map[types.UID]int64
+
+// A Snapshot is what the decision loop knows. It never changes.
+type Snapshot struct {
+	Checks      decide.Checks
+	Set         policy.Set
+	Generations Generations
+	Reports     map[string]decide.PolicyReport
+}
+
+// A Publisher writes, apart from the decision loop, whatever status differs from the latest Snapshot.
+type Publisher struct {
+	client    client.Client
+	store     *objects.Store
+	latest    chan Snapshot
+	lastWrite map[types.UID]write
+}
+
+type write struct {
+	at         time.Time
+	generation int64
+}
+
+// NewPublisher returns a Publisher that writes once it is Run.
+func NewPublisher(writer client.Client, store *objects.Store) *Publisher {
+	return &Publisher{client: writer, store: store, latest: make(chan Snapshot, 1), lastWrite: map[types.UID]write{}}
+}
+
+// Publish replaces any Snapshot that is still waiting. It is for one goroutine, and never blocks.
+func (p *Publisher) Publish(snapshot Snapshot) {
+	select {
+	case <-p.latest:
+	default:
+	}
+	p.latest <- snapshot
+}
+
+// Run returns when ctx ends. A write that fails is made again with a later Snapshot.
+func (p *Publisher) Run(ctx context.Context) error {
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case snapshot := <-p.latest:
+			if err := errors.Join(p.checks(ctx, snapshot), p.policies(ctx, snapshot), p.providers(ctx, snapshot)); err != nil && ctx.Err() == nil {
+				log.FromContext(ctx).Error(err, "Could not write a status; trying again")
+			}
+			for uid := range p.lastWrite {
+				if _, exists := snapshot.Generations[uid]; !exists {
+					delete(p.lastWrite, uid)
+				}
+			}
+		}
+	}
+}
+
+func (s Snapshot) describes(object metav1.Object) bool {
+	return s.Generations[object.GetUID()] == object.GetGeneration()
+}
+
+func (p *Publisher) checks(ctx context.Context, s Snapshot) error {
+	checks, err := p.store.Checks(ctx)
+	for i := range checks {
+		if check := &checks[i]; s.describes(check) {
+			wanted := check.Status.DeepCopy()
+			if meta.SetStatusCondition(&wanted.Conditions, activeCondition(s.Checks[kueue.AdmissionCheckReference(check.Name)], check.Generation)) {
+				err = errors.Join(err, p.write(ctx, check, &kueue.AdmissionCheck{}, wanted))
+			}
+		}
+	}
+	return err
+}
+
+func (p *Publisher) policies(ctx context.Context, s Snapshot) error {
+	policies, err := p.store.Policies(ctx)
+	for i := range policies {
+		if object := &policies[i]; s.describes(object) && p.due(object) {
+			if wanted := policyStatus(object, s); !equality.Semantic.DeepEqual(wanted, object.Status) {
+				err = errors.Join(err, p.write(ctx, object, objects.Untyped(objects.PolicyKind), wanted))
+			}
+		}
+	}
+	return err
+}
+
+func (p *Publisher) providers(ctx context.Context, s Snapshot) error {
+	gateProviders, err := p.store.Providers(ctx)
+	for i := range gateProviders {
+		if object := &gateProviders[i]; s.describes(object) && p.due(object) {
+			if wanted := providerStatus(ctx, object, s); !equality.Semantic.DeepEqual(wanted, object.Status) {
+				err = errors.Join(err, p.write(ctx, object, objects.Untyped(objects.ProviderKind), wanted))
+			}
+		}
+	}
+	return err
+}
+
+func (p *Publisher) due(object metav1.Object) bool {
+	last := p.lastWrite[object.GetUID()]
+	return last.generation != object.GetGeneration() || time.Since(last.at) >= writeInterval
+}
+
+// write replaces the whole status. It names no version, as Kueue's finalizer would collide with a check's first one.
+func (p *Publisher) write(ctx context.Context, object metav1.Object, blank client.Object, status any) error {
+	body, err := json.Marshal([]map[string]any{
+		{"op": "test", "path": "/metadata/uid", "value": object.GetUID()},
+		{"op": "add", "path": "/status", "value": status},
+	})
+	if err != nil {
+		return err
+	}
+	p.lastWrite[object.GetUID()] = write{time.Now(), object.GetGeneration()}
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+	defer cancel()
+	blank.SetName(object.GetName())
+	if err := p.client.Status().Patch(ctx, blank, client.RawPatch(types.JSONPatchType, body), client.FieldOwner("sluice")); !apierrors.IsNotFound(err) {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,177 @@
+// Package decide turns Workloads, policies and readings into the writes that are due. It has no client and no clock.
+package decide
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"sluice.dev/sluice/internal/policy"
+	"sluice.dev/sluice/internal/readings"
+	"sluice.dev/sluice/internal/workload"
+)
+
+// Checks maps each AdmissionCheck that Sluice serves to its policy.
+type Checks map[kueue.AdmissionCheckReference]*policy.Policy
+
+// An Engine remembers the Workloads and its own writes to them. It is for one goroutine.
+type Engine struct {
+	snapshotOf func(*policy.Gate) readings.Snapshot
+	checks     Checks
+	cluster    workload.Cluster
+
+	workloads map[types.UID]*tracked
+	byName    map[string]*tracked
+	// line holds the Workloads in the order they are served, as of the last pass.
+	line     []*tracked
+	unsorted bool
+	// preemptors outlives the victims that name them.
+	preemptors map[types.UID]bool
+	departures []departure
+
+	pace     pace
+	queue    []*Action
+	lastPass *pass
+}
+
+// A departure is a start that its Workload no longer shows, and that rampUp must still count.
+type departure struct {
+	entries []kueue.AdmissionCheckState
+	at      time.Time
+}
+
+// NewEngine returns an engine that gets each gate's reading from snapshotOf.
+func NewEngine(snapshotOf func(*policy.Gate) readings.Snapshot) *Engine {
+	return &Engine{
+		snapshotOf: snapshotOf, pace: newPace(),
+		workloads: map[types.UID]*tracked{}, byName: map[string]*tracked{}, preemptors: map[types.UID]bool{},
+	}
+}
+
+// SetChecks replaces the checks and their policies.
+func (e *Engine) SetChecks(checks Checks) {
+	// A view memoizes what gates made of it, so it must go when they do.
+	gatesChanged := !maps.EqualFunc(e.checks, checks, func(a, b *policy.Policy) bool { return slices.Equal(a.Gates, b.Gates) })
+	e.checks, e.queue = checks, nil
+	for _, t := range e.workloads {
+		t.resolved = false
+		if gatesChanged {
+			t.view = nil
+		}
+	}
+}
+
+// SetCluster replaces the namespaces, flavors and priority classes.
+func (e *Engine) SetCluster(cluster workload.Cluster) {
+	before := e.cluster
+	namespacesBefore := before.Namespaces
+	before.Namespaces = cluster.Namespaces
+	affectsAll := !reflect.DeepEqual(before, cluster)
+	e.cluster = cluster
+	for _, t := range e.workloads {
+		if affectsAll || !maps.Equal(namespacesBefore[t.object.Namespace], cluster.Namespaces[t.object.Namespace]) {
+			t.view = nil
+			e.rank(t)
+		}
+	}
+}
+
+// Observe takes a version of a Workload from the watch, which may be older than one that a write returned.
+func (e *Engine) Observe(wl *kueue.Workload, now time.Time) {
+	t := e.workloads[wl.UID]
+	if t == nil {
+		t = &tracked{key: wl.Namespace + "/" + wl.Name, created: wl.CreationTimestamp.Unix()}
+		e.workloads[wl.UID], e.byName[t.key] = t, t
+		e.line, e.unsorted = append(e.line, t), true
+	}
+	// Versions go backwards only when etcd was restored, and then the watch is right.
+	if t.object == nil || Newer(wl.ResourceVersion, t.object.ResourceVersion) || Newer(t.watched, wl.ResourceVersion) {
+		e.update(t, wl, now)
+	}
+	t.watched = wl.ResourceVersion
+}
+
+// Forget drops a deleted Workload.
+func (e *Engine) Forget(uid types.UID, now time.Time) {
+	t := e.workloads[uid]
+	if t == nil {
+		return
+	}
+	e.resolve(t)
+	if !t.admittedAt.IsZero() {
+		e.depart(t.object, t.admittedAt)
+	} else if t.facts.Stage == workload.Reserved && (t.write.mayBeGranted() || t.allOursReady()) {
+		e.depart(t.object, now)
+	}
+	t.gone, e.unsorted = true, true
+	delete(e.workloads, uid)
+	if e.byName[t.key] == t {
+		delete(e.byName, t.key)
+	}
+}
+
+func (e *Engine) update(t *tracked, wl *kueue.Workload, now time.Time) {
+	facts := workload.FactsOf(wl)
+	if !facts.AdmittedAt.Equal(t.facts.AdmittedAt) {
+		if !t.admittedAt.IsZero() {
+			e.depart(t.object, t.admittedAt)
+		}
+		t.admittedAt = sharpen(facts.AdmittedAt, now)
+	} else if !facts.UnadmittedAt.IsZero() && !facts.UnadmittedAt.Equal(t.facts.UnadmittedAt) {
+		// It started and was evicted unseen, as before a restart. Its start was no later than this.
+		e.depart(wl, sharpen(facts.UnadmittedAt, now))
+	}
+	if !facts.StartedAt.Equal(t.facts.StartedAt) {
+		t.startedAt = sharpen(facts.StartedAt, now)
+	}
+	if facts.PreemptedBy != "" {
+		e.preemptors[facts.PreemptedBy] = true
+	}
+	t.object, t.facts, t.view, t.resolved = wl, facts, nil, false
+	t.write.superseded()
+	e.rank(t)
+}
+
+// sharpen gives the latest moment that a time cut to the second can stand for, given that it is past.
+func sharpen(stamp, now time.Time) time.Time {
+	if latest := stamp.Add(time.Second); !stamp.IsZero() && latest.Before(now) {
+		return latest
+	}
+	if stamp.IsZero() {
+		return stamp
+	}
+	return workload.Later(stamp, now)
+}
+
+func (e *Engine) depart(wl *kueue.Workload, at time.Time) {
+	e.departures = append(e.departures, departure{wl.Status.AdmissionChecks, at})
+}
+
+func (e *Engine) rank(t *tracked) {
+	if priority, _ := e.cluster.Priority(t.object); priority != t.priority {
+		t.priority, e.unsorted = priority, true
+	}
+}
+
+// Decide plans the writes that are due, in place of any that Next has not handed out yet.
+func (e *Engine) Decide(now time.Time) {
+	if e.unsorted {
+		e.line = slices.DeleteFunc(e.line, func(t *tracked) bool { return t.gone })
+		slices.SortFunc(e.line, servedFirst)
+		e.unsorted = false
+	}
+	maps.DeleteFunc(e.preemptors, func(uid types.UID, _ bool) bool { return e.workloads[uid] == nil })
+	e.lastPass = newPass(e, now)
+	e.queue = e.lastPass.run()
+}
+
+// Newer compares two resource versions of Workloads. Any is newer than none.
+func Newer(version, than string) bool {
+	order, err := resourceversion.CompareResourceVersion(version, than)
+	return order > 0 || err != nil && version != "" && version != than
+}

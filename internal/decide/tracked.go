@@ -1,0 +1,151 @@
+package decide
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"sluice.dev/sluice/internal/policy"
+	"sluice.dev/sluice/internal/workload"
+	"sluice.dev/sluice/providers"
+)
+
+// tracked is one Workload, at the newest version known.
+type tracked struct {
+	key      string
+	created  int64
+	priority int32
+	gone     bool
+
+	object  *kueue.Workload
+	facts   workload.Facts
+	watched string
+	// admittedAt and startedAt are the times in facts, sharpened.
+	admittedAt, startedAt time.Time
+	// eligibleSince is when it was first seen free to take quota again after a backoff.
+	eligibleSince time.Time
+
+	// ours and policies are worked out by resolve. Two checks may share a policy, which is then listed once.
+	resolved bool
+	ours     []entry
+	policies []*policy.Policy
+
+	view      *providers.Workload
+	viewFault error
+
+	write writeState
+	said  said
+}
+
+// An entry is one of our checks on a Workload.
+type entry struct {
+	index  int
+	state  *kueue.AdmissionCheckState
+	policy *policy.Policy
+}
+
+func servedFirst(a, b *tracked) int {
+	if a.priority != b.priority {
+		return cmp.Compare(b.priority, a.priority)
+	}
+	if a.created != b.created {
+		return cmp.Compare(a.created, b.created)
+	}
+	return cmp.Compare(a.key, b.key)
+}
+
+func (e *Engine) resolve(t *tracked) {
+	if t.resolved {
+		return
+	}
+	t.resolved, t.ours, t.policies = true, nil, nil
+	use := func(p *policy.Policy) {
+		if p != nil && !slices.Contains(t.policies, p) {
+			t.policies = append(t.policies, p)
+		}
+	}
+	for i := range t.object.Status.AdmissionChecks {
+		state := &t.object.Status.AdmissionChecks[i]
+		if p := e.checks[state.Name]; p != nil {
+			t.ours = append(t.ours, entry{i, state, p})
+			use(p)
+		}
+	}
+	// Entries that depend on the flavor vanish with the reservation.
+	if t.onRecord() {
+		for _, name := range t.facts.Record.Checks {
+			use(e.checks[name])
+		}
+	}
+}
+
+// onRecord reports whether the Workload has no admission, and can be judged on the one that it last had.
+func (t *tracked) onRecord() bool { return t.facts.Stage == workload.Queued && t.facts.Record != nil }
+
+func (e *Engine) viewOf(t *tracked) (*providers.Workload, error) {
+	if t.view == nil {
+		assignment := workload.AssignmentOf(t.object)
+		if t.onRecord() {
+			assignment = &t.facts.Record.Admission
+		}
+		t.view, t.viewFault = e.cluster.View(t.object, assignment)
+	}
+	return t.view, t.viewFault
+}
+
+func (t *tracked) anyOurs(state kueue.CheckState) bool {
+	return slices.ContainsFunc(t.ours, func(e entry) bool { return e.state.State == state })
+}
+
+func (t *tracked) allOursReady() bool {
+	return len(t.ours) > 0 && !slices.ContainsFunc(t.ours, func(e entry) bool { return e.state.State != kueue.CheckStateReady })
+}
+
+// anyOther reports whether someone else's check is in one of the states.
+func (t *tracked) anyOther(states ...kueue.CheckState) bool {
+	for i, state := range t.object.Status.AdmissionChecks {
+		if slices.Contains(states, state.State) && !slices.ContainsFunc(t.ours, func(e entry) bool { return e.index == i }) {
+			return true
+		}
+	}
+	return false
+}
+
+// heldAt is when this entry began to hold the present reservation.
+func (t *tracked) heldAt(e entry) time.Time {
+	return workload.Later(t.facts.ReservedAt, e.state.LastTransitionTime.Time)
+}
+
+// firstHeldAt is when the Workload was first held, across retries.
+func (t *tracked) firstHeldAt(e entry) time.Time {
+	if t.facts.Record != nil {
+		return t.facts.Record.HeldSince
+	}
+	return t.heldAt(e)
+}
+
+// replaced returns the running slice that an elastic scale-up takes over from.
+// The annotation alone proves nothing: the two must belong to one job.
+func (e *Engine) replaced(t *tracked) *tracked {
+	for next, steps := t, 0; next.facts.Replaces != "" && steps < maxSlices; steps++ {
+		old := e.byName[next.facts.Replaces]
+		if old == nil || old == t || !sameJob(old.object, t.object) {
+			return nil
+		}
+		if !old.admittedAt.IsZero() && (old.facts.Replaced || old.facts.Stage == workload.Running) {
+			e.resolve(old)
+			return old
+		}
+		// That slice was itself replaced before it was admitted.
+		next = old
+	}
+	return nil
+}
+
+func sameJob(a, b *kueue.Workload) bool {
+	ownerA, ownerB := metav1.GetControllerOfNoCopy(a), metav1.GetControllerOfNoCopy(b)
+	return a.Namespace == b.Namespace && ownerA != nil && ownerB != nil && ownerA.UID == ownerB.UID
+}

@@ -1,0 +1,80 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/providers"
+)
+
+// A Compiler turns objects into a Set. It does no I/O.
+type Compiler struct {
+	Registry providers.Registry
+	Secrets  providers.Secrets
+}
+
+// A Set is all policies and providers, by name.
+type Set struct {
+	Policies  map[string]*Policy
+	Providers map[string]*Provider
+}
+
+// Compile keeps each provider and gate of previous that has not changed, and with it its connections and its history.
+// It closes the providers that it drops.
+func (c *Compiler) Compile(policies []v1alpha1.GatePolicy, gateProviders []v1alpha1.GateProvider, previous Set) Set {
+	set := Set{Policies: map[string]*Policy{}, Providers: map[string]*Provider{}}
+	for _, object := range gateProviders {
+		provider := previous.Providers[object.Name]
+		if provider == nil || !equality.Semantic.DeepEqual(provider.spec, object.Spec) {
+			provider = c.compileProvider(object.Name, object.Spec)
+		}
+		set.Providers[object.Name] = provider
+	}
+	for name, provider := range previous.Providers {
+		if set.Providers[name] != provider && provider.Connection != nil {
+			provider.Connection.Close()
+		}
+	}
+	for _, object := range policies {
+		set.Policies[object.Name] = c.compilePolicy(object, set.Providers, previous.Policies[object.Name])
+	}
+	return set
+}
+
+func (c *Compiler) compilePolicy(object v1alpha1.GatePolicy, known map[string]*Provider, previous *Policy) *Policy {
+	p := compileSettings(object.Name, object.Spec)
+	if len(object.Spec.Gates) == 0 {
+		return Broken(object.Name, errors.New("spec: has no gates that this version of Sluice can read"), previous)
+	}
+	for i, spec := range object.Spec.Gates {
+		gate := previous.gateNamed(spec.Name)
+		if gate == nil || gate.Provider != known[spec.Provider] || !equality.Semantic.DeepEqual(gate.spec, spec) {
+			fresh, gateFaults := c.compileGate(object.Name, spec, known[spec.Provider])
+			for _, fault := range gateFaults {
+				p.Faults = append(p.Faults, fmt.Errorf("spec.gates[%d].%w", i, fault))
+			}
+			// After a bad edit the old gate goes on booking, or other policies would hand out what its Workloads hold.
+			if len(gateFaults) == 0 {
+				gate = fresh
+			}
+		}
+		if gate != nil {
+			p.Gates = append(p.Gates, gate)
+		}
+	}
+	return p
+}
+
+func (p *Policy) gateNamed(name string) *Gate {
+	if p == nil {
+		return nil
+	}
+	if at := slices.IndexFunc(p.Gates, func(g *Gate) bool { return g.Name == name }); at >= 0 {
+		return p.Gates[at]
+	}
+	return nil
+}

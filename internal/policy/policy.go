@@ -1,0 +1,157 @@
+// Package policy compiles GatePolicies and GateProviders into what decisions use.
+package policy
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"sluice.dev/sluice/api/v1alpha1"
+)
+
+// Forever is the hold of a Workload that is never sent to Retry.
+const Forever = time.Duration(math.MaxInt64)
+
+const (
+	defaultHold    = 2 * time.Minute
+	defaultInitial = 30 * time.Second
+	defaultMax     = 10 * time.Minute
+	// longestDelay keeps a jittered delay within Kueue's 32-bit count of seconds.
+	longestDelay = 365 * 24 * time.Hour
+)
+
+// A Policy is a compiled GatePolicy.
+type Policy struct {
+	Name string
+	// Faults are why it cannot be applied. Gates then still holds those that can book claims.
+	Faults []error
+	Gates  []*Gate
+
+	Shadow, Strict bool
+	// RampUpWorkloads is 0 if there is no limit.
+	RampUpWorkloads int
+	RampUpPer       time.Duration
+	Hold            time.Duration
+	Initial, Max    time.Duration
+	ReleaseQuota    bool
+	// Deadline is 0 if there is none.
+	Deadline       time.Duration
+	DeadlineAction v1alpha1.DeadlineAction
+	Override       *v1alpha1.Override
+}
+
+// Broken stands in for a policy that cannot be had at all. The gates of the one before it, if any, go on booking.
+func Broken(name string, fault error, before *Policy) *Policy {
+	p := &Policy{Name: name, Faults: []error{fault}}
+	if before != nil {
+		p.Gates = before.Gates
+	}
+	return p
+}
+
+// Fault words all the faults in one line, or gives nothing.
+func (p *Policy) Fault() string {
+	line := ""
+	for i, fault := range p.Faults {
+		if i > 0 {
+			line += "; "
+		}
+		line += fault.Error()
+	}
+	return line
+}
+
+// OverrideAt returns the override in force, if any.
+func (p *Policy) OverrideAt(now time.Time) *v1alpha1.Override {
+	if p.Override == nil || p.Override.Until != nil && !now.Before(p.Override.Until.Time) {
+		return nil
+	}
+	return p.Override
+}
+
+// Opens reports whether an override passes the gate.
+func Opens(override *v1alpha1.Override, gate *Gate) bool {
+	switch {
+	case override == nil || override.State != v1alpha1.GateOpen:
+		return false
+	case len(override.Gates) > 0:
+		return slices.Contains(override.Gates, gate.Name)
+	default:
+		return gate.Waivable
+	}
+}
+
+// LongestHold is the longest that any gate keeps a Workload on its quota, short of Forever.
+func (p *Policy) LongestHold() time.Duration {
+	var longest time.Duration
+	for _, gate := range p.Gates {
+		if hold := p.HoldOf(gate); hold != Forever {
+			longest = max(longest, hold)
+		}
+	}
+	return longest
+}
+
+// HoldOf is how long a gate holds a Workload before a Retry.
+func (p *Policy) HoldOf(gate *Gate) time.Duration {
+	if gate.hold != nil {
+		return *gate.hold
+	}
+	return p.Hold
+}
+
+func compileSettings(name string, spec v1alpha1.GatePolicySpec) *Policy {
+	var f faults
+	backoff := cmp.Or(spec.Backoff, &v1alpha1.Backoff{})
+	p := &Policy{
+		Name: name, Shadow: spec.Mode == v1alpha1.ModeShadow, Strict: spec.Queueing == v1alpha1.StrictFIFO, Override: spec.Override,
+		Hold:         f.hold("spec.backoff.hold", backoff.Hold, defaultHold),
+		ReleaseQuota: backoff.ReleaseQuota == nil || *backoff.ReleaseQuota,
+	}
+	initial := f.duration("spec.backoff.initial", backoff.Initial, defaultInitial)
+	p.Max = f.duration("spec.backoff.max", backoff.Max, max(defaultMax, initial))
+	p.Initial = min(initial, p.Max)
+	switch {
+	case initial < time.Second:
+		f.add("spec.backoff.initial", errors.New("must be at least 1s"))
+	case p.Max < time.Second || p.Max > longestDelay:
+		f.add("spec.backoff.max", errors.New("must be from 1s to 1y"))
+	case backoff.Initial != "" && initial > p.Max:
+		f.add("spec.backoff.max", errors.New("must be no less than initial"))
+	}
+	if spec.RampUp != nil {
+		p.RampUpWorkloads, p.RampUpPer = int(spec.RampUp.Workloads), f.duration("spec.rampUp.per", spec.RampUp.Per, 0)
+	}
+	if spec.Deadline != nil {
+		p.Deadline, p.DeadlineAction = f.duration("spec.deadline.after", spec.Deadline.After, 0), spec.Deadline.Then
+	}
+	p.Faults = f
+	return p
+}
+
+// faults collects every mistake, each with its field, so that the user can mend them in one go.
+type faults []error
+
+func (f *faults) add(field string, err error) {
+	if err != nil {
+		*f = append(*f, fmt.Errorf("%s: %w", field, err))
+	}
+}
+
+func (f *faults) duration(field string, value v1alpha1.Duration, fallback time.Duration) time.Duration {
+	parsed, err := value.Or(fallback)
+	if f.add(field, err); err != nil {
+		return fallback
+	}
+	return parsed
+}
+
+func (f *faults) hold(field string, value v1alpha1.Hold, fallback time.Duration) time.Duration {
+	if value == v1alpha1.HoldForever {
+		return Forever
+	}
+	return f.duration(field, v1alpha1.Duration(value), fallback)
+}

@@ -1,0 +1,128 @@
+package webclient
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/prometheus/common/config"
+	"golang.org/x/net/http/httpguts"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/secrets"
+)
+
+// A session is a transport built from one set of Secret values.
+type session struct {
+	values    secrets.Values
+	transport http.RoundTripper
+	pools     []*http.Transport
+}
+
+func newSession(endpoint v1alpha1.Endpoint, values secrets.Values) (*session, error) {
+	s := &session{values: values}
+	pool, err := s.newPool(endpoint)
+	if err != nil {
+		return nil, err
+	}
+	authenticated, err := s.authenticate(endpoint, pool)
+	if err != nil {
+		return nil, err
+	}
+	headers := &config.Headers{Headers: map[string]config.Header{}}
+	for name, value := range endpoint.Headers {
+		headers.Headers[name] = config.Header{Values: []string{value}}
+	}
+	for name, ref := range endpoint.SecretHeaders {
+		headers.Headers[name] = config.Header{Values: []string{values[ref]}}
+	}
+	s.transport = config.NewUserAgentRoundTripper("sluice", config.NewHeadersRoundTripper(headers, authenticated))
+	return s, nil
+}
+
+// newPool makes the transport itself, as the one that config builds neither takes compressed replies nor, once
+// wrapped, can be closed.
+func (s *session) newPool(endpoint v1alpha1.Endpoint) (*http.Transport, error) {
+	var settings config.TLSConfig
+	if t := endpoint.TLS; t != nil {
+		settings = config.TLSConfig{
+			CA: s.values.Of(t.CA), Cert: s.values.Of(t.Cert), Key: config.Secret(s.values.Of(t.Key)),
+			ServerName: t.ServerName, InsecureSkipVerify: t.InsecureSkipVerify,
+		}
+	}
+	tlsConfig, err := config.NewTLSConfig(&settings)
+	if err != nil {
+		return nil, fmt.Errorf("tls: %w", err)
+	}
+	pool := &http.Transport{
+		Proxy: http.ProxyFromEnvironment, TLSClientConfig: tlsConfig, ForceAttemptHTTP2: true,
+		TLSHandshakeTimeout: 10 * time.Second, IdleConnTimeout: 90 * time.Second, MaxIdleConnsPerHost: 16,
+		// Without pings, every read would go on sharing a connection whose other end has vanished.
+		HTTP2: &http.HTTP2Config{SendPingTimeout: 15 * time.Second},
+	}
+	if endpoint.ProxyURL != "" {
+		proxy, err := url.Parse(string(endpoint.ProxyURL))
+		if err != nil {
+			return nil, fmt.Errorf("proxyURL: %w", errors.Unwrap(err))
+		}
+		pool.Proxy = http.ProxyURL(proxy)
+	}
+	s.pools = append(s.pools, pool)
+	return pool, nil
+}
+
+func (s *session) close() {
+	if s == nil {
+		return
+	}
+	for _, pool := range s.pools {
+		pool.CloseIdleConnections()
+	}
+}
+
+func checkHeaders(endpoint v1alpha1.Endpoint) error {
+	for _, name := range slices.Sorted(maps.Keys(endpoint.Headers)) {
+		if _, reserved := config.ReservedHeaders[http.CanonicalHeaderKey(name)]; reserved {
+			return fmt.Errorf("headers: %q cannot be set here; credentials go in auth or secretHeaders", name)
+		}
+		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(endpoint.Headers[name]) {
+			return fmt.Errorf("headers: %q has a character in its name or value that HTTP does not allow", name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(endpoint.SecretHeaders)) {
+		_, reserved := config.ReservedHeaders[http.CanonicalHeaderKey(name)]
+		ownScheme := http.CanonicalHeaderKey(name) == "Authorization" && endpoint.Auth == nil
+		if reserved && !ownScheme || !httpguts.ValidHeaderFieldName(name) {
+			return fmt.Errorf("secretHeaders: %q is not a header that can be set here", name)
+		}
+	}
+	return nil
+}
+
+func secretRefs(endpoint v1alpha1.Endpoint) []*v1alpha1.SecretKeyRef {
+	var refs []*v1alpha1.SecretKeyRef
+	for _, name := range slices.Sorted(maps.Keys(endpoint.SecretHeaders)) {
+		refs = append(refs, new(endpoint.SecretHeaders[name]))
+	}
+	if t := endpoint.TLS; t != nil {
+		refs = append(refs, t.CA, t.Cert, t.Key)
+	}
+	switch auth := endpoint.Auth; {
+	case auth == nil:
+	case auth.Basic != nil:
+		refs = append(refs, &auth.Basic.Password)
+	case auth.OAuth2 != nil:
+		refs = append(refs, &auth.OAuth2.ClientSecret)
+	case auth.SigV4 != nil:
+		refs = append(refs, auth.SigV4.AccessKeyID, auth.SigV4.SecretAccessKey)
+	case auth.Google != nil:
+		refs = append(refs, auth.Google.Credentials)
+	default:
+		refs = append(refs, auth.BearerToken)
+	}
+	return refs
+}

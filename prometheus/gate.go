@@ -1,0 +1,63 @@
+// Package prometheus is the promql gate: a threshold or headroom on the result of an instant query.
+package prometheus
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/webclient"
+	"sluice.dev/sluice/prometheus/internal/query"
+	"sluice.dev/sluice/providers"
+)
+
+const backendName = "prometheus"
+
+// Backend connects to a GateProvider's prometheus.
+func Backend() providers.Backend {
+	return webclient.Backend(backendName, func(spec v1alpha1.GateProviderSpec) *v1alpha1.Endpoint { return spec.Prometheus })
+}
+
+// Type builds promql gates.
+func Type() providers.Type {
+	return providers.Type{Name: "promql", Backends: []string{backendName}, New: newGate}
+}
+
+func newGate(config providers.Config) (providers.Gate, error) {
+	spec := config.Spec.PromQL
+	web, ok := config.Connection.(*webclient.Client)
+	if !ok {
+		return nil, errors.New("provider: is not a prometheus provider")
+	}
+	match, err := newMatcher(spec.Match)
+	if err != nil {
+		return nil, err
+	}
+	q := question{client: &query.Client{Web: web}, promQL: spec.Query, match: match, fallback: spec.Default, maxStale: config.MaxStale}
+	switch {
+	case spec.Threshold != nil:
+		return newThreshold(q, *spec.Threshold)
+	case spec.Headroom != nil:
+		return newHeadroom(q, *spec.Headroom, config.Spec.Provider)
+	default:
+		return nil, errors.New("threshold: is required, or else headroom")
+	}
+}
+
+// A question is what threshold and headroom gates have in common.
+type question struct {
+	client   *query.Client
+	promQL   string
+	match    *matcher
+	fallback *float64
+	maxStale time.Duration
+}
+
+// Key ignores the newline that a YAML block ends in.
+func (q *question) Key() string { return strings.TrimSpace(q.promQL) }
+
+func (q *question) Read(ctx context.Context) (providers.Reading, error) {
+	return q.client.Instant(ctx, q.promQL)
+}

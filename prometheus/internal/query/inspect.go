@@ -1,0 +1,110 @@
+package query
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"strings"
+
+	"sluice.dev/sluice/internal/webclient"
+	"sluice.dev/sluice/providers"
+)
+
+const (
+	maxSeries  = 50_000
+	notAResult = "the reply is not a Prometheus query result"
+)
+
+type envelope struct {
+	Status    string   `json:"status"`
+	Error     string   `json:"error"`
+	Warnings  []string `json:"warnings"`
+	IsPartial bool     `json:"isPartial"`
+	// Message is how AWS words a refusal.
+	Message string `json:"message"`
+	Data    struct {
+		ResultType string          `json:"resultType"`
+		Result     json.RawMessage `json:"result"`
+	} `json:"data"`
+}
+
+// inspect passes only a whole, successful vector or scalar.
+func inspect(reply *webclient.Reply) *providers.ReadError {
+	var body envelope
+	malformed := json.Unmarshal(reply.Body, &body) != nil
+	switch {
+	case reply.Status != http.StatusOK || body.Status == "error":
+		return refusal(reply, body)
+	case malformed || body.Status != "success":
+		return &providers.ReadError{Summary: notAResult, Detail: reply.Quote(string(reply.Body))}
+	case body.IsPartial:
+		return &providers.ReadError{Summary: "the reply is partial: some of the backend's storage did not answer"}
+	}
+	for _, warning := range body.Warnings {
+		// Thanos, and Prometheus before it had infos, send harmless notes as warnings.
+		if !strings.HasPrefix(warning, "PromQL info") {
+			return &providers.ReadError{Summary: "the reply came with a warning, so it may be partial", Detail: reply.Quote(warning)}
+		}
+	}
+	switch body.Data.ResultType {
+	case "vector":
+		return inspectVector(body.Data.Result)
+	case "scalar":
+		return inspectPair(body.Data.Result)
+	case "matrix":
+		return &providers.ReadError{Summary: "the query gives a range of values (a matrix), not one value for each series",
+			Detail: "wrap the range in a function such as max_over_time", Misconfigured: true}
+	case "string":
+		return &providers.ReadError{Summary: "the query gives a string, not a number", Misconfigured: true}
+	default:
+		return &providers.ReadError{Summary: notAResult}
+	}
+}
+
+func refusal(reply *webclient.Reply, body envelope) *providers.ReadError {
+	failure := reply.StatusError(cmp.Or(body.Error, body.Message, string(reply.Body)))
+	switch {
+	case body.Status != "error":
+	case strings.Contains(body.Error, "parse error") || strings.Contains(body.Error, "cannot parse"):
+		// A syntax error quotes only the query. Other errors can quote series, which may be another tenant's.
+		return &providers.ReadError{Summary: "the query was refused: " + failure.Detail, Misconfigured: true}
+	case reply.Status == http.StatusBadRequest:
+		failure.Summary, failure.Misconfigured = "the query was refused", true
+	case reply.Status == http.StatusUnprocessableEntity || reply.Status == http.StatusOK:
+		failure.Summary = "the query could not be evaluated"
+	}
+	return failure
+}
+
+// inspectVector streams, so that a reply of countless tiny series is refused before they are held in memory.
+func inspectVector(result json.RawMessage) *providers.ReadError {
+	decoder := json.NewDecoder(bytes.NewReader(result))
+	if opening, err := decoder.Token(); err != nil || opening != json.Delim('[') {
+		return &providers.ReadError{Summary: notAResult}
+	}
+	for count := 1; decoder.More(); count++ {
+		if count > maxSeries {
+			return &providers.ReadError{Summary: "the reply has more than 50,000 series", Detail: "aggregate the query, as with max by (...)"}
+		}
+		var sample struct{ Value, Histogram json.RawMessage }
+		if decoder.Decode(&sample) != nil {
+			return &providers.ReadError{Summary: notAResult}
+		}
+		if sample.Histogram == nil || sample.Value != nil {
+			if err := inspectPair(sample.Value); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// inspectPair wants a time and a value. The library reads a missing value as 0.
+func inspectPair(raw json.RawMessage) *providers.ReadError {
+	var pair [2]json.RawMessage
+	if json.Unmarshal(raw, &pair) != nil || !bytes.HasPrefix(pair[1], []byte(`"`)) {
+		return &providers.ReadError{Summary: "the reply has a series with no value"}
+	}
+	return nil
+}

@@ -1,0 +1,132 @@
+package prometheus
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/prometheus/common/model"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/expr"
+	"sluice.dev/sluice/providers"
+)
+
+// maxKeys bounds the work that one Workload's lists can cause.
+const maxKeys = 1024
+
+// A key is the values of the match labels, in the order of their names.
+type key string
+
+// separator ends each value. It cannot occur in UTF-8, so no value can pose as two.
+const separator = "\xff"
+
+// A matcher picks a Workload's series out of a result.
+type matcher struct {
+	labels   []model.LabelName
+	programs []*expr.Program[[]string]
+}
+
+func newMatcher(spec map[string]v1alpha1.Expression) (*matcher, error) {
+	m := &matcher{}
+	for _, label := range slices.Sorted(maps.Keys(spec)) {
+		program, err := expr.Strings(spec[label])
+		if err != nil {
+			return nil, fmt.Errorf("match.%s: %w", label, err)
+		}
+		m.labels, m.programs = append(m.labels, model.LabelName(label)), append(m.programs, program)
+	}
+	return m, nil
+}
+
+type selection struct {
+	keys []key
+	err  error
+}
+
+// keysFor gives every combination of the values that match lists. With none, the gate does not apply.
+func (m *matcher) keysFor(workload *providers.Workload) ([]key, error) {
+	selected := providers.Memo(workload, m, func() selection { return m.evaluate(workload) })
+	return selected.keys, selected.err
+}
+
+func (m *matcher) evaluate(workload *providers.Workload) selection {
+	keys := []key{""}
+	for i, program := range m.programs {
+		values, err := program.Eval(workload)
+		if err != nil {
+			return selection{err: fmt.Errorf("match.%s failed: %w", m.labels[i], err)}
+		}
+		slices.Sort(values)
+		values = slices.Compact(values)
+		if len(keys)*len(values) > maxKeys {
+			return selection{err: fmt.Errorf("match lists more than %d series", maxKeys)}
+		}
+		var longer []key
+		for _, prefix := range keys {
+			for _, value := range values {
+				longer = append(longer, prefix+key(value+separator))
+			}
+		}
+		if keys = longer; len(keys) == 0 {
+			break
+		}
+	}
+	return selection{keys: keys}
+}
+
+func (m *matcher) keyOf(series model.Metric) key {
+	var k key
+	for _, label := range m.labels {
+		k += key(series[label]) + separator
+	}
+	return k
+}
+
+func (m *matcher) labelsOf(k key) model.Metric {
+	labels := model.Metric{}
+	values := strings.Split(string(k), separator)
+	for i, label := range m.labels {
+		labels[label] = model.LabelValue(values[i])
+	}
+	return labels
+}
+
+// ownerLabels are the usual names of labels that say whose a series is.
+var ownerLabels = []string{"namespace", "pod", "tenant", "team", "user", "owner", "project"}
+
+// shown is a series as the owner of a Workload that matched it may see it.
+// If it says whose it is in a label that was not matched, it may be someone else's, and only matched labels are shown.
+type shown struct {
+	match  *matcher
+	series model.Metric
+}
+
+func (s shown) String() string {
+	labels := model.Metric{}
+	for name, value := range s.series {
+		if !slices.Contains(s.match.labels, name) && slices.Contains(ownerLabels, strings.TrimPrefix(string(name), "exported_")) {
+			return forLabels(s.match.labelsOf(s.match.keyOf(s.series)))
+		}
+		if name != model.MetricNameLabel && name != model.InstanceLabel && !strings.Contains(string(value), "://") || slices.Contains(s.match.labels, name) {
+			labels[name] = value
+		}
+	}
+	return forLabels(labels)
+}
+
+// absent names the series that a key would have matched.
+type absent struct {
+	match *matcher
+	key   key
+}
+
+func (a absent) String() string { return forLabels(a.match.labelsOf(a.key)) }
+
+func forLabels(labels model.Metric) string {
+	if len(labels) == 0 {
+		return ""
+	}
+	return " for " + model.LabelSet(labels).String()
+}

@@ -1,0 +1,70 @@
+// Package providers is the contract between Sluice and its gates.
+//
+// A gate only reads and judges. Caching, backoff, timeouts and recovery from panics are put around every gate alike.
+package providers
+
+import (
+	"context"
+	"time"
+)
+
+// A Gate asks one question of the outside world.
+type Gate interface {
+	// Key names the question. Gates of one type and provider with equal keys share one Reading.
+	// A gate with an empty key is never read, and judges a nil Reading.
+	Key() string
+	// Read is the only method that may do I/O. An error means Unknown; see ReadError.
+	Read(ctx context.Context) (Reading, error)
+	// Judge decides on one Workload. It is called often, and must be quick and change none of its arguments.
+	Judge(reading Reading, workload *Workload, ledger Ledger) Verdict
+}
+
+// A Reading is what Read returned. It does not depend on any Workload, and is never changed.
+type Reading any
+
+// A Screener is a Gate that can tell some things from the Workload alone, and so also while reads fail.
+type Screener interface {
+	// Screen reports whether the gate applies. An error holds this Workload, whatever onUnknown says.
+	Screen(workload *Workload) (applies bool, err error)
+}
+
+// A Preparer is a Gate that derives its own view, such as an index or a history, from each shared Reading.
+// Its other methods are then handed that view.
+type Preparer interface {
+	// Prepare is given the view that it last returned, or nil at the start and after a gap longer than maxStale.
+	Prepare(reading Reading, readAt time.Time, previous Reading) Reading
+}
+
+// A Describer is a Gate that can sum itself up for the policy's status.
+type Describer interface {
+	Describe(reading Reading, ledger Ledger) Description
+}
+
+// A Description is a gate at its worst, apart from any one Workload.
+type Description struct {
+	State State
+	// Value and Claimed are nil where the gate has no such number.
+	Value, Claimed *float64
+	// Bound is what the value must be, such as "below 85".
+	Bound   string
+	Message string
+}
+
+// A ReadError is a failed read that can be explained. Of any other error, Workloads are told only that the read failed.
+type ReadError struct {
+	// Summary is shown to the owners of Workloads: no URL, secret or raw reply belongs in it.
+	Summary string
+	// Detail is shown to operators only, and may quote the backend.
+	Detail string
+	// RetryAfter is the least time before the next read.
+	RetryAfter time.Duration
+	// Misconfigured is set if only an edit can help. It turns the policy's Ready condition False.
+	Misconfigured bool
+}
+
+func (e *ReadError) Error() string {
+	if e.Detail == "" {
+		return e.Summary
+	}
+	return e.Summary + ": " + e.Detail
+}

@@ -1,0 +1,32 @@
+package providers
+
+import "time"
+
+// A Claimer is a Gate that hands out something of which there is only so much.
+type Claimer interface {
+	// Claims lists what the Workload takes if it is let through. It is also asked about running Workloads, which is how
+	// the ledger is rebuilt. The reading is the last good one, and nil if there is none.
+	Claims(reading Reading, workload *Workload) []Claim
+}
+
+// A Claim is an amount that a granted Workload holds of a pool.
+type Claim struct {
+	// Pool is shared by all gates that name it, in any policy.
+	Pool string
+	// Part is a division of the pool, such as one tenant. A claim with no part counts against every part.
+	Part string
+	// Amount must be finite and positive; any other is not booked.
+	Amount float64
+	// Settles is set if readings come to show the use. The claim then counts only against readings begun less than
+	// Settle after the Workload started. Otherwise it counts until the Workload ends.
+	Settles bool
+	Settle  time.Duration
+}
+
+// A Ledger is what Sluice has let through and the gate's reading cannot show. It leaves out the Workload being judged.
+type Ledger interface {
+	// Claimed sums the claims that count against one part of a pool or, for an empty part, against any.
+	Claimed(pool, part string) float64
+	// Parts lists, in order, the parts of a pool that claims name.
+	Parts(pool string) []string
+}

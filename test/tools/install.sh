@@ -1,0 +1,70 @@
+#!/usr/bin/env bash
+# Usage: install.sh PROGRAM...
+# Puts each program into .cache/bin, unless it is there: a link to the one in KUBEBUILDER_ASSETS or on PATH, or else
+# a fresh install. Needs no root.
+set -euo pipefail
+tools=$(cd "$(dirname "$0")" && pwd)
+cache=$(dirname "$(dirname "$tools")")/.cache
+bin=$cache/bin
+mkdir -p "$bin"
+export CGO_ENABLED=0
+
+kubernetes=1.34
+prometheus_release=3.5.0
+
+progress() { "$tools/progress.sh" "$@"; }
+
+link_existing() {
+  local found
+  found=$(PATH=${KUBEBUILDER_ASSETS:+$KUBEBUILDER_ASSETS:}$PATH command -v "$1") && ln -sf "$(realpath "$found")" "$bin/$1"
+}
+
+# from_conda PROGRAM PACKAGE
+from_conda() {
+  local conda prefix=$cache/conda/${2%%=*}
+  conda=$(command -v micromamba || command -v mamba || command -v conda) || return 1
+  if [ ! -x "$prefix/bin/$1" ]; then
+    rm -rf "$prefix"
+    progress "Installing $2 from conda-forge" "$conda" create -y -q -p "$prefix" --override-channels -c conda-forge "$2" >&2 || return 1
+  fi
+  ln -sf "$prefix/bin/$1" "$bin/$1"
+}
+
+from_envtest() {
+  local assets
+  assets=$(progress "Downloading Kubernetes $kubernetes" go run sigs.k8s.io/controller-runtime/tools/setup-envtest@v0.25.3 \
+    use "$kubernetes.x" --bin-dir "$cache/envtest" -p path)
+  ln -sf "$assets/$1" "$bin/$1"
+}
+
+from_prometheus_release() {
+  local name url=https://github.com/prometheus/prometheus/releases/download/v$prometheus_release
+  name=prometheus-$prometheus_release.$(go env GOOS)-$(go env GOARCH)
+  progress "Downloading Prometheus" curl -fsSL -o "$cache/$name.tar.gz" "$url/$name.tar.gz"
+  (cd "$cache" && curl -fsSL "$url/sha256sums.txt" | grep " $name.tar.gz$" | shasum -a 256 -c - && tar xzf "$name.tar.gz")
+  ln -sf "$cache/$name/$1" "$bin/$1"
+}
+
+# from_module PROGRAM PACKAGE builds at the version in the go.mod beside this script.
+from_module() { progress "Building $1" go -C "$tools" build -o "$bin/$1" "$2"; }
+
+go_install() { GOBIN=$bin progress "Building $1" go install "$2"; }
+
+# etcd before 3.5 fails watches that name no resource version.
+usable_etcd() { link_existing etcd && ! "$bin/etcd" --version | grep -qE '^etcd Version: 3\.[0-4]\.' || ! rm -f "$bin/etcd"; }
+
+for program in "$@"; do
+  # Kueue's binary must match the manifests in its module.
+  if [ "$program" = kueue ] && [ "$tools/go.mod" -nt "$bin/kueue" ]; then rm -f "$bin/kueue"; fi
+  [ -x "$bin/$program" ] && continue
+  case $program in
+    kube-apiserver) link_existing "$program" || from_conda "$program" "kubernetes-server=$kubernetes" || from_envtest "$program" ;;
+    kubectl) link_existing "$program" || from_conda "$program" "kubernetes-client=$kubernetes" || from_envtest "$program" ;;
+    prometheus) link_existing "$program" || from_conda "$program" prometheus || from_prometheus_release "$program" ;;
+    etcd) usable_etcd || from_module etcd go.etcd.io/etcd/server/v3 ;;
+    kueue) from_module kueue sigs.k8s.io/kueue/cmd/kueue ;;
+    controller-gen) go_install "$program" sigs.k8s.io/controller-tools/cmd/controller-gen@v0.22.0 ;;
+    golangci-lint) from_conda "$program" golangci-lint=2 || go_install "$program" github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0 ;;
+    *) echo "install.sh: no recipe for $program" >&2 && exit 1 ;;
+  esac
+done
