@@ -6,7 +6,7 @@ LDFLAGS := -X sluice.dev/sluice/internal/version.stamped=$(VERSION)
 # One setting for every build but the race detector's, so that they share Go's build cache.
 export CGO_ENABLED := 0
 
-.PHONY: help build demo test test-unit test-e2e testbed generate lint
+.PHONY: help build demo test test-go test-unit test-e2e testbed test-tools generate lint
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -18,23 +18,31 @@ demo: testbed build ## Watch real Jobs wait and start; with KEEP=1, leave it all
 	@test/tools/progress.sh "Building the demo" go build -o $(BIN)/demo ./test/demo
 	@exec $(BIN)/demo $(if $(KEEP),-keep)
 
-test: test-unit test-e2e ## Run all tests
+test: test-go ## Run all tests
 
-test-unit: testbed ## Run the unit tests with the race detector
+test-go: test-unit test-e2e ## Run the tests that need no Node.js
+
+test-unit: test-tools ## Run the unit tests with the race detector
 	CGO_ENABLED=1 go test -race $$(go list ./... | grep -v '^sluice.dev/sluice/test/')
 
-test-e2e: testbed build ## Run the end-to-end tests; RUN=regexp picks some
-	go test -count=1 -p 1 -parallel 8 -timeout 30m $(if $(RUN),-v -run '$(RUN)') ./test/e2e/...
+test-e2e: test-tools build ## Run the end-to-end tests; RUN=regexp and SUITE=folder pick some
+	go test -count=1 -p 1 -parallel 8 -timeout 30m $(if $(RUN),-v -run '$(RUN)') $(or $(SUITE),./test/...)
 
 testbed: ## Install etcd, Kubernetes, Kueue and Prometheus into .cache/bin
-	@test/tools/install.sh kube-apiserver kubectl prometheus etcd kueue
+	@test/tools/install.sh kube-apiserver kube-controller-manager kube-scheduler kubectl prometheus etcd kueue
+
+test-tools: testbed
+	@test/tools/install.sh helm moto_server promtool
 
 generate: ## Regenerate the deep copies, CRDs and RBAC
 	@test/tools/install.sh controller-gen
-	$(BIN)/controller-gen object crd:allowDangerousTypes=true rbac:roleName=sluice paths=./api/... paths=./controller \
+	$(BIN)/controller-gen object crd:allowDangerousTypes=true rbac:roleName=sluice paths=./api/... paths=./controller/... \
 		output:crd:dir=config/crd output:rbac:dir=config/rbac
 
 lint: ## Run go vet and golangci-lint
 	@test/tools/install.sh golangci-lint
 	go vet ./...
 	$(BIN)/golangci-lint run ./...
+
+# Other parts add their own steps to test, generate and lint.
+include $(wildcard */*.mk)

@@ -30,6 +30,12 @@ from_conda() {
   ln -sf "$prefix/bin/$1" "$bin/$1"
 }
 
+# from_debian PROGRAM unpacks the package of that name. conda-forge's Prometheus comes without promtool.
+from_debian() {
+  command -v apt-get >/dev/null && mkdir -p "$cache/debian" &&
+    (cd "$cache/debian" && apt-get download -qq "$1" 2>/dev/null && dpkg-deb -x "$1"_*.deb .) && ln -sf "$cache/debian/usr/bin/$1" "$bin/$1"
+}
+
 from_envtest() {
   local assets
   assets=$(progress "Downloading Kubernetes $kubernetes" go run sigs.k8s.io/controller-runtime/tools/setup-envtest@v0.25.3 \
@@ -59,6 +65,10 @@ for program in "$@"; do
   [ -x "$bin/$program" ] && continue
   case $program in
     kube-apiserver) link_existing "$program" || from_conda "$program" "kubernetes-server=$kubernetes" || from_envtest "$program" ;;
+    kube-controller-manager | kube-scheduler) link_existing "$program" || from_conda "$program" "kubernetes-server=$kubernetes" ;;
+    helm) link_existing "$program" || from_conda "$program" kubernetes-helm || go_install "$program" helm.sh/helm/v4/cmd/helm@v4.2.0 ;;
+    moto_server) link_existing "$program" || from_conda "$program" moto=5 ;;
+    promtool) link_existing "$program" || from_debian "$program" || from_prometheus_release "$program" ;;
     kubectl) link_existing "$program" || from_conda "$program" "kubernetes-client=$kubernetes" || from_envtest "$program" ;;
     prometheus) link_existing "$program" || from_conda "$program" prometheus || from_prometheus_release "$program" ;;
     etcd) usable_etcd || from_module etcd go.etcd.io/etcd/server/v3 ;;
@@ -66,5 +76,5 @@ for program in "$@"; do
     controller-gen) go_install "$program" sigs.k8s.io/controller-tools/cmd/controller-gen@v0.22.0 ;;
     golangci-lint) from_conda "$program" golangci-lint=2 || go_install "$program" github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0 ;;
     *) echo "install.sh: no recipe for $program" >&2 && exit 1 ;;
-  esac
+  esac || { echo "Could not install $program. Put it on PATH, or install micromamba, mamba or conda." >&2 && exit 1; }
 done

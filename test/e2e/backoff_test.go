@@ -1,0 +1,125 @@
+package e2e
+
+import (
+	"testing"
+	"time"
+
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"sluice.dev/sluice/test/internal/testbed"
+)
+
+const onlyHotJobs = `when: "'hot' in workload.podSets[0].annotations",`
+
+var hot = annotated("hot", "yes")
+
+func TestAJobThatBacksOffGivesItsQuotaToTheNext(t *testing.T) {
+	t.Parallel()
+	for name, queue := range map[string]testbed.Queue{
+		"BestEffortFIFO": {GPUs: 1, Spec: "queueingStrategy: BestEffortFIFO"},
+		"StrictFIFO":     {GPUs: 1, Spec: "queueingStrategy: StrictFIFO"},
+		"onFlavors":      {GPUs: 1, OnFlavors: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := parallel(t)
+			s.heat(91)
+			s.policy("NAME", thermostat(onlyHotJobs)+"backoff: {hold: 2s, initial: 10m}")
+			s.queue(queue)
+			s.submit("first", hot)
+			s.await("first", s.held("temperature: 91"))
+			s.submit("second")
+			s.await("second", admitted)
+			wl := s.await("first", backingOff)
+			if left := time.Until(wl.Status.RequeueState.RequeueAt.Time); left < 6*time.Minute {
+				t.Errorf("the backoff ends in %s", left)
+			}
+			s.awaitEvent("first", "BackingOff", "temperature: 91", "attempt 1")
+			s.finishJob("second")
+			s.remains("first", 2*time.Second, backingOff)
+			s.heat(60)
+			s.await("first", admitted)
+		})
+	}
+}
+
+func TestAJobInALongBackoffStartsWithinSecondsOfTheGateOpening(t *testing.T) {
+	s := newScenario(t)
+	s.heat(91)
+	s.policy("NAME", thermostat("")+"backoff: {hold: 0s, initial: 10m}")
+	s.queue(testbed.Queue{GPUs: 1})
+	s.submit("train")
+	s.await("train", backingOff)
+	s.restartSluice(sluice.Kill)
+	s.heat(60)
+	cooled := time.Now()
+	s.await("train", admitted)
+	if took := s.admittedAt("train").Sub(cooled); took > 5*time.Second {
+		t.Errorf("admitted %s after the gate opened", took)
+	}
+}
+
+func (s *scenario) delays(job string) []int32 {
+	var delays []int32
+	retrying := false
+	for _, wl := range s.versions(job) {
+		entry := wl.Check(s.name)
+		if entry.State == kueue.CheckStateRetry && !retrying {
+			delays = append(delays, *entry.RequeueAfterSeconds)
+		}
+		retrying = entry.State == kueue.CheckStateRetry
+	}
+	return delays
+}
+
+func TestDelaysGrowAcrossARestartAndWithOnFlavors(t *testing.T) {
+	both := []*scenario{newScenario(t), newScenario(t)}
+	for i, s := range both {
+		s.heat(91)
+		s.policy("NAME", thermostat("")+"backoff: {hold: 0s, initial: 2s, max: 1m}")
+		s.queue(testbed.Queue{GPUs: 1, OnFlavors: i == 1})
+	}
+	retried := func(times int) {
+		for _, s := range both {
+			s.eventually(func() error { return unless(len(s.delays("train")) >= times, "delays so far: %v", s.delays("train")) })
+		}
+	}
+	for _, s := range both {
+		s.submit("train")
+	}
+	retried(2)
+	both[0].restartSluice(sluice.Kill)
+	retried(3)
+	for _, s := range both {
+		// 2, 4 and 8 seconds, each give or take a fifth.
+		if d := s.delays("train"); d[0] != 2 || d[1] < 3 || d[1] > 5 || d[2] < 6 || d[2] > 10 {
+			t.Errorf("delays: %v", d)
+		}
+	}
+}
+
+func TestWithoutReleaseQuotaTheQuotaIsKeptAndTheJobStillWoken(t *testing.T) {
+	s := parallel(t)
+	s.heat(91)
+	s.policy("NAME", thermostat("")+"backoff: {hold: 0s, initial: 10m, releaseQuota: false}")
+	s.queue(testbed.Queue{GPUs: 1})
+	s.submit("train")
+	s.await("train", s.says("NAME", kueue.CheckStateRetry, "Backing off"))
+	s.remains("train", 3*time.Second, s.says("NAME", kueue.CheckStateRetry))
+	s.heat(60)
+	s.await("train", admitted)
+}
+
+func TestAnotherChecksDelayIsNotCutShort(t *testing.T) {
+	s := parallel(t)
+	s.heat(91)
+	s.otherCheck("NAME-other")
+	s.policy("NAME", thermostat("")+"backoff: {hold: 0s, initial: 10m, releaseQuota: false}")
+	s.queue(testbed.Queue{GPUs: 1, Checks: []string{"NAME", "NAME-other"}})
+	s.submit("train")
+	s.await("train", func(wl testbed.Version) error { return unless(wl.Status.RequeueState != nil, "has no delay yet") })
+	s.answer("train", "NAME-other", kueue.CheckStateRetry, new(int32(300)))
+	s.policy("NAME", thermostat("")+"backoff: {hold: 0s, initial: 10m}")
+	s.await("train", backingOff)
+	s.heat(60)
+	s.remains("train", 4*time.Second, backingOff)
+}

@@ -1,0 +1,116 @@
+package testbed
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+)
+
+// Kueue makes its own certificate for this Service, which leads the API server back to loopback.
+const kueueObjects = `
+{apiVersion: v1, kind: Namespace, metadata: {name: kueue-system}}
+---
+{apiVersion: v1, kind: Secret, metadata: {name: kueue-webhook-server-cert, namespace: kueue-system}}
+---
+{apiVersion: v1, kind: Service, metadata: {name: kueue-webhook-service, namespace: kueue-system}, spec: {type: ExternalName, externalName: localhost}}
+`
+
+const kueueConfiguration = `apiVersion: config.kueue.x-k8s.io/v1beta2
+kind: Configuration
+namespace: kueue-system
+webhook: {host: 127.0.0.1, port: %d, certDir: %q}
+metrics: {bindAddress: "0"}
+health: {healthProbeBindAddress: "0"}
+leaderElection: {leaderElect: false}
+clientConnection: {qps: %d, burst: %d}
+controller:
+  groupKindConcurrency: {Job.batch: 5, Workload.kueue.x-k8s.io: 5}
+integrations: {frameworks: [batch/job]}
+featureGates: {VisibilityOnDemand: false, ElasticJobsViaWorkloadSlices: true}
+`
+
+func (b *Bed) startKueue(ctx context.Context, options Options) error {
+	port, err := strconv.ParseInt(portOf(FreeAddress()), 10, 32)
+	if err != nil {
+		return err
+	}
+	objects, err := b.kueueManifests(ctx, port)
+	if err != nil {
+		return err
+	}
+	configuration := fmt.Sprintf(kueueConfiguration, port, b.path("kueue-certs"), cmp.Or(options.KueueQPS, -1), cmp.Or(2*options.KueueQPS, 100))
+	if err := errors.Join(b.Apply(ctx, kueueObjects), b.applyAll(ctx, objects), b.write("kueue.yaml", configuration), os.Mkdir(b.path("kueue-certs"), 0o700)); err != nil {
+		return err
+	}
+	b.Kueue, err = b.Run(ctx, "kueue", b.kueueReady, "--config="+b.path("kueue.yaml"), "--kubeconfig="+b.Kubeconfig, "--zap-log-level=info")
+	return err
+}
+
+// kueueReady does the kubelet's job of mounting the Secret, and then tries a write that goes through a webhook.
+func (b *Bed) kueueReady(ctx context.Context) error {
+	var secret corev1.Secret
+	if err := b.Client.Get(ctx, client.ObjectKey{Namespace: "kueue-system", Name: "kueue-webhook-server-cert"}, &secret); err != nil {
+		return err
+	}
+	for _, name := range []string{"tls.key", "tls.crt"} {
+		if _, err := os.Stat(b.path("kueue-certs/" + name)); err != nil && len(secret.Data[name]) > 0 {
+			if err := b.write("kueue-certs/"+name, string(secret.Data[name])); err != nil {
+				return err
+			}
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	return b.Client.Create(ctx, &kueue.ClusterQueue{ObjectMeta: metav1.ObjectMeta{Name: "probe"}}, client.DryRunAll)
+}
+
+// kueueManifests returns the CRDs and webhooks of Kueue's module, pointed at the given port.
+func (b *Bed) kueueManifests(ctx context.Context, port int64) ([]*unstructured.Unstructured, error) {
+	module, err := exec.CommandContext(ctx, "go", "-C", filepath.Join(b.Root, "test", "tools"), "list", "-m", "-f", "{{.Dir}}", "sigs.k8s.io/kueue").Output()
+	if err != nil {
+		return nil, fmt.Errorf("finding Kueue's module: %w", err)
+	}
+	components := filepath.Join(strings.TrimSpace(string(module)), "config", "components")
+	definitions, definitionsErr := decodeFiles(filepath.Join(components, "crd", "bases", "*.yaml"))
+	webhooks, webhooksErr := decodeFiles(filepath.Join(components, "webhook", "manifests.yaml"))
+	err = errors.Join(definitionsErr, webhooksErr)
+	service := func(path string) map[string]any {
+		return map[string]any{"service": map[string]any{"name": "kueue-webhook-service", "namespace": "kueue-system", "port": port, "path": path}}
+	}
+	for _, definition := range definitions {
+		plural, _, _ := strings.Cut(definition.GetName(), ".")
+		if slices.Contains([]string{"workloads", "clusterqueues", "localqueues", "cohorts", "multikueueclusters"}, plural) {
+			err = errors.Join(err, unstructured.SetNestedMap(definition.Object, map[string]any{
+				"strategy": "Webhook", "webhook": map[string]any{"conversionReviewVersions": []any{"v1"}, "clientConfig": service("/convert")},
+			}, "spec", "conversion"))
+		}
+	}
+	for _, configuration := range webhooks {
+		configuration.SetName("kueue-" + configuration.GetName())
+		hooks, _, _ := unstructured.NestedSlice(configuration.Object, "webhooks")
+		var kept []any
+		for _, item := range hooks {
+			hook, _ := item.(map[string]any)
+			path, _, _ := unstructured.NestedString(hook, "clientConfig", "service", "path")
+			if strings.Contains(path, "-kueue-x-k8s-io-") || strings.HasSuffix(path, "-batch-v1-job") {
+				hook["clientConfig"], kept = service(path), append(kept, hook)
+			}
+		}
+		configuration.Object["webhooks"] = kept
+	}
+	return append(definitions, webhooks...), err
+}
