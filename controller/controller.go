@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
@@ -23,6 +24,7 @@ import (
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/controller/internal/lease"
 	"sluice.dev/sluice/controller/internal/loop"
+	"sluice.dev/sluice/controller/internal/metrics"
 	"sluice.dev/sluice/controller/internal/objects"
 	"sluice.dev/sluice/controller/internal/patch"
 	"sluice.dev/sluice/controller/internal/status"
@@ -81,14 +83,15 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	if err != nil {
 		return objects.Explain(err)
 	}
+	measured := metrics.New(mayWrite)
 	publisher := status.NewPublisher(mgr.GetClient(), store)
 	decisions := &loop.Loop{
 		Store: store, Compiler: policy.Compiler{Registry: options.Registry, Secrets: store.Secrets()},
 		Writer:  patch.Writer{Client: mgr.GetClient(), Events: mgr.GetEventRecorder(v1alpha1.ControllerName)},
-		Publish: publisher.Publish, MayWrite: mayWrite,
+		Publish: publisher.Publish, MayWrite: mayWrite, Metrics: measured,
 	}
 	if err := errors.Join(
-		mgr.Add(manager.RunnableFunc(decisions.Run)), mgr.Add(manager.RunnableFunc(publisher.Run)),
+		ctrlmetrics.Registry.Register(measured), mgr.Add(manager.RunnableFunc(decisions.Run)), mgr.Add(manager.RunnableFunc(publisher.Run)),
 		mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("caches", cachesSynced(mgr.GetCache())),
 	); err != nil {
 		return err
@@ -101,12 +104,12 @@ func newManagerOptions(options Options) (manager.Options, error) {
 	if err := errors.Join(clientgoscheme.AddToScheme(scheme), kueue.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
 		return manager.Options{}, fmt.Errorf("building the scheme: %w", err)
 	}
-	metrics := metricsserver.Options{BindAddress: options.MetricsBindAddress, SecureServing: options.MetricsSecure}
+	server := metricsserver.Options{BindAddress: options.MetricsBindAddress, SecureServing: options.MetricsSecure}
 	if options.MetricsSecure {
-		metrics.FilterProvider = filters.WithAuthenticationAndAuthorization
+		server.FilterProvider = filters.WithAuthenticationAndAuthorization
 	}
 	return manager.Options{
-		Scheme: scheme, Metrics: metrics, HealthProbeBindAddress: options.HealthProbeBindAddress,
+		Scheme: scheme, Metrics: server, HealthProbeBindAddress: options.HealthProbeBindAddress,
 		Cache: cache.Options{
 			DefaultTransform: objects.Strip, DefaultUnsafeDisableDeepCopy: new(true), ReaderFailOnMissingInformer: true,
 			ByObject: map[client.Object]cache.ByObject{&corev1.Secret{}: {Namespaces: map[string]cache.Config{options.Namespace: {}}}},

@@ -6,6 +6,7 @@ import (
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/text"
+	"sluice.dev/sluice/providers"
 )
 
 // bounds is an interval. A side with no bound is infinite.
@@ -61,4 +62,14 @@ func side(bound float64, strict bool, strictWord, otherWord string) string {
 		return strictWord + text.Number(bound).String()
 	}
 	return otherWord + text.Number(bound).String()
+}
+
+func (b bounds) describe(description *providers.Description) {
+	description.Bound = b.String()
+	if !math.IsInf(b.low, 0) {
+		description.Lower = &b.low
+	}
+	if !math.IsInf(b.high, 0) {
+		description.Upper = &b.high
+	}
 }

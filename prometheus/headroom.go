@@ -202,7 +202,7 @@ func (h *headroom) Describe(reading providers.Reading, ledger providers.Ledger) 
 		}
 	}
 	description := providers.Description{State: providers.Open, Value: &tightest.value, Claimed: &tightest.claimed,
-		Bound: "at least claims plus demand", Message: tightest.String()}
+		Headroom: new(tightest.free()), Bound: "at least claims plus demand", Message: tightest.String()}
 	if tightest.free() <= 0 {
 		description.State = providers.Closed
 	}

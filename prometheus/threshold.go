@@ -120,7 +120,8 @@ func (t *threshold) worse(a, b group) bool {
 }
 
 func (t *threshold) Describe(reading providers.Reading, _ providers.Ledger) providers.Description {
-	description := providers.Description{Bound: t.toStayOpen.String()}
+	description := providers.Description{}
+	t.toStayOpen.describe(&description)
 	v, ok := reading.(*view)
 	if !ok {
 		return description
@@ -135,7 +136,7 @@ func (t *threshold) Describe(reading providers.Reading, _ providers.Ledger) prov
 		description.Value = new(float64(worst.worst.Value))
 	}
 	if worst.verdict.State == providers.Closed {
-		description.Bound = t.toOpen.String()
+		t.toOpen.describe(&description)
 	}
 	if len(v.keys) > 1 {
 		open := 0

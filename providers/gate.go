@@ -37,14 +37,17 @@ type Preparer interface {
 
 // A Describer is a Gate that can sum itself up for the policy's status.
 type Describer interface {
+	// Describe is given a nil reading while there is no usable one, and only its bounds are then used.
 	Describe(reading Reading, ledger Ledger) Description
 }
 
 // A Description is a gate at its worst, apart from any one Workload.
 type Description struct {
 	State State
-	// Value and Claimed are nil where the gate has no such number.
-	Value, Claimed *float64
+	// Each number is nil where the gate has none. Value must keep within Lower and Upper.
+	Value, Lower, Upper *float64
+	// Claimed has been granted and is not in the reading yet. Headroom can still be granted.
+	Claimed, Headroom *float64
 	// Bound is what the value must be, such as "below 85".
 	Bound   string
 	Message string

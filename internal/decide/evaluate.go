@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/ledger"
 	"sluice.dev/sluice/internal/policy"
@@ -81,10 +83,12 @@ type gateState struct {
 	unusable *providers.Verdict
 	cause    string
 	waiting  int
+	judged   int
 }
 
 func newPolicyState(p *policy.Policy, book *ledger.Ledger, snapshotOf func(*policy.Gate) readings.Snapshot, now time.Time) *policyState {
 	s := &policyState{Policy: p, now: now, ledger: book, override: p.OverrideAt(now)}
+	s.tally.Requests = map[corev1.ResourceName]float64{}
 	for _, gate := range p.Gates {
 		g := &gateState{Gate: gate}
 		if gate.Reads() {
@@ -161,6 +165,7 @@ func (s *policyState) judge(f *Finding, view *providers.Workload) {
 		f.Verdict, f.cause = *g.unusable, g.cause
 	} else {
 		f.Verdict = g.Judge(g.snapshot.Reading, view, g.ledger)
+		g.judged++
 	}
 	if f.Verdict.State == providers.Open && slices.ContainsFunc(f.claims, s.ledger.Blocked) {
 		f.Verdict = providers.Verdict{State: providers.Closed, Reason: reasonQueued,

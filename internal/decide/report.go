@@ -4,16 +4,43 @@ import (
 	"cmp"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"sluice.dev/sluice/internal/ledger"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/readings"
 	"sluice.dev/sluice/internal/text"
+	"sluice.dev/sluice/internal/workload"
 	"sluice.dev/sluice/providers"
 )
+
+const maxResources = 32
 
 // A Tally counts the Workloads that a policy holds, with those that are backing off.
 type Tally struct {
 	Waiting int
+	// BackingOff of them have given their quota back.
+	BackingOff int
+	// Since is when the one that has waited longest was first held.
+	Since time.Time
+	// Requests sums what they ask for, by resource.
+	Requests map[corev1.ResourceName]float64
+}
+
+func (t *Tally) add(held *tracked, since time.Time) {
+	t.Waiting++
+	if held.facts.Stage != workload.Reserved {
+		t.BackingOff++
+	}
+	if t.Since.IsZero() || since.Before(t.Since) {
+		t.Since = since
+	}
+	// A record can be edited to name any number of resources, and each would be a series.
+	for _, request := range held.requests {
+		if _, known := t.Requests[request.resource]; known || len(t.Requests) < maxResources {
+			t.Requests[request.resource] += request.amount
+		}
+	}
 }
 
 // A PolicyReport is how a policy stood at the last pass.
@@ -32,7 +59,7 @@ type GateReport struct {
 	Waiting int
 }
 
-func (p *pass) count(_ *tracked, findings []Finding) {
+func (p *pass) count(t *tracked, findings []Finding) {
 	var counted *policy.Policy
 	for i := range findings {
 		f := &findings[i]
@@ -45,7 +72,7 @@ func (p *pass) count(_ *tracked, findings []Finding) {
 		// A policy's findings lie together.
 		if f.Policy != counted {
 			counted = f.Policy
-			p.policies[counted].tally.Waiting++
+			p.policies[counted].tally.add(t, t.waitingSince(counted))
 		}
 	}
 }
@@ -79,7 +106,8 @@ func (s *policyState) report() PolicyReport {
 func (g *gateState) report() GateReport {
 	r := GateReport{Name: g.Name, ReadAt: g.snapshot.ReadAt, Err: g.snapshot.Err, Waiting: g.waiting}
 	if g.unusable != nil {
-		r.Bound, r.Message = g.Describe(nil, g.ledger).Bound, g.unusable.Message.String()
+		blank := g.Describe(nil, g.ledger)
+		r.Description = providers.Description{Bound: blank.Bound, Lower: blank.Lower, Upper: blank.Upper, Message: g.unusable.Message.String()}
 		if r.Err != nil {
 			r.Message = r.Err.Error()
 		}
@@ -88,4 +116,15 @@ func (g *gateState) report() GateReport {
 	}
 	r.Message, r.Bound = text.Line(cmp.Or(r.Message, r.State.String()), text.MaxMessage), text.Line(r.Bound, 256)
 	return r
+}
+
+// CacheHits calls hit with how many verdicts each gate gave from a cached reading in the last pass.
+func (e *Engine) CacheHits(hit func(gate *policy.Gate, verdicts int)) {
+	for _, s := range e.lastPass.policies {
+		for _, g := range s.gates {
+			if g.judged > 0 && g.Reads() {
+				hit(g.Gate, g.judged)
+			}
+		}
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
@@ -35,9 +36,16 @@ type tracked struct {
 
 	view      *providers.Workload
 	viewFault error
+	// requests is the view's amounts, ready to be summed.
+	requests []request
 
 	write writeState
 	said  said
+}
+
+type request struct {
+	resource corev1.ResourceName
+	amount   float64
 }
 
 // An entry is one of our checks on a Workload.
@@ -92,6 +100,12 @@ func (e *Engine) viewOf(t *tracked) (*providers.Workload, error) {
 			assignment = &t.facts.Record.Admission
 		}
 		t.view, t.viewFault = e.cluster.View(t.object, assignment)
+		t.requests = t.requests[:0]
+		for _, set := range t.view.PodSets {
+			for resource, amount := range set.Requests {
+				t.requests = append(t.requests, request{resource, amount.AsApproximateFloat64()})
+			}
+		}
 	}
 	return t.view, t.viewFault
 }
@@ -125,6 +139,14 @@ func (t *tracked) firstHeldAt(e entry) time.Time {
 		return t.facts.Record.HeldSince
 	}
 	return t.heldAt(e)
+}
+
+// waitingSince is firstHeldAt for a policy that holds the Workload, whose entry may have vanished.
+func (t *tracked) waitingSince(p *policy.Policy) time.Time {
+	if at := slices.IndexFunc(t.ours, func(e entry) bool { return e.policy == p }); at >= 0 {
+		return t.firstHeldAt(t.ours[at])
+	}
+	return t.facts.Record.HeldSince
 }
 
 // replaced returns the running slice that an elastic scale-up takes over from.

@@ -41,12 +41,26 @@ func (p *pass) decide(action *Action, e entry, state kueue.CheckState, reason, m
 	return written
 }
 
+func (p *pass) ready(action *Action, e entry, findings []Finding) {
+	reason, message := readyWords(e.policy, findings)
+	p.decide(action, e, kueue.CheckStateReady, reason, message)
+	decision := &action.Decisions[len(action.Decisions)-1]
+	for _, f := range findings {
+		switch {
+		case f.Policy != e.policy || f.Effect == Passes || f.Effect == NotApplicable:
+		case f.Effect == Holds:
+			decision.WouldHold = append(decision.WouldHold, f.Name)
+		case !slices.Contains(decision.Waived, f.Effect):
+			decision.Waived = append(decision.Waived, f.Effect)
+		}
+	}
+}
+
 func (p *pass) grant(t *tracked, findings []Finding) {
 	p.plan(t, Grant, func(action *Action) {
 		for _, e := range t.ours {
 			if e.state.State != kueue.CheckStateReady {
-				reason, message := readyWords(e.policy, findings)
-				p.decide(action, e, kueue.CheckStateReady, reason, message)
+				p.ready(action, e, findings)
 			}
 		}
 		// Kueue can reserve during a delay, after it restarts, but would not admit before its end.
@@ -78,8 +92,7 @@ func (p *pass) explain(t *tracked, findings []Finding, kind Kind) bool {
 			case !e.policy.Shadow:
 				p.decide(action, e, kueue.CheckStatePending, firstReason(e.policy, findings), p.pendingMessage(t, e, findings))
 			case e.state.State != kueue.CheckStateReady:
-				reason, message := readyWords(e.policy, findings)
-				p.decide(action, e, kueue.CheckStateReady, reason, message)
+				p.ready(action, e, findings)
 			}
 		}
 		action.said = saidBy(p.keys, t, action.Checks)

@@ -52,6 +52,10 @@ type Decision struct {
 	State  kueue.CheckState
 	// Reason is one of a few fixed words.
 	Reason, Message string
+	// WouldHold names the gates that would have held a Workload that Shadow mode lets through.
+	WouldHold []string
+	// Waived is how gates that were not Open were passed.
+	Waived []Effect
 	// Waited is how long the Workload had been held, if this ends the wait.
 	Waited time.Duration
 }

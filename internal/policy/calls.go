@@ -13,7 +13,9 @@ import (
 func (g *Gate) Request() (readings.Request, bool) {
 	request := readings.Request{Key: g.key, TTL: g.ttl, Timeout: defaultTimeout, MaxStale: g.MaxStale, Read: g.inner.Read, Prepare: g.prepare}
 	if g.Provider != nil {
-		request.Timeout = g.Provider.timeout
+		request.Source, request.Timeout = g.Provider.Name, g.Provider.timeout
+	} else if g.spec.Plugin != nil {
+		request.Source = "plugin:" + g.spec.Plugin.Name
 	}
 	return request, g.Reads()
 }

@@ -13,7 +13,9 @@ import (
 // A Request is one gate's need for readings.
 type Request struct {
 	// Key is equal for requests whose Read is interchangeable.
-	Key                    string
+	Key string
+	// Source names who is asked.
+	Source                 string
 	TTL, Timeout, MaxStale time.Duration
 	Read                   func(context.Context) (providers.Reading, error)
 	// Prepare turns the shared reading into this gate's own view.
@@ -30,6 +32,8 @@ func Once(ctx context.Context, request Request) Snapshot {
 type Cache struct {
 	ctx     context.Context
 	changed func()
+	// Observe, if set before the first subscription, is told of every read.
+	Observe func(source string, took time.Duration, failed bool)
 
 	mu      sync.Mutex
 	pollers map[string]*poller

@@ -87,6 +87,9 @@ func (p *poller) due(ttl time.Duration) time.Time {
 func (p *poller) poll(ctx context.Context, request Request) {
 	read := p.reader.read(ctx, request)
 	p.last = &read
+	if p.cache.Observe != nil && ctx.Err() == nil {
+		p.cache.Observe(request.Source, time.Since(read.began), read.err != nil)
+	}
 	if read.err == nil {
 		p.backoff = nil
 		return

@@ -104,6 +104,7 @@ func (g *gate) Describe(_ providers.Reading, ledger providers.Ledger) providers.
 				if used := ledger.Claimed(pool, tenant); l.pool == pool && used/l.most > fullest {
 					fullest = used / l.most
 					description.Value, description.Bound = new(used/milli), "at most "+l.show(l.most).String()
+					description.Upper, description.Headroom = new(l.most/milli), new((l.most-used)/milli)
 					description.Message = fmt.Sprintf("tenant %q uses %s of %s %s", tenant, l.show(used), l.show(l.most), l.resource)
 				}
 			}

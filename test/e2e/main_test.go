@@ -18,6 +18,7 @@ var (
 	prometheus *testbed.Prometheus
 	sluice     *testbed.Process
 	history    *testbed.History
+	metricsURL string
 )
 
 func TestMain(m *testing.M) {
@@ -46,6 +47,8 @@ func start(ctx context.Context) (err error) {
 	if history, err = bed.Record(ctx); err != nil {
 		return err
 	}
-	sluice, err = bed.StartSluice(ctx, bed.SluiceBinary())
+	address := testbed.FreeAddress()
+	metricsURL = "http://" + address + "/metrics"
+	sluice, err = bed.StartSluice(ctx, bed.SluiceBinary(), "--metrics-bind-address="+address, "--metrics-secure=false")
 	return err
 }

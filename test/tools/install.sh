@@ -30,25 +30,26 @@ from_conda() {
   ln -sf "$prefix/bin/$1" "$bin/$1"
 }
 
-# from_debian PROGRAM unpacks the package of that name. conda-forge's Prometheus comes without promtool.
+# from_debian PROGRAM PACKAGE unpacks a package. conda-forge's Prometheus comes without promtool.
 from_debian() {
   command -v apt-get >/dev/null && mkdir -p "$cache/debian" &&
-    (cd "$cache/debian" && apt-get download -qq "$1" 2>/dev/null && dpkg-deb -x "$1"_*.deb .) && ln -sf "$cache/debian/usr/bin/$1" "$bin/$1"
+    (cd "$cache/debian" && apt-get download -qq "$2" 2>/dev/null && dpkg-deb -x "$2"_*.deb .) &&
+    [ -x "$cache/debian/usr/bin/$1" ] && ln -sf "$cache/debian/usr/bin/$1" "$bin/$1"
 }
 
 from_envtest() {
   local assets
   assets=$(progress "Downloading Kubernetes $kubernetes" go run sigs.k8s.io/controller-runtime/tools/setup-envtest@v0.25.3 \
-    use "$kubernetes.x" --bin-dir "$cache/envtest" -p path)
-  ln -sf "$assets/$1" "$bin/$1"
+    use "$kubernetes.x" --bin-dir "$cache/envtest" -p path) &&
+    ln -sf "$assets/$1" "$bin/$1"
 }
 
 from_prometheus_release() {
   local name url=https://github.com/prometheus/prometheus/releases/download/v$prometheus_release
   name=prometheus-$prometheus_release.$(go env GOOS)-$(go env GOARCH)
-  progress "Downloading Prometheus" curl -fsSL -o "$cache/$name.tar.gz" "$url/$name.tar.gz"
-  (cd "$cache" && curl -fsSL "$url/sha256sums.txt" | grep " $name.tar.gz$" | shasum -a 256 -c - && tar xzf "$name.tar.gz")
-  ln -sf "$cache/$name/$1" "$bin/$1"
+  progress "Downloading Prometheus" curl -fsSL -o "$cache/$name.tar.gz" "$url/$name.tar.gz" &&
+    (cd "$cache" && curl -fsSL "$url/sha256sums.txt" | grep " $name.tar.gz$" | shasum -a 256 -c - && tar xzf "$name.tar.gz") &&
+    ln -sf "$cache/$name/$1" "$bin/$1"
 }
 
 # from_module PROGRAM PACKAGE builds at the version in the go.mod beside this script.
@@ -57,7 +58,11 @@ from_module() { progress "Building $1" go -C "$tools" build -o "$bin/$1" "$2"; }
 go_install() { GOBIN=$bin progress "Building $1" go install "$2"; }
 
 # etcd before 3.5 fails watches that name no resource version.
-usable_etcd() { link_existing etcd && ! "$bin/etcd" --version | grep -qE '^etcd Version: 3\.[0-4]\.' || ! rm -f "$bin/etcd"; }
+usable_etcd() {
+  link_existing etcd && [[ ! $("$bin/etcd" --version) =~ etcd\ Version:\ 3\.[0-4]\. ]] && return
+  rm -f "$bin/etcd"
+  return 1
+}
 
 for program in "$@"; do
   # Kueue's binary must match the manifests in its module.
@@ -68,7 +73,7 @@ for program in "$@"; do
     kube-controller-manager | kube-scheduler) link_existing "$program" || from_conda "$program" "kubernetes-server=$kubernetes" ;;
     helm) link_existing "$program" || from_conda "$program" kubernetes-helm || go_install "$program" helm.sh/helm/v4/cmd/helm@v4.2.0 ;;
     moto_server) link_existing "$program" || from_conda "$program" moto=5 ;;
-    promtool) link_existing "$program" || from_debian "$program" || from_prometheus_release "$program" ;;
+    promtool) link_existing "$program" || from_debian "$program" prometheus || from_prometheus_release "$program" ;;
     kubectl) link_existing "$program" || from_conda "$program" "kubernetes-client=$kubernetes" || from_envtest "$program" ;;
     prometheus) link_existing "$program" || from_conda "$program" prometheus || from_prometheus_release "$program" ;;
     etcd) usable_etcd || from_module etcd go.etcd.io/etcd/server/v3 ;;

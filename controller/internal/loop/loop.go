@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
+	"sluice.dev/sluice/controller/internal/metrics"
 	"sluice.dev/sluice/controller/internal/objects"
 	"sluice.dev/sluice/controller/internal/patch"
 	"sluice.dev/sluice/controller/internal/status"
@@ -36,6 +37,7 @@ type Loop struct {
 	Writer   patch.Writer
 	Publish  func(status.Snapshot)
 	MayWrite func() bool
+	Metrics  *metrics.Metrics
 
 	engine   *decide.Engine
 	config   config
@@ -58,6 +60,7 @@ func (l *Loop) Run(ctx context.Context) error {
 	l.inbox.signal, l.results = make(chan struct{}, 1), make(chan result, maxWritesInFlight)
 	l.stale = map[objects.Topic]bool{objects.Config: true, objects.Cluster: true}
 	l.config = config{compiler: l.Compiler, readings: readings.NewCache(ctx, l.inbox.ring)}
+	l.config.readings.Observe = l.Metrics.Read
 	l.engine = decide.NewEngine(l.config.snapshotOf)
 	defer l.writes.Wait()
 	if err := l.Store.Watch(ctx, l.inbox.put); err != nil {
@@ -88,6 +91,7 @@ func (l *Loop) Run(ctx context.Context) error {
 			due = true
 		case r := <-l.results:
 			l.inFlight--
+			l.Metrics.Wrote(r.action, r.outcome)
 			l.engine.Done(r.action, r.outcome, r.written, time.Now())
 			due = true
 		}
@@ -157,9 +161,13 @@ func (l *Loop) decide(ctx context.Context, report bool) error {
 	if l.stale[objects.Secrets] {
 		l.config.readings.RetryNow()
 	}
-	l.engine.Decide(time.Now())
+	began := time.Now()
+	l.engine.Decide(began)
+	l.Metrics.Passed(l.engine, time.Since(began))
 	if (report || l.stale[objects.Config]) && l.MayWrite() {
-		l.Publish(status.Snapshot{Checks: l.config.checks, Set: l.config.set, Generations: l.config.generations, Reports: l.engine.Report()})
+		snapshot := status.Snapshot{Checks: l.config.checks, Set: l.config.set, Generations: l.config.generations, Reports: l.engine.Report()}
+		l.Publish(snapshot)
+		l.Metrics.Show(snapshot)
 	}
 	clear(l.stale)
 	return nil

@@ -1,0 +1,73 @@
+package metrics
+
+import "github.com/prometheus/client_golang/prometheus"
+
+// A Metric describes one metric family. Names and labels are a promise to users' dashboards and alerts.
+type Metric struct {
+	Name   string
+	Type   string
+	Labels []string
+	Help   string
+}
+
+const (
+	counter   = "counter"
+	gauge     = "gauge"
+	histogram = "histogram"
+)
+
+var (
+	byPolicy   = []string{"policy"}
+	byGate     = []string{"policy", "gate"}
+	byProvider = []string{"provider"}
+
+	buildInfo = Metric{"sluice_build_info", gauge, []string{"version", "go_version"}, "Always 1, on every replica."}
+	leader    = Metric{"sluice_leader", gauge, nil, "1 on the replica that decides, 0 on a standby. Only the leader has the metrics below."}
+
+	decisions = Metric{"sluice_decisions_total", counter, []string{"policy", "state", "reason"},
+		"Check states written to Workloads. Ready: Open, OnUnknown, Deadline, Override, ShadowHold. Pending and Retry: GateClosed, GateUnknown, " +
+			"ExpressionFailed, RampUp, OverrideClosed, OtherPolicy, InvalidPolicy, InvalidAdmission, Woken, ReservationLost. Rejected: Deadline."}
+	waived     = Metric{"sluice_waived_admissions_total", counter, []string{"policy", "by"}, "Workloads let through a gate that was not Open, by OnUnknown, Deadline or Override."}
+	shadowHeld = Metric{"sluice_shadow_holds_total", counter, byGate, "Workloads that Shadow mode admitted and this gate, or rampUp, override or policy, would have held."}
+	heldTime   = Metric{"sluice_held_seconds", histogram, byPolicy, "Time from first being held to Ready or Rejected, of the Workloads that were held."}
+
+	held          = Metric{"sluice_held_workloads", gauge, []string{"policy", "stage"}, "Workloads that the policy holds, by stage: Reserved (on their quota) or BackingOff."}
+	heldResources = Metric{"sluice_held_resources", gauge, []string{"policy", "resource"}, "What the held Workloads request, in cores, bytes or devices. At most 32 resources a policy."}
+	heldSince     = Metric{"sluice_held_since_timestamp_seconds", gauge, byPolicy, "When the Workload that has waited longest was first held. Absent while none waits."}
+	policyInfo    = Metric{"sluice_policy_info", gauge, []string{"policy", "mode", "override"}, "1 for each policy that a check uses. override is Open, Closed or None."}
+	checkActive   = Metric{"sluice_check_active", gauge, []string{"check", "policy"}, "1 if the AdmissionCheck is Active, else 0. An inactive check halts its ClusterQueues."}
+
+	gateState   = Metric{"sluice_gate_state", gauge, []string{"policy", "gate", "state"}, "1 for the gate's state at its worst series, pool or tenant, and 0 for the other two of Open, Closed and Unknown."}
+	gateValue   = Metric{"sluice_gate_value", gauge, byGate, "The value of that worst series, pool or tenant."}
+	gateBound   = Metric{"sluice_gate_bound", gauge, []string{"policy", "gate", "side"}, "The lower or upper bound that the value must now keep, hysteresis included."}
+	gateHeld    = Metric{"sluice_gate_held_workloads", gauge, byGate, "Workloads that the gate holds. One that several gates hold counts for each."}
+	readingAge  = Metric{"sluice_reading_age_seconds", gauge, byGate, "Time since the gate's last good reading was begun."}
+	poolFree    = Metric{"sluice_pool_headroom", gauge, byGate, "What the gate can still grant from its tightest pool, tenant or quota."}
+	poolClaimed = Metric{"sluice_pool_claimed", gauge, byGate, "What has been granted from that pool, and the reading cannot show yet."}
+
+	requests    = Metric{"sluice_provider_requests_total", counter, byProvider, "Reads from the provider. A plugin gate's provider is plugin:NAME."}
+	failures    = Metric{"sluice_provider_errors_total", counter, byProvider, "Reads that failed."}
+	requestTime = Metric{"sluice_provider_request_duration_seconds", histogram, byProvider, "Time that reads took."}
+	cacheHits   = Metric{"sluice_cache_hits_total", counter, byProvider, "Verdicts given from a cached reading. Every waiting Workload is judged at least once a second."}
+
+	writes   = Metric{"sluice_workload_writes_total", counter, []string{"result"}, "Changes that Sluice tried to make to Workloads: Written, Outdated (it had changed), Refused or InDoubt."}
+	passTime = Metric{"sluice_pass_duration_seconds", histogram, nil, "Time to decide on all Workloads once."}
+)
+
+// Catalog lists every metric of Sluice's own.
+func Catalog() []Metric {
+	return []Metric{
+		buildInfo, leader, decisions, waived, shadowHeld, heldTime, held, heldResources, heldSince, policyInfo, checkActive,
+		gateState, gateValue, gateBound, gateHeld, readingAge, poolFree, poolClaimed, requests, failures, requestTime, cacheHits, writes, passTime,
+	}
+}
+
+func (m Metric) desc() *prometheus.Desc { return prometheus.NewDesc(m.Name, m.Help, m.Labels, nil) }
+
+func (m Metric) counters() *prometheus.CounterVec {
+	return prometheus.NewCounterVec(prometheus.CounterOpts{Name: m.Name, Help: m.Help}, m.Labels)
+}
+
+func (m Metric) histograms(buckets ...float64) *prometheus.HistogramVec {
+	return prometheus.NewHistogramVec(prometheus.HistogramOpts{Name: m.Name, Help: m.Help, Buckets: buckets}, m.Labels)
+}

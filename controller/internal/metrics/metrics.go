@@ -1,0 +1,170 @@
+// Package metrics exports what the controller decides and sees. No series names a Workload or a tenant.
+package metrics
+
+import (
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"sluice.dev/sluice/controller/internal/status"
+	"sluice.dev/sluice/internal/decide"
+	"sluice.dev/sluice/internal/policy"
+)
+
+// Metrics is a prometheus.Collector.
+type Metrics struct {
+	leading func() bool
+
+	decisions, waived, shadowHeld, requests, failures, cacheHits, writes *prometheus.CounterVec
+	heldTime, requestTime, passTime                                      *prometheus.HistogramVec
+
+	mu       sync.Mutex
+	snapshot *status.Snapshot
+	// known is the label sets that have series. Events for any other are of something deleted, and are dropped.
+	known map[owner]bool
+}
+
+// An owner is a policy, one of its gates, or a provider.
+type owner struct{ policy, gate, provider string }
+
+// New returns metrics that show only build and leader until the first Show, and whenever leading is false.
+func New(leading func() bool) *Metrics {
+	return &Metrics{
+		leading: leading, decisions: decisions.counters(), waived: waived.counters(), shadowHeld: shadowHeld.counters(),
+		requests: requests.counters(), failures: failures.counters(), cacheHits: cacheHits.counters(), writes: writes.counters(),
+		heldTime:    heldTime.histograms(1, 5, 15, 60, 300, 900, 3600, 4*3600, 12*3600, 24*3600, 7*24*3600),
+		requestTime: requestTime.histograms(.005, .025, .1, .25, .5, 1, 2.5, 5, 10, 30),
+		passTime:    passTime.histograms(.0001, .001, .005, .01, .025, .05, .1, .25, 1),
+	}
+}
+
+// Show replaces the gauges, starts the counters of what is new, and drops those of what has gone.
+func (m *Metrics) Show(snapshot status.Snapshot) {
+	present := map[owner]bool{}
+	for _, p := range snapshot.Checks {
+		present[owner{policy: p.Name}] = true
+		for _, name := range []string{"rampUp", "override", "policy", "admission"} {
+			present[owner{policy: p.Name, gate: name}] = true
+		}
+		for _, gate := range p.Gates {
+			present[owner{policy: p.Name, gate: gate.Name}] = true
+			if request, reads := gate.Request(); reads && len(p.Faults) == 0 {
+				present[owner{provider: request.Source}] = true
+			}
+		}
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for o := range m.known {
+		if !present[o] {
+			m.drop(o)
+		}
+	}
+	m.snapshot, m.known = &snapshot, present
+	for o := range present {
+		m.start(o)
+	}
+}
+
+// start makes series at zero, since rate and increase miss the event that a series is born with.
+func (m *Metrics) start(o owner) {
+	switch {
+	case o.provider != "":
+		m.requests.WithLabelValues(o.provider)
+		m.failures.WithLabelValues(o.provider)
+		m.cacheHits.WithLabelValues(o.provider)
+		m.requestTime.WithLabelValues(o.provider)
+	case o.gate != "":
+		if p := m.snapshot.Set.Policies[o.policy]; p != nil && p.Shadow {
+			m.shadowHeld.WithLabelValues(o.policy, o.gate)
+		}
+	default:
+		m.heldTime.WithLabelValues(o.policy)
+		for _, by := range []decide.Effect{decide.ByOnUnknown, decide.ByDeadline, decide.ByOverride} {
+			m.waived.WithLabelValues(o.policy, string(by))
+		}
+		m.decisions.WithLabelValues(o.policy, string(kueue.CheckStateReady), "Open")
+		m.decisions.WithLabelValues(o.policy, string(kueue.CheckStateReady), decide.ReasonShadowHold)
+		m.decisions.WithLabelValues(o.policy, string(kueue.CheckStateRejected), string(decide.ByDeadline))
+		for _, state := range []kueue.CheckState{kueue.CheckStatePending, kueue.CheckStateRetry} {
+			m.decisions.WithLabelValues(o.policy, string(state), "GateClosed")
+			m.decisions.WithLabelValues(o.policy, string(state), "GateUnknown")
+		}
+	}
+}
+
+func (m *Metrics) drop(o owner) {
+	labels := prometheus.Labels{"policy": o.policy}
+	if o.provider != "" {
+		labels = prometheus.Labels{"provider": o.provider}
+	} else if o.gate != "" {
+		labels["gate"] = o.gate
+	}
+	for _, vector := range m.vectors() {
+		vector.DeletePartialMatch(labels)
+	}
+}
+
+func (m *Metrics) vectors() []*prometheus.MetricVec {
+	return []*prometheus.MetricVec{
+		m.decisions.MetricVec, m.waived.MetricVec, m.shadowHeld.MetricVec, m.heldTime.MetricVec, m.requests.MetricVec,
+		m.failures.MetricVec, m.cacheHits.MetricVec, m.requestTime.MetricVec, m.writes.MetricVec, m.passTime.MetricVec,
+	}
+}
+
+// Read counts one read from a provider.
+func (m *Metrics) Read(provider string, took time.Duration, failed bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	// The first read can end before the first Show that names its provider.
+	if m.known == nil {
+		m.known = map[owner]bool{}
+	}
+	m.known[owner{provider: provider}] = true
+	m.requests.WithLabelValues(provider).Inc()
+	m.requestTime.WithLabelValues(provider).Observe(took.Seconds())
+	if failed {
+		m.failures.WithLabelValues(provider).Inc()
+	}
+}
+
+// Passed counts the engine's last pass.
+func (m *Metrics) Passed(engine *decide.Engine, took time.Duration) {
+	m.passTime.WithLabelValues().Observe(took.Seconds())
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	engine.CacheHits(func(gate *policy.Gate, verdicts int) {
+		if request, _ := gate.Request(); m.known[owner{provider: request.Source}] {
+			m.cacheHits.WithLabelValues(request.Source).Add(float64(verdicts))
+		}
+	})
+}
+
+// Wrote counts a write, and its decisions if it was made.
+func (m *Metrics) Wrote(action *decide.Action, outcome decide.Outcome) {
+	m.writes.WithLabelValues([...]string{decide.Written: "Written", decide.Outdated: "Outdated", decide.Refused: "Refused", decide.InDoubt: "InDoubt"}[outcome]).Inc()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, d := range action.Decisions {
+		if outcome != decide.Written || !m.known[owner{policy: d.Policy}] {
+			continue
+		}
+		m.decisions.WithLabelValues(d.Policy, string(d.State), d.Reason).Inc()
+		for _, gate := range d.WouldHold {
+			if m.known[owner{policy: d.Policy, gate: gate}] {
+				m.shadowHeld.WithLabelValues(d.Policy, gate).Inc()
+			}
+		}
+		for _, by := range d.Waived {
+			// Shadow mode would have admitted it anyway.
+			if p := m.snapshot.Set.Policies[d.Policy]; p != nil && !p.Shadow {
+				m.waived.WithLabelValues(d.Policy, string(by)).Inc()
+			}
+		}
+		if d.Waited > 0 {
+			m.heldTime.WithLabelValues(d.Policy).Observe(d.Waited.Seconds())
+		}
+	}
+}
