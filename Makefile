@@ -26,6 +26,7 @@ test-unit: test-tools ## Run the unit tests with the race detector
 	CGO_ENABLED=1 go test -race $$(go list ./... | grep -v '^sluice.dev/sluice/test/')
 
 test-e2e: test-tools build ## Run the end-to-end tests; RUN=regexp and SUITE=folder pick some
+	go -C test/plugin build -o $(BIN)/sluice-with-switch .
 	go test -count=1 -p 1 -parallel 8 -timeout 30m $(if $(RUN),-v -run '$(RUN)') $(or $(SUITE),./test/...)
 
 testbed: ## Install etcd, Kubernetes, Kueue and Prometheus into .cache/bin
@@ -43,6 +44,7 @@ lint: ## Run go vet and golangci-lint
 	@test/tools/install.sh golangci-lint
 	go vet ./...
 	$(BIN)/golangci-lint run ./...
+	cd test/plugin && go vet . && $(BIN)/golangci-lint run .
 
 # Other parts add their own steps to test, generate and lint.
 include $(wildcard */*.mk)

@@ -79,7 +79,7 @@ func (p *pass) bookRunning(t *tracked) {
 				p.ledger.Book(claim, t.startedAt)
 			}
 		}
-		if t.facts.Replaced {
+		if t.facts.Stage == workload.Finished {
 			p.booked[t] = true
 		}
 		t = p.finishedSlice(t)

@@ -132,6 +132,11 @@ func (e *Engine) update(t *tracked, wl *kueue.Workload, now time.Time) {
 	if facts.PreemptedBy != "" {
 		e.preemptors[facts.PreemptedBy] = true
 	}
+	if facts.Stage != workload.Queued || !slices.ContainsFunc(wl.Status.AdmissionChecks, func(c kueue.AdmissionCheckState) bool { return c.State == kueue.CheckStateReady }) {
+		t.lost = nil
+	} else if t.lost == nil && t.object != nil {
+		t.lost = workload.AssignmentOf(t.object)
+	}
 	t.object, t.facts, t.view, t.resolved = wl, facts, nil, false
 	t.write.superseded()
 	e.rank(t)

@@ -71,6 +71,10 @@ func (p *pass) run() []*Action {
 				waiting = append(waiting, t)
 			}
 		case workload.Queued, workload.Leaving:
+			// Until the repair is made, Kueue may yet use the Ready.
+			if t.lost != nil && t.allOursReady() {
+				p.bookGranted(t)
+			}
 			if !p.repair(t) && t.facts.Record != nil && t.facts.Active {
 				waiting = append(waiting, t)
 			}

@@ -29,6 +29,9 @@ type tracked struct {
 	// eligibleSince is when it was first seen free to take quota again after a backoff.
 	eligibleSince time.Time
 
+	// lost is the admission that a leftover Ready was given for.
+	lost *workload.Assignment
+
 	// ours and policies are worked out by resolve. Two checks may share a policy, which is then listed once.
 	resolved bool
 	ours     []entry
@@ -96,7 +99,9 @@ func (t *tracked) onRecord() bool { return t.facts.Stage == workload.Queued && t
 func (e *Engine) viewOf(t *tracked) (*providers.Workload, error) {
 	if t.view == nil {
 		assignment := workload.AssignmentOf(t.object)
-		if t.onRecord() {
+		if assignment == nil && t.lost != nil {
+			assignment = t.lost
+		} else if t.onRecord() {
 			assignment = &t.facts.Record.Admission
 		}
 		t.view, t.viewFault = e.cluster.View(t.object, assignment)
@@ -157,7 +162,8 @@ func (e *Engine) replaced(t *tracked) *tracked {
 		if old == nil || old == t || !sameJob(old.object, t.object) {
 			return nil
 		}
-		if !old.admittedAt.IsZero() && (old.facts.Replaced || old.facts.Stage == workload.Running) {
+		// Why Kueue finished it tells nothing: it is WorkloadSliceReplaced or OutOfSync, as a race within Kueue falls.
+		if !old.admittedAt.IsZero() {
 			e.resolve(old)
 			return old
 		}

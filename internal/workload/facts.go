@@ -41,9 +41,7 @@ type Facts struct {
 	StartedAt time.Time
 	RequeueAt time.Time
 	// Replaces is the namespace/name of the slice that this elastic scale-up takes over from.
-	Replaces string
-	// Replaced is set if it was finished in favour of such a slice, and so its pods still run.
-	Replaced    bool
+	Replaces    string
 	PreemptedBy types.UID
 	Record      *Record
 }
@@ -63,7 +61,6 @@ func FactsOf(wl *kueue.Workload) Facts {
 		Active:     (wl.Spec.Active == nil || *wl.Spec.Active) && !holds(kueue.WorkloadDeactivationTarget) && wl.DeletionTimestamp == nil,
 		ReservedAt: condition(kueue.WorkloadQuotaReserved).LastTransitionTime.Time,
 		Replaces:   wl.Annotations[replacementAnnotation],
-		Replaced:   condition(kueue.WorkloadFinished).Reason == kueue.WorkloadSliceReplaced,
 		Record:     recordOf(wl, condition(kueue.WorkloadAdmitted)),
 	}
 	switch {

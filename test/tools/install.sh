@@ -72,7 +72,7 @@ for program in "$@"; do
     kube-apiserver) link_existing "$program" || from_conda "$program" "kubernetes-server=$kubernetes" || from_envtest "$program" ;;
     kube-controller-manager | kube-scheduler) link_existing "$program" || from_conda "$program" "kubernetes-server=$kubernetes" ;;
     helm) link_existing "$program" || from_conda "$program" kubernetes-helm || go_install "$program" helm.sh/helm/v4/cmd/helm@v4.2.0 ;;
-    moto_server) link_existing "$program" || from_conda "$program" moto=5 ;;
+    moto_server) from_conda "$program" moto=5 || link_existing "$program" ;;
     promtool) link_existing "$program" || from_debian "$program" prometheus || from_prometheus_release "$program" ;;
     kubectl) link_existing "$program" || from_conda "$program" "kubernetes-client=$kubernetes" || from_envtest "$program" ;;
     prometheus) link_existing "$program" || from_conda "$program" prometheus || from_prometheus_release "$program" ;;

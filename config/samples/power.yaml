@@ -1,0 +1,17 @@
+# Stay under a row's power cap of 120 kW, with ipmi_exporter.
+apiVersion: sluice.dev/v1alpha1
+kind: GatePolicy
+metadata: {name: power}
+spec:
+  gates:
+  - name: watts
+    provider: prometheus
+    promql:
+      query: 120000 - sum(max_over_time(ipmi_dcmi_power_consumption_watts{row="a"}[2m]))
+      headroom: {demand: "workload.requests['nvidia.com/gpu'] * 700", settle: 15m}
+  # Each silent BMC makes the headroom look larger than it is.
+  - name: coverage
+    provider: prometheus
+    promql:
+      query: count(ipmi_dcmi_power_consumption_watts{row="a"}) / count(up{job="ipmi",row="a"})
+      threshold: {atLeast: 0.95}

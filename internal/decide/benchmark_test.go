@@ -1,0 +1,65 @@
+package decide_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/prometheus/common/model"
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"sluice.dev/sluice/internal/policy"
+)
+
+const (
+	tenants   = 500
+	fiveGates = `{backoff: {hold: Forever}, gates: [
+  {name: heat, provider: p, when: "workload.priorityClass != 'critical'",
+   promql: {query: heat, match: {flavor: "workload.flavorsByResource['nvidia.com/gpu']"}, threshold: {below: 85, hysteresis: 7}}},
+  {name: spend, provider: p, promql: {query: spend, match: {namespace: workload.namespace}, threshold: {below: 500}}},
+  {name: seats, provider: p, promql: {query: seats, headroom: {demand: workload.pods * 2, settle: 10m}}},
+  {name: space, provider: p, promql: {query: space, match: {namespace: workload.namespace}, headroom: {demand: "workload.requests['nvidia.com/gpu']", settle: 10m}}},
+  {name: team, hold: Forever, tenantQuota: {limits: {nvidia.com/gpu: 1000}}}]}`
+)
+
+// BenchmarkPass times one pass, each on new readings, over Workloads that all wait and have been told why.
+func BenchmarkPass(b *testing.B) {
+	for _, count := range []int{10_000, 100_000} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			w := newWorld(b, map[string]string{"check": fiveGates})
+			var perTenant model.Vector
+			for i := range tenants {
+				w.cluster.Namespaces[fmt.Sprint("team-", i)] = nil
+				perTenant = append(perTenant, &model.Sample{Metric: model.Metric{"namespace": model.LabelValue(fmt.Sprint("team-", i))}, Value: 100})
+			}
+			read := func() {
+				w.readSeries(func(gate *policy.Gate) model.Vector {
+					return map[string]model.Vector{
+						"heat": {{Metric: model.Metric{"flavor": "h100"}, Value: 91}}, "seats": {{Value: 0}}, "spend": perTenant, "space": perTenant,
+					}[gate.Name]
+				})
+			}
+			read()
+			w.submit("team-0", "model", 1, "check")
+			w.settle()
+			told := w.entry("model")
+			for i := range count - 1 {
+				wl := w.newWorkload(fmt.Sprint("team-", i%tenants), fmt.Sprint("job-", i), 1)
+				wl.Status.AdmissionChecks = []kueue.AdmissionCheckState{told}
+				w.reserve(wl)
+				w.engine.Observe(w.stamp(wl), w.now)
+			}
+			read()
+			w.engine.Decide(w.now)
+			b.ReportAllocs()
+			for b.Loop() {
+				w.now = w.now.Add(time.Second)
+				read()
+				w.engine.Decide(w.now)
+			}
+			if action, due := w.engine.Next(w.now); due || w.engine.Report()["check"].Waiting != count {
+				b.Fatalf("%d wait, and this write is due: %+v", w.engine.Report()["check"].Waiting, action)
+			}
+		})
+	}
+}

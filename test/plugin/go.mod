@@ -1,0 +1,3 @@
+module example.com/sluice-with-switch
+
+go 1.26.0
