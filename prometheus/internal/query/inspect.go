@@ -12,8 +12,10 @@ import (
 )
 
 const (
-	maxSeries  = 50_000
-	notAResult = "the reply is not a Prometheus query result"
+	maxSeries     = 50_000
+	tooManySeries = "the reply has more than 50,000 series"
+	noValue       = "the reply has a series with no value"
+	notAResult    = "the reply is not a Prometheus query result"
 )
 
 type envelope struct {
@@ -29,8 +31,8 @@ type envelope struct {
 	} `json:"data"`
 }
 
-// inspect passes only a whole, successful vector or scalar.
-func inspect(reply *webclient.Reply) *providers.ReadError {
+// inspect passes only a whole, successful vector or scalar or, from a range query, a matrix.
+func inspect(reply *webclient.Reply, ranged bool) *providers.ReadError {
 	var body envelope
 	malformed := json.Unmarshal(reply.Body, &body) != nil
 	switch {
@@ -49,10 +51,13 @@ func inspect(reply *webclient.Reply) *providers.ReadError {
 	}
 	switch body.Data.ResultType {
 	case "vector":
-		return inspectVector(body.Data.Result)
+		return inspectSeries(body.Data.Result, inspectSample)
 	case "scalar":
 		return inspectPair(body.Data.Result)
 	case "matrix":
+		if ranged {
+			return inspectSeries(body.Data.Result, inspectPoints)
+		}
 		return &providers.ReadError{Summary: "the query gives a range of values (a matrix), not one value for each series",
 			Detail: "wrap the range in a function such as max_over_time", Misconfigured: true}
 	case "string":
@@ -77,25 +82,40 @@ func refusal(reply *webclient.Reply, body envelope) *providers.ReadError {
 	return failure
 }
 
-// inspectVector streams, so that a reply of countless tiny series is refused before they are held in memory.
-func inspectVector(result json.RawMessage) *providers.ReadError {
+// A series is one of a vector or of a matrix.
+type series struct{ Value, Histogram, Values, Histograms json.RawMessage }
+
+// inspectSeries streams, so that a reply of countless tiny series is refused before they are held in memory.
+func inspectSeries(result json.RawMessage, each func(series) *providers.ReadError) *providers.ReadError {
 	decoder := json.NewDecoder(bytes.NewReader(result))
 	if opening, err := decoder.Token(); err != nil || opening != json.Delim('[') {
 		return &providers.ReadError{Summary: notAResult}
 	}
 	for count := 1; decoder.More(); count++ {
 		if count > maxSeries {
-			return &providers.ReadError{Summary: "the reply has more than 50,000 series", Detail: "aggregate the query, as with max by (...)"}
+			return &providers.ReadError{Summary: tooManySeries, Detail: "aggregate the query, as with max by (...)"}
 		}
-		var sample struct{ Value, Histogram json.RawMessage }
-		if decoder.Decode(&sample) != nil {
+		var one series
+		if decoder.Decode(&one) != nil {
 			return &providers.ReadError{Summary: notAResult}
 		}
-		if sample.Histogram == nil || sample.Value != nil {
-			if err := inspectPair(sample.Value); err != nil {
-				return err
-			}
+		if err := each(one); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+func inspectSample(s series) *providers.ReadError {
+	if s.Histogram != nil && s.Value == nil {
+		return nil
+	}
+	return inspectPair(s.Value)
+}
+
+func inspectPoints(s series) *providers.ReadError {
+	if s.Values == nil && s.Histograms == nil {
+		return &providers.ReadError{Summary: noValue}
 	}
 	return nil
 }
@@ -104,7 +124,7 @@ func inspectVector(result json.RawMessage) *providers.ReadError {
 func inspectPair(raw json.RawMessage) *providers.ReadError {
 	var pair [2]json.RawMessage
 	if json.Unmarshal(raw, &pair) != nil || !bytes.HasPrefix(pair[1], []byte(`"`)) {
-		return &providers.ReadError{Summary: "the reply has a series with no value"}
+		return &providers.ReadError{Summary: noValue}
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -69,7 +70,7 @@ func (t *transport) Do(ctx context.Context, req *http.Request) (*http.Response, 
 		return nil, nil, err
 	}
 	if req.Method != http.MethodPost || !meansGetOnly(reply.Status) {
-		if err := inspect(reply); err != nil {
+		if err := inspect(reply, strings.HasSuffix(request.Path, "/query_range")); err != nil {
 			return nil, nil, err
 		}
 	}

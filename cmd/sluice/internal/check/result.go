@@ -1,14 +1,11 @@
 package check
 
 import (
-	"bytes"
-	"fmt"
 	"io"
 	"slices"
-	"text/tabwriter"
 
 	"sluice.dev/sluice/cmd/sluice/internal/manifest"
-	"sluice.dev/sluice/internal/text"
+	"sluice.dev/sluice/cmd/sluice/internal/screen"
 )
 
 const (
@@ -18,7 +15,6 @@ const (
 	stateUnknown = "Unknown"
 	stateClosed  = "Closed"
 	stateInvalid = "Invalid"
-	longestLine  = 2048
 )
 
 // A Result is all that check found. Its JSON is the command's output.
@@ -76,34 +72,28 @@ func (r *Result) ExitStatus() int {
 
 // WriteText prints the result for a person.
 func (r *Result) WriteText(out io.Writer) error {
-	var page bytes.Buffer
+	page := screen.New(out)
 	for _, p := range r.Policies {
-		heading := "Policy " + p.Name
+		subject, shadow := "", ""
 		if p.Workload != "" {
-			heading += ", " + p.Workload
+			subject = ", " + p.Workload
 		}
-		heading += ": " + p.State
 		if p.Shadow {
-			heading += " (in Shadow mode, which admits regardless)"
+			shadow = " (in Shadow mode, which admits regardless)"
 		}
-		page.WriteString(text.Line(heading, longestLine) + "\n")
-		table := tabwriter.NewWriter(&page, 0, 0, 2, ' ', 0)
+		page.Line("Policy ", p.Name, subject, ": ", screen.State(p.State), shadow)
+		var rows []screen.Row
 		for _, gate := range p.Gates {
-			_, _ = fmt.Fprintf(table, "  %s\t%s\t%s\n", gate.Name, gate.State, text.Line(gate.Message, longestLine))
+			rows = append(rows, screen.Row{gate.Name, screen.State(gate.State), gate.Message})
 		}
-		if err := table.Flush(); err != nil {
-			return err
-		}
+		page.Table("  ", rows)
 	}
 	for _, problem := range r.Problems {
-		page.WriteString("Invalid: " + text.Line(problem.String(), longestLine) + "\n")
+		page.Line(screen.State(stateInvalid), ": ", problem)
 	}
 	if r.State == stateValid {
-		page.WriteString("Valid\n")
+		page.Line(screen.State(stateValid))
 	}
-	for _, note := range r.Notes {
-		page.WriteString("Note: " + text.Line(note, longestLine) + "\n")
-	}
-	_, err := page.WriteTo(out)
-	return err
+	page.Notes(r.Notes)
+	return page.Flush()
 }

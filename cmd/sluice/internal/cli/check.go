@@ -1,13 +1,9 @@
 package cli
 
 import (
-	"errors"
-	"slices"
-
 	"github.com/spf13/cobra"
 
 	"sluice.dev/sluice/cmd/sluice/internal/check"
-	"sluice.dev/sluice/cmd/sluice/internal/manifest"
 	"sluice.dev/sluice/providers"
 )
 
@@ -26,19 +22,16 @@ Exit status: 0 Open, 1 Closed, 2 Unknown, 3 invalid input.`,
   sluice check -f gates/ -f flavors.yaml -f job.yaml --flavor h100`,
 	}
 	options := check.Options{Registry: registry}
-	files := cmd.Flags().StringArrayP("filename", "f", nil, "a YAML or JSON file, a folder of them, or - for standard input")
+	input := addInputFlags(cmd, &options.Namespace)
 	cmd.Flags().BoolVar(&options.Offline, "offline", false, "only validate; read no backend")
 	cmd.Flags().StringVar(&options.Flavor, "flavor", "", "the ResourceFlavor to give a Job, if the files have several")
 	cmd.Flags().StringVar(&options.ClusterQueue, "cluster-queue", "", "the ClusterQueue to give a Job, if its LocalQueue is not in the files")
-	cmd.Flags().StringVar(&options.Namespace, "namespace", defaultNamespace, "Sluice's namespace: Secrets of any other are not used")
 	output := addOutputFlag(cmd)
-	// Arguments are files too, as the shell makes them of `-f *.yaml`.
-	cmd.RunE = func(cmd *cobra.Command, more []string) error {
-		paths := slices.Concat(*files, more)
-		if len(paths) == 0 {
-			return errors.New("give the files to check with -f")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		documents, problems, err := input.read(cmd, args)
+		if err != nil {
+			return err
 		}
-		documents, problems := manifest.Read(paths, cmd.InOrStdin())
 		result := check.Run(cmd.Context(), documents, problems, options)
 		if err := output.print(cmd.OutOrStdout(), result); err != nil {
 			return err

@@ -42,11 +42,16 @@ func failed(err error) error {
 
 // Execute runs the command line, whose first word is the program, and returns the exit status.
 func Execute(ctx context.Context, registry providers.Registry, args []string, streams Streams) int {
-	root := newRoot(registry)
-	if strings.HasPrefix(filepath.Base(args[0]), "kubectl-") {
+	root := NewRoot(registry)
+	program, args := filepath.Base(args[0]), args[1:]
+	if strings.HasPrefix(program, "kubectl_complete-") {
+		// kubectl asks a program of this name to complete a plugin's arguments.
+		args = append([]string{cobra.ShellCompRequestCmd}, args...)
+	}
+	if strings.HasPrefix(program, "kubectl-") {
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl sluice"}
 	}
-	root.SetArgs(args[1:])
+	root.SetArgs(args)
 	root.SetIn(streams.In)
 	root.SetOut(streams.Out)
 	root.SetErr(streams.Err)
@@ -66,7 +71,8 @@ func Execute(ctx context.Context, registry providers.Registry, args []string, st
 	return end.status
 }
 
-func newRoot(registry providers.Registry) *cobra.Command {
+// NewRoot returns the command with all those below it.
+func NewRoot(registry providers.Registry) *cobra.Command {
 	root := &cobra.Command{
 		Use:           "sluice",
 		Short:         "Hold Kueue's jobs until the world can take them",
@@ -76,6 +82,6 @@ func newRoot(registry providers.Registry) *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand(newRun(registry), newCheck(registry), newVersion())
+	root.AddCommand(newRun(registry), newCheck(registry), newStatus(), newExplain(), newBacktest(registry), newVersion())
 	return root
 }

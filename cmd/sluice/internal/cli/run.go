@@ -50,7 +50,7 @@ func newRun(registry providers.Registry) *cobra.Command {
 		klog.SetLogger(logger)
 		config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(loading, &clientcmd.ConfigOverrides{}).ClientConfig()
 		if clientcmd.IsEmptyConfig(err) {
-			return failed(fmt.Errorf("no cluster to connect to: give --kubeconfig, or set KUBECONFIG"))
+			return failed(errNoCluster)
 		} else if err != nil {
 			return failed(err)
 		}

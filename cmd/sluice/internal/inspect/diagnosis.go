@@ -1,0 +1,243 @@
+package inspect
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/workload"
+)
+
+const (
+	stateNoWorkload    = "NoWorkload"
+	stateQueueInactive = "QueueInactive"
+	stateQueued        = "Queued"
+	stateHeld          = "Held"
+	stateBackingOff    = "BackingOff"
+	stateRejected      = "Rejected"
+	stateDeactivated   = "Deactivated"
+	stateEvicted       = "Evicted"
+	stateStarting      = "Starting"
+	stateRunning       = "Running"
+	stateFinished      = "Finished"
+	stateUnknown       = "Unknown"
+
+	bySluice = "Sluice"
+	byKueue  = "Kueue"
+	byCheck  = "AdmissionCheck"
+
+	queueLabel = "kueue.x-k8s.io/queue-name"
+	// rejectedReason is that of the Evicted and Requeued conditions once a check has said Rejected.
+	rejectedReason = kueue.WorkloadDeactivated + "DueTo" + kueue.WorkloadEvictedByAdmissionCheck
+)
+
+// A Diagnosis is where a job stands.
+type Diagnosis struct {
+	State string `json:"state"`
+	// HeldBy is Sluice, Kueue or, for any other check, AdmissionCheck.
+	HeldBy string    `json:"heldBy,omitempty"`
+	Since  time.Time `json:"since,omitzero"`
+	Why    []string  `json:"why"`
+	Next   string    `json:"next,omitempty"`
+	// Commands would end the wait, if it will not end by itself.
+	Commands []string `json:"commands,omitempty"`
+	// Attempts counts the times that Sluice has sent it to back off.
+	Attempts  int       `json:"attempts,omitempty"`
+	RequeueAt time.Time `json:"requeueAt,omitzero"`
+}
+
+// Evidence is what could be read about one Workload.
+type evidence struct {
+	wl     *kueue.Workload
+	facts  workload.Facts
+	checks []Check
+	// events are in order of time.
+	events []Event
+	// queueFaults are why its queues admit nothing.
+	queueFaults []string
+	now         time.Time
+}
+
+func newEvidence(wl *kueue.Workload, checks checkSet, now time.Time) evidence {
+	facts := workload.FactsOf(wl)
+	return evidence{wl: wl, facts: facts, checks: checks.entries(wl, facts.Record), now: now}
+}
+
+func (e evidence) condition(kind string) metav1.Condition {
+	return *cmp.Or(meta.FindStatusCondition(e.wl.Status.Conditions, kind), &metav1.Condition{})
+}
+
+func (e evidence) checksIn(state kueue.CheckState) []Check {
+	return slices.DeleteFunc(slices.Clone(e.checks), func(c Check) bool { return c.State != state })
+}
+
+// lastSaid returns Sluice's last event of a reason, as Kueue wipes the messages of checks.
+func (e evidence) lastSaid(reason string) (Check, bool) {
+	for _, event := range slices.Backward(e.events) {
+		if event.Reason == reason && event.ours {
+			return Check{Message: event.Message, Controller: v1alpha1.ControllerName}, true
+		}
+	}
+	return Check{}, false
+}
+
+func (e evidence) diagnose() (d Diagnosis) {
+	switch {
+	case e.facts.Stage == workload.Finished:
+		finished := e.condition(kueue.WorkloadFinished)
+		return Diagnosis{State: stateFinished, Since: finished.LastTransitionTime.UTC(), Why: []string{sentence(strings.TrimSuffix(finished.Reason+": "+finished.Message, ": "))}}
+	case e.rejected():
+		d = e.rejection()
+	case !e.facts.Active:
+		d = e.deactivation()
+	case e.facts.Stage == workload.Running && e.condition(kueue.WorkloadEvicted).Status != metav1.ConditionTrue:
+		d = e.running()
+	case e.facts.RequeueAt.After(e.now):
+		d = e.backoff()
+	case e.facts.Stage == workload.Queued:
+		d = e.queued()
+	case e.facts.Stage == workload.Reserved:
+		d = e.reserved()
+	default:
+		evicted := e.condition(kueue.WorkloadEvicted)
+		d = Diagnosis{State: stateEvicted, HeldBy: byKueue, Since: evicted.LastTransitionTime.Time, Why: []string{sentence(evicted.Message)},
+			Next: "It gives its quota back once its pods have stopped, and queues again."}
+	}
+	if record := e.facts.Record; record != nil {
+		if d.Attempts = record.Attempts; d.HeldBy == bySluice && d.State != stateRejected {
+			d.Since = record.HeldSince
+		}
+	}
+	d.Since, d.RequeueAt = d.Since.UTC(), d.RequeueAt.UTC()
+	return d
+}
+
+func (e evidence) running() Diagnosis {
+	d := Diagnosis{State: stateRunning, Since: e.facts.AdmittedAt, Why: []string{"Kueue has admitted it, and Sluice never disturbs a running job."}}
+	for _, check := range e.checksIn(kueue.CheckStateReady) {
+		if check.ours() {
+			d.Why = append(d.Why, said(check))
+		}
+	}
+	if e.facts.StartedAt.IsZero() {
+		d.Next = "Its pods are not all ready yet; their events say why."
+	}
+	return d
+}
+
+// blame gives the words of the checks, and names Sluice if any of them is ours.
+func blame(state string, checks []Check) Diagnosis {
+	d := Diagnosis{State: state, HeldBy: byCheck}
+	for _, check := range checks {
+		d.Why, d.Since = append(d.Why, said(check)), workload.Later(d.Since, check.Since)
+		if _, next := check.words(); check.ours() {
+			d.HeldBy, d.Next = bySluice, cmp.Or(d.Next, sentence(next))
+		}
+	}
+	return d
+}
+
+func said(check Check) string {
+	reasons, _ := check.words()
+	switch {
+	case check.Name == "":
+		return sentence(reasons)
+	case check.Message == "" && check.State == kueue.CheckStatePending:
+		return fmt.Sprintf("Check %s has not answered yet.", check.Name)
+	case check.ours() && check.State == kueue.CheckStateReady:
+		return sentence(fmt.Sprintf("Check %s: %s", check.Name, check.Message))
+	case check.ours():
+		return sentence(fmt.Sprintf("Check %s: %s", check.Name, reasons))
+	default:
+		return sentence(strings.TrimSuffix(fmt.Sprintf("Check %s is %s: %s", check.Name, check.State, check.Message), ": "))
+	}
+}
+
+func (e evidence) reserved() Diagnosis {
+	waiting := slices.Concat(e.checksIn(kueue.CheckStateRetry), e.checksIn(kueue.CheckStatePending))
+	if len(waiting) == 0 {
+		return Diagnosis{State: stateStarting, HeldBy: byKueue, Since: e.facts.ReservedAt, Why: []string{"It has quota, and no check holds it."}, Next: "Kueue is about to admit it."}
+	}
+	d := blame(stateHeld, waiting)
+	d.Since = workload.Later(d.Since, e.facts.ReservedAt)
+	if d.Next == "" {
+		d.Next = "It has quota, and starts once every check is Ready."
+		if slices.ContainsFunc(waiting, func(c Check) bool { return c.Message == "" }) {
+			d.Next += " If a check stays silent, its controller may not be running."
+		}
+	}
+	return d
+}
+
+func (e evidence) backoff() Diagnosis {
+	evicted, retrying := e.condition(kueue.WorkloadEvicted), e.checksIn(kueue.CheckStateRetry)
+	d := Diagnosis{State: stateBackingOff, HeldBy: byKueue, Since: evicted.LastTransitionTime.Time, Why: []string{sentence(cmp.Or(evicted.Message, "Kueue has put off its next attempt"))}}
+	switch {
+	case len(retrying) > 0:
+		d = blame(stateBackingOff, retrying)
+	case e.facts.OurBackoff():
+		d = blame(stateBackingOff, e.reasonsForBackoff())
+	case evicted.Reason == kueue.WorkloadEvictedByAdmissionCheck:
+		d.HeldBy = byCheck
+		if e.facts.Record != nil {
+			d.Why = []string{"Another check asked for a delay too, which Sluice cannot cut short."}
+		}
+	}
+	d.RequeueAt = e.facts.RequeueAt
+	quota := "It has given its quota back"
+	if e.facts.Stage == workload.Reserved {
+		quota = "It keeps its quota for now"
+	}
+	d.Next = fmt.Sprintf("%s, and queues again in %s (at %s)", quota, age(d.RequeueAt.Sub(e.now)), d.RequeueAt.UTC().Format(time.RFC3339))
+	if e.facts.OurBackoff() {
+		d.Next += ", or as soon as the gates would let it pass"
+	}
+	d.Next += "."
+	return d
+}
+
+// reasonsForBackoff looks further than the entries, since a check that applies by flavor has none without quota.
+func (e evidence) reasonsForBackoff() []Check {
+	ours := slices.DeleteFunc(slices.Clone(e.checks), func(c Check) bool { _, next := c.words(); return next == "" })
+	if len(ours) > 0 {
+		return ours
+	}
+	if last, ok := e.lastSaid("BackingOff"); ok {
+		return []Check{last}
+	}
+	return []Check{{Controller: v1alpha1.ControllerName, Message: "A gate held it for longer than it may keep its quota"}}
+}
+
+func (e evidence) queued() Diagnosis {
+	quota := e.condition(kueue.WorkloadQuotaReserved)
+	d := Diagnosis{State: stateQueued, HeldBy: byKueue, Since: workload.Later(quota.LastTransitionTime.Time, e.wl.CreationTimestamp.Time)}
+	if stranded := slices.Concat(e.checksIn(kueue.CheckStateRetry), e.checksIn(kueue.CheckStateRejected)); len(stranded) > 0 && e.condition(kueue.WorkloadEvicted).Status != metav1.ConditionTrue {
+		d = blame(stateHeld, stranded)
+		d.Next = "Kueue gives it no quota until that check is Pending again."
+		return d
+	}
+	if len(e.queueFaults) > 0 || quota.Reason == kueue.WorkloadInadmissible && strings.Contains(quota.Message, "Queue ") {
+		if d.State, d.Why = stateQueueInactive, e.queueFaults; len(d.Why) == 0 {
+			d.Why = []string{sentence(quota.Message)}
+		}
+		d.Next = "Nothing in this queue gets quota until that is mended. It then goes on by itself."
+		return d
+	}
+	d.Why = []string{"It has no quota yet: " + sentence(cmp.Or(quota.Message, "Kueue has not come to it, as when others are ahead of it in the queue"))}
+	d.Next = "It waits until Kueue reserves quota for it. Admission checks are asked only after that."
+	return d
+}
+
+func sentence(words string) string {
+	if words = strings.TrimSpace(words); words == "" || strings.HasSuffix(words, ".") {
+		return words
+	}
+	return words + "."
+}

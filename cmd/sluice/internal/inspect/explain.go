@@ -1,0 +1,164 @@
+package inspect
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/workload"
+)
+
+const eventsShown = 5
+
+// An Explanation is all that explain found. Its JSON is the command's output.
+type Explanation struct {
+	Target
+	Namespace    string `json:"namespace"`
+	Workload     string `json:"workload,omitempty"`
+	LocalQueue   string `json:"localQueue,omitempty"`
+	ClusterQueue string `json:"clusterQueue,omitempty"`
+	Diagnosis
+	Checks []Check `json:"checks,omitempty"`
+	// Policies are those of Sluice's checks, while Sluice holds it.
+	Policies []Policy `json:"policies,omitempty"`
+	Events   []Event  `json:"events,omitempty"`
+	Notes    []string `json:"notes,omitempty"`
+
+	now time.Time
+}
+
+// An Event is one on the Workload or, where that cannot be had, on the Job.
+type Event struct {
+	At      time.Time `json:"at"`
+	Reason  string    `json:"reason"`
+	Message string    `json:"message"`
+
+	ours bool
+}
+
+// Explain says why a job in the user's namespace waits.
+func (c *Cluster) Explain(ctx context.Context, target Target) (*Explanation, error) {
+	job, err := c.findJob(ctx, target)
+	if err != nil {
+		return nil, err
+	}
+	var wl *kueue.Workload
+	if job != nil {
+		wl, err = c.workloadOfJob(ctx, job)
+	} else {
+		wl, err = c.workloadNamed(ctx, target)
+	}
+	x := &Explanation{Namespace: c.namespace, now: time.Now()}
+	switch {
+	case err != nil && (job == nil || !apierrors.IsForbidden(err)):
+		return nil, err
+	case wl == nil:
+		x.Target, x.LocalQueue, x.Events = Target{"Job", job.Name}, job.Labels[queueLabel], c.events(ctx, job.UID)
+		x.Diagnosis = diagnoseJob(job, !c.optional("Workloads", err))
+	default:
+		c.explainWorkload(ctx, x, wl)
+	}
+	x.Events, x.Notes = x.Events[max(0, len(x.Events)-eventsShown):], c.notes()
+	return x, nil
+}
+
+func (c *Cluster) explainWorkload(ctx context.Context, x *Explanation, wl *kueue.Workload) {
+	checks := c.checks(ctx)
+	e := newEvidence(wl, checks, x.now)
+	e.events = c.events(ctx, wl.UID)
+	if admission := wl.Status.Admission; admission != nil {
+		x.ClusterQueue = string(admission.ClusterQueue)
+	} else if e.facts.Stage == workload.Queued {
+		x.ClusterQueue, e.queueFaults = c.queueOf(ctx, wl, checks)
+	}
+	x.Target, x.Workload, x.LocalQueue = ownerOf(wl), wl.Name, string(wl.Spec.QueueName)
+	x.Diagnosis, x.Checks, x.Events = e.diagnose(), e.checks, e.events
+	if x.HeldBy != bySluice {
+		return
+	}
+	for _, name := range e.policies(checks) {
+		var object v1alpha1.GatePolicy
+		if c.optional("GatePolicies", c.reader.Get(ctx, client.ObjectKey{Name: name}, &object)) {
+			x.Policies = append(x.Policies, policyOf(&object))
+		}
+	}
+}
+
+// policies names those that the Workload waits for.
+func (e evidence) policies(checks checkSet) (names []string) {
+	for _, check := range e.checks {
+		if check.State != kueue.CheckStateReady {
+			names = append(names, check.Policy)
+		}
+	}
+	if e.facts.OurBackoff() {
+		for _, check := range e.facts.Record.Checks {
+			names = append(names, checks.policyOf(string(check)))
+		}
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
+}
+
+// queueOf follows a Workload's queues as far as the user may, to the cause if they admit nothing.
+func (c *Cluster) queueOf(ctx context.Context, wl *kueue.Workload, checks checkSet) (clusterQueue string, faults []string) {
+	if wl.Spec.QueueName == "" {
+		return "", []string{"Its Workload names no LocalQueue."}
+	}
+	var local kueue.LocalQueue
+	if err := c.reader.Get(ctx, client.ObjectKey{Namespace: wl.Namespace, Name: string(wl.Spec.QueueName)}, &local); apierrors.IsNotFound(err) {
+		return "", []string{fmt.Sprintf("LocalQueue %s does not exist in namespace %s.", wl.Spec.QueueName, wl.Namespace)}
+	} else if !c.optional("LocalQueues", err) {
+		return "", nil
+	}
+	clusterQueue = string(local.Spec.ClusterQueue)
+	var queue kueue.ClusterQueue
+	if clusterQueue != "" && c.optional("ClusterQueues", c.reader.Get(ctx, client.ObjectKey{Name: clusterQueue}, &queue)) {
+		faults = inactive("ClusterQueue "+clusterQueue, queue.Status.Conditions)
+	}
+	if faults == nil {
+		return clusterQueue, inactive("LocalQueue "+local.Name, local.Status.Conditions)
+	}
+	for _, name := range checksOf(&queue) {
+		if fault := checks.fault(name); fault != "" {
+			faults = append(faults, fault)
+		}
+	}
+	return clusterQueue, faults
+}
+
+func inactive(queue string, conditions []metav1.Condition) []string {
+	if active := meta.FindStatusCondition(conditions, kueue.ClusterQueueActive); active != nil && active.Status == metav1.ConditionFalse {
+		return []string{sentence(fmt.Sprintf("%s is inactive (%s): %s", queue, active.Reason, active.Message))}
+	}
+	return nil
+}
+
+func (c *Cluster) events(ctx context.Context, about types.UID) (events []Event) {
+	var list corev1.EventList
+	c.optional("Events", c.reader.List(ctx, &list, client.InNamespace(c.namespace), client.MatchingFields{"involvedObject.uid": string(about)}))
+	for _, event := range list.Items {
+		at := workload.Later(event.EventTime.Time, event.LastTimestamp.Time)
+		if event.Series != nil {
+			at = workload.Later(at, event.Series.LastObservedTime.Time)
+		}
+		events = append(events, Event{
+			At: cmp.Or(at, event.CreationTimestamp.Time).UTC().Truncate(time.Second), Reason: event.Reason, Message: event.Message,
+			ours: event.ReportingController == v1alpha1.ControllerName,
+		})
+	}
+	// Within a second they stay in the order of their names, which end in the time that they were made.
+	slices.SortStableFunc(events, func(a, b Event) int { return a.At.Compare(b.At) })
+	return events
+}
