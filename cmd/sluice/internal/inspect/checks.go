@@ -18,6 +18,9 @@ import (
 // fieldManager is the name under which the API server records the controller's writes.
 const fieldManager = "sluice"
 
+// resetByKueue begins the message that an eviction leaves in place of a check's own.
+const resetByKueue = "Reset to Pending"
+
 // A checkSet is the cluster's AdmissionChecks, by name.
 type checkSet map[string]*kueue.AdmissionCheck
 
@@ -69,7 +72,7 @@ func (c Check) ours() bool { return c.Controller == v1alpha1.ControllerName }
 
 // words parts one of Sluice's messages into the reasons and what happens next.
 func (c Check) words() (reasons, next string) {
-	if at := strings.LastIndex(c.Message, ". "); at >= 0 && c.ours() {
+	if at := strings.LastIndex(c.Message, ". "); at >= 0 && c.ours() && !strings.HasPrefix(c.Message, resetByKueue) {
 		return c.Message[:at], c.Message[at+len(". "):]
 	}
 	return c.Message, ""

@@ -25,7 +25,9 @@ func age(d time.Duration) string { return duration.HumanDuration(max(0, d)) }
 func (x *Explanation) WriteText(out io.Writer) error {
 	page := screen.New(out)
 	heading := []any{x.Kind, " ", x.Namespace, "/", x.Name, ": ", screen.State(x.State)}
-	if !x.Since.IsZero() {
+	if x.State == stateFinished || x.State == stateRejected {
+		heading = append(heading, " ", age(x.now.Sub(x.Since)), " ago")
+	} else if !x.Since.IsZero() {
 		heading = append(heading, " for ", age(x.now.Sub(x.Since)))
 	}
 	if x.HeldBy != "" {

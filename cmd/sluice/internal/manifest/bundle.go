@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -93,6 +95,10 @@ func (b *Bundle) add(d Document) error {
 		}
 		return appendDecoded(&b.Workloads, d)
 	default:
+		if group := d.GroupVersionKind().Group; strings.EqualFold(d.GetKind(), "Job") && (group == "" || group == "batch") {
+			// Skipped, it would leave a verdict on no Job at all.
+			return errors.New("a Job has apiVersion batch/v1 and kind Job")
+		}
 		return nil
 	}
 }
@@ -109,6 +115,9 @@ func (b *Bundle) addOldWorkload(d Document) error {
 // appendDecoded refuses unknown fields, as kubectl does, since a misspelt request would be judged as none.
 // It lets them pass in an object from a cluster, which may be newer than this program.
 func appendDecoded[T any](list *[]T, d Document) error {
+	if !d.IsOurs() && hasEndlessAmount(d.Object, false) {
+		return errors.New("has an amount of a resource that is out of range")
+	}
 	raw, err := json.Marshal(d.Object)
 	if err != nil {
 		return err
@@ -123,6 +132,28 @@ func appendDecoded[T any](list *[]T, d Document) error {
 	}
 	*list = append(*list, object)
 	return nil
+}
+
+var (
+	amountFields = []string{"limits", "requests", "overhead", "resourceUsage", "resources", "sizeLimit", "divisor"}
+	longExponent = regexp.MustCompile(`^\s*[-+]?[0-9.]*[eE][-+]?[0-9]{4,}\s*$`)
+)
+
+// hasEndlessAmount finds a quantity such as 1e-999999999, which would take hours to parse.
+func hasEndlessAmount(value any, isAmount bool) bool {
+	switch value := value.(type) {
+	case string:
+		return isAmount && longExponent.MatchString(value)
+	case []any:
+		return slices.ContainsFunc(value, func(item any) bool { return hasEndlessAmount(item, isAmount) })
+	case map[string]any:
+		for name, field := range value {
+			if hasEndlessAmount(field, isAmount || slices.Contains(amountFields, name)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Secrets serves those that are in the given namespace, or name none.

@@ -2,8 +2,8 @@
 package manifest
 
 import (
-	"bufio"
 	"bytes"
+	stdjson "encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,11 +13,11 @@ import (
 	"slices"
 	"strings"
 
+	goyaml "go.yaml.in/yaml/v2"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/json"
-	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
 )
 
@@ -108,22 +108,43 @@ func (r *reader) read(file string, source io.Reader) {
 		r.fail(file, err)
 		return
 	}
-	splitter := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(content)))
+	// Files that were joined with cat have a byte order mark each.
+	content = bytes.ReplaceAll(content, []byte("\n\ufeff"), []byte("\n"))
+	decoder := goyaml.NewDecoder(bytes.NewReader(jsonStreamAsYAML(content)))
+	decoder.SetStrict(true)
 	for number := 1; ; number++ {
-		raw, err := splitter.Read()
-		if errors.Is(err, io.EOF) {
+		var document any
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return
 		} else if err != nil {
-			r.fail(file, err)
+			r.fail(file, errors.New(strings.Join(strings.Fields(err.Error()), " ")))
 			return
 		}
-		if err := r.decode(file, raw); err != nil {
+		if err := r.decode(file, document); err != nil {
 			r.fail(file, fmt.Errorf("document %d: %w", number, err))
 		}
 	}
 }
 
-func (r *reader) decode(file string, raw []byte) error {
+// jsonStreamAsYAML parts JSON values that follow one another, as jq prints them. It leaves anything else as it is.
+func jsonStreamAsYAML(content []byte) []byte {
+	var values [][]byte
+	for decoder := stdjson.NewDecoder(bytes.NewReader(content)); ; {
+		var value stdjson.RawMessage
+		if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
+			return bytes.Join(values, []byte("\n---\n"))
+		} else if err != nil {
+			return content
+		}
+		values = append(values, value)
+	}
+}
+
+func (r *reader) decode(file string, document any) error {
+	raw, err := goyaml.Marshal(document)
+	if err != nil {
+		return err
+	}
 	converted, err := yaml.YAMLToJSONStrict(raw)
 	if err != nil {
 		return errors.New(strings.Join(strings.Fields(err.Error()), " "))

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"strings"
@@ -32,21 +33,26 @@ type validator struct {
 	rules      *cel.Validator
 }
 
-var validators = sync.OnceValues(func() (map[string]*validator, error) {
+// Definitions returns our CRDs.
+func Definitions() ([]apiextensionsv1.CustomResourceDefinition, error) {
 	names, err := fs.Glob(crd.Files, "*.yaml")
+	definitions := make([]apiextensionsv1.CustomResourceDefinition, len(names))
+	for i, name := range names {
+		raw, readErr := crd.Files.ReadFile(name)
+		if err := errors.Join(readErr, yaml.Unmarshal(raw, &definitions[i])); err != nil {
+			return nil, err
+		}
+	}
+	return definitions, err
+}
+
+var validators = sync.OnceValues(func() (map[string]*validator, error) {
+	definitions, err := Definitions()
 	if err != nil {
 		return nil, err
 	}
 	byKind := map[string]*validator{}
-	for _, name := range names {
-		raw, err := crd.Files.ReadFile(name)
-		if err != nil {
-			return nil, err
-		}
-		var definition apiextensionsv1.CustomResourceDefinition
-		if err := yaml.Unmarshal(raw, &definition); err != nil {
-			return nil, err
-		}
+	for _, definition := range definitions {
 		if byKind[definition.Spec.Names.Kind], err = newValidator(definition.Spec.Versions[0].Schema.OpenAPIV3Schema); err != nil {
 			return nil, err
 		}

@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"sluice.dev/sluice/prometheus"
+	"sluice.dev/sluice/providers"
+	"sluice.dev/sluice/providers/tenantquota"
+)
+
+const (
+	secret  = "{apiVersion: v1, kind: Secret, metadata: {name: token}, stringData: {token: \"open-sesame\\r\\n\"}}\n---\n"
+	flavors = "{apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: a100}}\n---\n" +
+		"{apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: h100}}\n---\n"
+	quota = "{apiVersion: sluice.dev/v1alpha1, kind: GatePolicy, metadata: {name: quota}, spec: {gates: [{name: tenant, tenantQuota: {limits: {nvidia.com/gpu: 16}}}]}}\n---\n"
+)
+
+func job(spec, gpus string) string {
+	return "{apiVersion: batch/v1, kind: Job, metadata: {name: train}, spec: {" + spec +
+		" template: {spec: {containers: [{name: main, resources: {limits: {nvidia.com/gpu: '" + gpus + "'}}}]}}}}\n---\n"
+}
+
+// thermostat returns a policy on a server that wants the token, and has the a100 at 60 and the h100 at 91.
+func thermostat(t *testing.T) string {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != "Bearer open-sesame" {
+			http.Error(w, "refused "+r.Header.Get("Authorization"), http.StatusUnauthorized)
+			return
+		}
+		_, _ = fmt.Fprint(w, `{"status": "success", "data": {"resultType": "vector", "result": [
+			{"metric": {"flavor": "a100"}, "value": [1, "60"]}, {"metric": {"flavor": "h100"}, "value": [1, "91"]}]}}`)
+	}))
+	t.Cleanup(server.Close)
+	return `{apiVersion: sluice.dev/v1alpha1, kind: GateProvider, metadata: {name: p}, spec: {prometheus: {url: "` + server.URL + `", auth: {bearerToken: {name: token, key: token}}}}}
+---
+{apiVersion: sluice.dev/v1alpha1, kind: GatePolicy, metadata: {name: heat}, spec: {gates: [
+  {name: temperature, provider: p, promql: {query: temp, match: {flavor: workload.flavors}, threshold: {below: 85}}}]}}
+---
+`
+}
+
+func enter(t *testing.T, line, stdin string) (string, int) {
+	registry := providers.Registry{Backends: []providers.Backend{prometheus.Backend()}, Builtin: []providers.Type{prometheus.Type(), tenantquota.Type()}}
+	var out strings.Builder
+	status := Execute(t.Context(), registry, strings.Fields(line), Streams{In: strings.NewReader(stdin), Out: &out, Err: &out})
+	return out.String(), status
+}
+
+func TestCheckGivesTheVerdictAsItsExitStatusAndInBothFormats(t *testing.T) {
+	heat := thermostat(t)
+	elsewhere := strings.Replace(secret, "name: token", "name: token, namespace: gates", 1)
+	for name, c := range map[string]struct {
+		flags, input string
+		status       int
+		words        string
+	}{
+		"with no Job a gate is at its worst":  {"", secret + heat, 1, "91 for"},
+		"a cool flavor":                       {"--flavor a100", secret + heat + flavors + job("", "1"), 0, "60 for"},
+		"a hot flavor":                        {"--flavor h100", secret + heat + flavors + job("", "1"), 1, "needs below 85"},
+		"a flavor with no series":             {"--flavor t4", secret + heat + job("", "1"), 2, "no data"},
+		"several flavors and none chosen":     {"", secret + heat + flavors + job("", "1"), 3, "a100, h100"},
+		"a flavor and no Job":                 {"--flavor a100", quota, 3, "no Job"},
+		"a missing Secret":                    {"", heat, 2, "does not exist"},
+		"a Secret of another namespace":       {"", elsewhere + heat, 2, "does not exist"},
+		"a Secret of the namespace given":     {"--namespace gates", elsewhere + heat, 1, "91 for"},
+		"a wrong token is not repeated":       {"", strings.Replace(secret, "open-", "shut-", 1) + heat, 2, "[redacted]"},
+		"Closed outranks Unknown":             {"", heat + quota + job("", "17"), 1, "tenant"},
+		"offline needs no Secret":             {"--offline", heat, 0, "Valid"},
+		"pods that just fit":                  {"", quota + job("parallelism: 4,", "4"), 0, "Job default/train"},
+		"one pod too many":                    {"", quota + job("parallelism: 5,", "4"), 1, "20"},
+		"completions cap the pods":            {"", quota + job("parallelism: 5, completions: 4,", "4"), 0, "fits"},
+		"a misspelt field of a Job":           {"", quota + job("paralelism: 5,", "4"), 3, "paralelism"},
+		"a misspelt kind":                     {"", quota + strings.Replace(job("", "4"), "Job", "job", 1), 3, "kind Job"},
+		"a negative count":                    {"", quota + job("parallelism: -1,", "4"), 3, "negative"},
+		"an amount that takes hours to parse": {"", quota + job("", "1e-999999999"), 3, "out of range"},
+		"a policy given twice":                {"", quota + quota, 3, "defined twice"},
+		"nothing":                             {"", "# empty\n", 3, "no GatePolicy"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			for _, format := range []string{"text", "json"} {
+				output, status := enter(t, "sluice check -f - -o "+format+" "+c.flags, c.input)
+				if status != c.status || !strings.Contains(output, c.words) || strings.Contains(output, "sesame") {
+					t.Errorf("want %d with %q, have %d with\n%s", c.status, c.words, status, output)
+				}
+				var result struct{ State string }
+				if want := []string{"Open", "Closed", "Unknown", "Invalid"}[c.status]; format == "json" &&
+					(json.Unmarshal([]byte(output), &result) != nil || result.State != want && result.State != c.words) {
+					t.Errorf("want JSON with state %s, have\n%s", want, output)
+				}
+			}
+		})
+	}
+}
+
+func TestMistakesOnTheCommandLineAreNamed(t *testing.T) {
+	heat := thermostat(t)
+	for line, words := range map[string]string{
+		"check":                              "give the files",
+		"check -f - -o yaml":                 "must be text or json",
+		"explain":                            "give the name",
+		"explain research/job/train":         "give the namespace with -n",
+		"backtest -f - --since yesterday":    "--since",
+		"backtest -f - --since 0s":           "must be before",
+		"backtest -f - --until 2999-01-01":   "future",
+		"backtest -f - --step 500ms":         "whole number of seconds",
+		"backtest -f - --since 1y --step 1s": "1,000,000",
+		"backtest -f - --gate absent":        `no threshold gate "absent"`,
+	} {
+		if output, status := enter(t, "sluice "+line, heat); status != exitInvalid || !strings.Contains(output, words) {
+			t.Errorf("%s: want %q, have %d with %s", line, words, status, output)
+		}
+	}
+}
+
+func TestBacktestFailsWithItsBackend(t *testing.T) {
+	for input, words := range map[string]string{thermostat(t): "credentials are missing", secret + thermostat(t): "not a Prometheus query result"} {
+		if output, status := enter(t, "sluice backtest -f -", input); status != 1 || !strings.Contains(output, words) {
+			t.Errorf("want %q, have %d with %s", words, status, output)
+		}
+	}
+}
+
+func TestItWorksAsAPluginOfKubectl(t *testing.T) {
+	for line, words := range map[string]string{"/bin/kubectl-sluice explain --help": "kubectl sluice explain", "kubectl_complete-sluice back": "backtest"} {
+		if output, status := enter(t, line, ""); status != 0 || !strings.Contains(output, words) {
+			t.Errorf("%s: want %q, have %d with %s", line, words, status, output)
+		}
+	}
+}

@@ -1,0 +1,96 @@
+package manifest
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
+)
+
+const (
+	first     = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: a\nstringData:\n  note: |\n    Kühlung\n"
+	second    = "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: b\n"
+	clean     = first + "---\n" + second
+	firstJSON = `{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "a"}, "stringData": {"note": "K\u00fchlung\n"}}`
+	otherJSON = "{\n\t\"apiVersion\": \"v1\", \"kind\": \"Namespace\", \"metadata\": {\"name\": \"b\"}}"
+)
+
+func savedForms() map[string]string {
+	utf16 := func(order unicode.Endianness) string {
+		encoded, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(clean)
+		return encoded
+	}
+	return map[string]string{
+		"clean": clean, "CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "CR": strings.ReplaceAll(clean, "\n", "\r"),
+		"BOM": "\ufeff" + clean, "a BOM for each document": "\ufeff" + first + "---\n\ufeff" + second,
+		"UTF-16LE": utf16(unicode.LittleEndian), "UTF-16BE": utf16(unicode.BigEndian),
+		"empty documents":               "---\n# none\n---\n" + first + "--- # next\n\n---\n" + second + "---",
+		"a directive and an end marker": "%YAML 1.1\n---\n" + first + "...\n---\n" + second,
+		"a List":                        `{"apiVersion": "v1", "kind": "List", "items": [` + firstJSON + "," + otherJSON + "]}",
+		"a JSON stream":                 firstJSON + "\n" + otherJSON,
+	}
+}
+
+func TestFilesAsTheyAreReallySavedGiveTheSameObjects(t *testing.T) {
+	want := []any{
+		map[string]any{"apiVersion": "v1", "kind": "Secret", "metadata": map[string]any{"name": "a"}, "stringData": map[string]any{"note": "Kühlung\n"}},
+		map[string]any{"apiVersion": "v1", "kind": "Namespace", "metadata": map[string]any{"name": "b"}},
+	}
+	for form, content := range savedForms() {
+		documents, problems := Read([]string{"-"}, strings.NewReader(content))
+		var have []any
+		for _, d := range documents {
+			have = append(have, d.Object)
+		}
+		if diff := cmp.Diff(want, have); diff != "" || problems != nil {
+			t.Errorf("%s: %v\n%s", form, problems, diff)
+		}
+	}
+}
+
+func TestWhatCannotBeReadWholeIsAProblem(t *testing.T) {
+	for content, words := range map[string]string{
+		first + "...\n" + second:                     "document start",
+		first + second:                               `"apiVersion" already set`,
+		clean + "\tlabels: {}\n":                     "line 13",
+		first + "---\nname: b\n":                     "document 2: is not a Kubernetes object",
+		clean + strings.Repeat("\n", maxFileBytes+1): "larger than 16 MiB",
+	} {
+		if _, problems := Read([]string{"-"}, strings.NewReader(content)); len(problems) != 1 || !strings.Contains(problems[0].String(), words) {
+			t.Errorf("want %s, have %v", words, problems)
+		}
+	}
+}
+
+func TestAFolderGivesEachOfItsManifestsOnce(t *testing.T) {
+	dir := t.TempDir()
+	for name, content := range map[string]string{"a.YML": first, "b.json": otherJSON, "notes.txt": "{"} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	documents, problems := Read([]string{dir + "/", filepath.Join(dir, "b.json"), filepath.Join(dir, "absent.yaml")}, nil)
+	if len(documents) != 2 || len(problems) != 1 || !strings.Contains(problems[0].String(), "absent.yaml: no such file") {
+		t.Errorf("have %v and %v", documents, problems)
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	for _, content := range savedForms() {
+		f.Add(content)
+	}
+	f.Add("{apiVersion: sluice.dev/v1alpha1, kind: GatePolicy, metadata: {name: a}, spec: {gates: [{name: g, tenantQuota: {limits: {cpu: 1}}}]}}")
+	f.Add("{apiVersion: batch/v1, kind: Job, spec: {template: {spec: {overhead: {cpu: '1e-999999999'}}}}}")
+	f.Add("a: &a [*a]\n? [b]\n: .nan")
+	f.Fuzz(func(t *testing.T, content string) {
+		documents, problems := Read([]string{"-"}, strings.NewReader(content))
+		for _, problem := range append(problems, Load(t.Context(), documents).Problems...) {
+			if problem.File == "" || problem.Message == "" {
+				t.Errorf("%+v does not say where or what", problem)
+			}
+		}
+	})
+}
