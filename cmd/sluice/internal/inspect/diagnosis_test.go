@@ -1,0 +1,37 @@
+package inspect
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+	"sigs.k8s.io/yaml"
+)
+
+func TestDiagnosisOfWhatIsRareOrBrief(t *testing.T) {
+	const (
+		record = `metadata: {annotations: {sluice.dev/backoff: '{"version": 1, "attempts": 2, "heldSince": "2027-01-05T08:00:00Z", "requeueAt": "2027-01-05T09:05:00Z", "checks": ["ours"]}'}}` + "\n"
+		delay  = `requeueState: {requeueAt: "2027-01-05T09:05:00Z"}`
+	)
+	for _, c := range []struct{ name, workload, state, heldBy, words string }{
+		{"our backoff, with the check's entry gone", record + "status: {" + delay + "}", stateBackingOff, bySluice, "temperature: 91. It has given its quota back, and queues again in 5m"},
+		{"our backoff, with the message wiped", record + "status: {" + delay + ", admissionChecks: [{name: ours, state: Pending, message: 'Reset to Pending after eviction. Previously: Retry'}]}",
+			stateBackingOff, bySluice, "temperature: 91"},
+		{"Kueue's own backoff", "status: {" + delay + ", conditions: [{type: Evicted, status: 'True', reason: PodsReadyTimeout, message: too slow}]}", stateBackingOff, byKueue, "too slow"},
+		{"preempted while running", "status: {conditions: [{type: Admitted, status: 'True'}, {type: Evicted, status: 'True', message: preempted}]}", stateEvicted, byKueue, "preempted"},
+		{"deactivated by hand", "spec: {active: false}", stateDeactivated, "", "spec.active"},
+		{"a Retry left without quota", "status: {admissionChecks: [{name: other, state: Retry}]}", stateHeld, byCheck, "no quota until"},
+		{"every check Ready", "status: {conditions: [{type: QuotaReserved, status: 'True'}], admissionChecks: [{name: other, state: Ready}]}", stateStarting, byKueue, "about to admit"},
+	} {
+		var wl kueue.Workload
+		if err := yaml.UnmarshalStrict([]byte(c.workload), &wl); err != nil {
+			t.Fatal(err)
+		}
+		e := newEvidence(&wl, nil, time.Date(2027, 1, 5, 9, 0, 0, 0, time.UTC))
+		e.events = []Event{{Reason: "BackingOff", Message: "temperature: 91. Backing off", ours: true}}
+		if d := e.diagnose(); d.State != c.state || d.HeldBy != c.heldBy || !strings.Contains(strings.Join(append(d.Why, d.Next), " "), c.words) {
+			t.Errorf("%s: have %+v", c.name, d)
+		}
+	}
+}
