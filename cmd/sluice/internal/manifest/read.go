@@ -18,6 +18,7 @@ import (
 	"golang.org/x/text/transform"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/json"
+	strictjson "sigs.k8s.io/json"
 	"sigs.k8s.io/yaml"
 )
 
@@ -135,6 +136,13 @@ func jsonStreamAsYAML(content []byte) []byte {
 			return bytes.Join(values, []byte("\n---\n"))
 		} else if err != nil {
 			return content
+		}
+		// Written anew, as YAML lacks some of JSON's escapes. One with a key twice is left for the YAML decoder to refuse.
+		var parsed any
+		if twice, err := strictjson.UnmarshalStrict(value, &parsed); err == nil && len(twice) == 0 {
+			if value, err = goyaml.Marshal(parsed); err != nil {
+				return content
+			}
 		}
 		values = append(values, value)
 	}

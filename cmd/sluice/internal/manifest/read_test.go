@@ -11,10 +11,10 @@ import (
 )
 
 const (
-	first     = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: a\nstringData:\n  note: |\n    Kühlung\n"
+	first     = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: a\nstringData:\n  note: |\n    Kühlung/🧊\n"
 	second    = "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: b\n"
 	clean     = first + "---\n" + second
-	firstJSON = `{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "a"}, "stringData": {"note": "K\u00fchlung\n"}}`
+	firstJSON = `{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "a"}, "stringData": {"note": "K\u00fchlung\/\ud83e\uddca\n"}}`
 	otherJSON = "{\n\t\"apiVersion\": \"v1\", \"kind\": \"Namespace\", \"metadata\": {\"name\": \"b\"}}"
 )
 
@@ -36,7 +36,7 @@ func savedForms() map[string]string {
 
 func TestFilesAsTheyAreReallySavedGiveTheSameObjects(t *testing.T) {
 	want := []any{
-		map[string]any{"apiVersion": "v1", "kind": "Secret", "metadata": map[string]any{"name": "a"}, "stringData": map[string]any{"note": "Kühlung\n"}},
+		map[string]any{"apiVersion": "v1", "kind": "Secret", "metadata": map[string]any{"name": "a"}, "stringData": map[string]any{"note": "Kühlung/🧊\n"}},
 		map[string]any{"apiVersion": "v1", "kind": "Namespace", "metadata": map[string]any{"name": "b"}},
 	}
 	for form, content := range savedForms() {
@@ -54,6 +54,7 @@ func TestFilesAsTheyAreReallySavedGiveTheSameObjects(t *testing.T) {
 func TestWhatCannotBeReadWholeIsAProblem(t *testing.T) {
 	for content, words := range map[string]string{
 		first + "...\n" + second:                     "document start",
+		`{"kind": "a", "kind": "b"}`:                 `"kind" already set`,
 		first + second:                               `"apiVersion" already set`,
 		clean + "\tlabels: {}\n":                     "line 13",
 		first + "---\nname: b\n":                     "document 2: is not a Kubernetes object",
