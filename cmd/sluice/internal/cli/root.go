@@ -82,6 +82,6 @@ func NewRoot(registry providers.Registry) *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand(newRun(registry), newCheck(registry), newStatus(), newExplain(), newBacktest(registry), newVersion())
+	root.AddCommand(newRun(registry), newCheck(registry), newStatus(), newExplain(), newBacktest(registry), newVersion(), newApplyCRDs())
 	return root
 }
