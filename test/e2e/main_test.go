@@ -41,6 +41,9 @@ func start(ctx context.Context) (err error) {
 	if bed, err = testbed.Start(ctx, testbed.Options{}); err != nil {
 		return err
 	}
+	if err = installChart(ctx); err != nil {
+		return err
+	}
 	if prometheus, err = bed.StartPrometheus(ctx); err != nil {
 		return err
 	}
@@ -49,6 +52,17 @@ func start(ctx context.Context) (err error) {
 	}
 	address := testbed.FreeAddress()
 	metricsURL = "http://" + address + "/metrics"
-	sluice, err = bed.StartSluice(ctx, bed.SluiceBinary(), "--metrics-bind-address="+address, "--metrics-secure=false")
+	// Without an election, a test that kills Sluice need not wait for its Lease to run out.
+	sluice, err = bed.StartReplica(ctx, testbed.Namespace, "--metrics-bind-address="+address, "--leader-elect=false")
+	return err
+}
+
+// installChart leaves Sluice with only the rights that the chart gives it, so that a missing one fails a test.
+func installChart(ctx context.Context) error {
+	if err := bed.RemoveSluice(ctx); err != nil {
+		return err
+	}
+	_, err := bed.Helm(ctx, "", "install", "sluice", bed.Chart(), "--namespace", testbed.Namespace,
+		"--set", "image.repository=registry.example.com/sluice,metrics.secure=false,verbose=true")
 	return err
 }

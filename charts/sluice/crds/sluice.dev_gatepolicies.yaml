@@ -1,0 +1,618 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.22.0
+  name: gatepolicies.sluice.dev
+spec:
+  group: sluice.dev
+  names:
+    categories:
+    - sluice
+    kind: GatePolicy
+    listKind: GatePolicyList
+    plural: gatepolicies
+    singular: gatepolicy
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.mode
+      name: Mode
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.summary
+      name: Gates
+      type: string
+    - jsonPath: .status.waiting
+      name: Waiting
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: GatePolicy is the set of gates that an AdmissionCheck applies
+          to Workloads.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: GatePolicySpec is the gates, and what happens to the Workloads
+              that they hold.
+            properties:
+              backoff:
+                description: Backoff says when a held Workload gives its quota back,
+                  and for how long.
+                properties:
+                  hold:
+                    description: Hold is how long a held Workload keeps its quota
+                      before a Retry. Default 2m.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be Forever or a duration such as 90s, 1h30m or
+                        1d
+                      rule: self.matches('^(Forever|0|([0-9]+([.][0-9]+)?(ns|us|ms|s|m|h))+|([0-9]+y)?([0-9]+w)?([0-9]+d)?([0-9]+h)?([0-9]+m)?([0-9]+s)?([0-9]+ms)?)$')
+                        && size(self) > 0
+                  initial:
+                    description: Initial is the first Retry's delay, at least 1s;
+                      each later one is twice as long. Default 30s, or max if less.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration such as 90s, 1h30m or 1d
+                      rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|ms|s|m|h))+|([0-9]+y)?([0-9]+w)?([0-9]+d)?([0-9]+h)?([0-9]+m)?([0-9]+s)?([0-9]+ms)?)$')
+                        && size(self) > 0
+                  max:
+                    description: Max caps the delay. Default 10m, or initial if more.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration such as 90s, 1h30m or 1d
+                      rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|ms|s|m|h))+|([0-9]+y)?([0-9]+w)?([0-9]+d)?([0-9]+h)?([0-9]+m)?([0-9]+s)?([0-9]+ms)?)$')
+                        && size(self) > 0
+                  releaseQuota:
+                    description: ReleaseQuota false leaves the quota reserved during
+                      the delay, as Kueue does by itself. Default true.
+                    type: boolean
+                type: object
+              deadline:
+                description: Deadline ends a long wait.
+                properties:
+                  after:
+                    description: After counts from when the Workload was first held,
+                      across retries.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be more than zero
+                      rule: self.matches('[1-9]')
+                    - message: must be a duration such as 90s, 1h30m or 1d
+                      rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|ms|s|m|h))+|([0-9]+y)?([0-9]+w)?([0-9]+d)?([0-9]+h)?([0-9]+m)?([0-9]+s)?([0-9]+ms)?)$')
+                        && size(self) > 0
+                  then:
+                    description: Then Admit passes the threshold and http gates. Reject
+                      deactivates a Workload that a Closed gate holds.
+                    enum:
+                    - Admit
+                    - Reject
+                    type: string
+                required:
+                - after
+                - then
+                type: object
+              gates:
+                description: Gates must all be Open, where they apply, for a Workload
+                  to start.
+                items:
+                  description: Gate is one condition for a Workload to start.
+                  properties:
+                    hold:
+                      description: Hold replaces backoff.hold for this gate. For tenantQuota
+                        the default is 0s.
+                      maxLength: 32
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be Forever or a duration such as 90s, 1h30m
+                          or 1d
+                        rule: self.matches('^(Forever|0|([0-9]+([.][0-9]+)?(ns|us|ms|s|m|h))+|([0-9]+y)?([0-9]+w)?([0-9]+d)?([0-9]+h)?([0-9]+m)?([0-9]+s)?([0-9]+ms)?)$')
+                          && size(self) > 0
+                    http:
+                      description: HTTP judges a JSON reply.
+                      properties:
+                        open:
+                          description: Open is CEL over `response` and `workload`
+                            that gives true to let the Workload pass.
+                          maxLength: 16384
+                          minLength: 1
+                          type: string
+                        path:
+                          description: Path follows the provider's URL, and may end
+                            in a query string.
+                          maxLength: 2048
+                          pattern: ^/([^/#\s][^#\s]*)?$
+                          type: string
+                      required:
+                      - open
+                      type: object
+                    maxStale:
+                      description: MaxStale is how long the last good reading stands
+                        in while reads fail. Default 1m.
+                      maxLength: 32
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a duration such as 90s, 1h30m or 1d
+                        rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|ms|s|m|h))+|([0-9]+y)?([0-9]+w)?([0-9]+d)?([0-9]+h)?([0-9]+m)?([0-9]+s)?([0-9]+ms)?)$')
+                          && size(self) > 0
+                    name:
+                      description: Name appears in messages and status.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    onUnknown:
+                      description: OnUnknown Admit lets Workloads pass once the gate
+                        has had no usable answer for maxStale. Default Hold.
+                      enum:
+                      - Hold
+                      - Admit
+                      type: string
+                    plugin:
+                      description: Plugin is a gate compiled into a custom build of
+                        Sluice.
+                      properties:
+                        config:
+                          description: Config is handed to the gate type as it stands.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        name:
+                          description: Name is the name that the gate type was registered
+                            with.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    promql:
+                      description: PromQL judges the result of a query.
+                      properties:
+                        default:
+                          description: Default is the value when no series matches.
+                            Without it, that is Unknown.
+                          type: number
+                        headroom:
+                          description: Headroom is Open while the one matched series,
+                            less what was granted, covers the demand.
+                          properties:
+                            demand:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: 'Demand is how much of the pool a Workload
+                                needs: CEL that gives a number, or a whole number.'
+                              maxLength: 16384
+                              minLength: 1
+                              x-kubernetes-int-or-string: true
+                              x-kubernetes-validations:
+                              - message: a plain number must be from 0 to 2147483647;
+                                  put a larger one in quotes
+                                rule: type(self) == string || (self >= 0 && self <=
+                                  2147483647)
+                            pool:
+                              description: Pool names the pool, so that gates with
+                                other queries or providers can share it.
+                              maxLength: 63
+                              minLength: 1
+                              type: string
+                            settle:
+                              description: Settle is how long after a Workload starts
+                                the query shows its use.
+                              maxLength: 32
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration such as 90s, 1h30m or
+                                  1d
+                                rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|ms|s|m|h))+|([0-9]+y)?([0-9]+w)?([0-9]+d)?([0-9]+h)?([0-9]+m)?([0-9]+s)?([0-9]+ms)?)$')
+                                  && size(self) > 0
+                          required:
+                          - demand
+                          - settle
+                          type: object
+                        match:
+                          additionalProperties:
+                            description: Expression is CEL over `workload`.
+                            maxLength: 16384
+                            minLength: 1
+                            type: string
+                          description: 'Match picks a Workload''s series: each label
+                            maps to CEL that gives a string or a list of strings.'
+                          maxProperties: 8
+                          type: object
+                        query:
+                          description: Query is sent as written, once per TTL, whatever
+                            the Workloads.
+                          maxLength: 16384
+                          pattern: \S
+                          type: string
+                        threshold:
+                          description: Threshold is Open while every matched series
+                            is within its bounds.
+                          properties:
+                            above:
+                              description: Above is a lower bound that the value may
+                                not reach.
+                              type: number
+                            atLeast:
+                              description: AtLeast is a lower bound that the value
+                                may reach.
+                              type: number
+                            atMost:
+                              description: AtMost is an upper bound that the value
+                                may reach.
+                              type: number
+                            below:
+                              description: Below is an upper bound that the value
+                                may not reach.
+                              type: number
+                            hysteresis:
+                              description: Hysteresis is how far inside the bounds
+                                a series must be for a closed or new gate to open.
+                              minimum: 0
+                              type: number
+                          type: object
+                          x-kubernetes-validations:
+                          - message: 'needs a bound: below, atMost, above or atLeast'
+                            rule: has(self.below) || has(self.atMost) || has(self.above)
+                              || has(self.atLeast)
+                          - message: takes below or atMost, not both
+                            rule: '!(has(self.below) && has(self.atMost))'
+                          - message: takes above or atLeast, not both
+                            rule: '!(has(self.above) && has(self.atLeast))'
+                          - message: no value is within these bounds
+                            rule: '!(has(self.above) && has(self.below) && self.above
+                              >= self.below) && !(has(self.above) && has(self.atMost)
+                              && self.above >= self.atMost) && !(has(self.atLeast)
+                              && has(self.below) && self.atLeast >= self.below) &&
+                              !(has(self.atLeast) && has(self.atMost) && self.atLeast
+                              > self.atMost)'
+                      required:
+                      - query
+                      type: object
+                      x-kubernetes-validations:
+                      - message: needs exactly one of threshold, headroom
+                        rule: has(self.threshold) != has(self.headroom)
+                    provider:
+                      description: Provider names the GateProvider to ask.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      type: string
+                    tenantQuota:
+                      description: TenantQuota caps what one tenant holds across namespaces
+                        and ClusterQueues.
+                      properties:
+                        limits:
+                          additionalProperties:
+                            description: 'Limit is an amount of a resource: 16, "0.5",
+                              500m, 64Gi.'
+                            pattern: ^[0-9]{1,18}([.][0-9]{1,9})?([KMGTPE]i|[mkMGTPE])?$
+                            x-kubernetes-int-or-string: true
+                          description: Limits caps each listed resource, or `pods`,
+                            for every tenant.
+                          maxProperties: 32
+                          minProperties: 1
+                          type: object
+                        overrides:
+                          description: Overrides gives named tenants other limits.
+                          items:
+                            description: TenantLimits is one tenant's own limits.
+                            properties:
+                              limits:
+                                additionalProperties:
+                                  description: 'Limit is an amount of a resource:
+                                    16, "0.5", 500m, 64Gi.'
+                                  pattern: ^[0-9]{1,18}([.][0-9]{1,9})?([KMGTPE]i|[mkMGTPE])?$
+                                  x-kubernetes-int-or-string: true
+                                description: Limits replaces the common limit of each
+                                  resource that it lists; the others still hold.
+                                maxProperties: 32
+                                minProperties: 1
+                                type: object
+                              tenant:
+                                description: Tenant is the tenant's name.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                            required:
+                            - limits
+                            - tenant
+                            type: object
+                          maxItems: 1000
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - tenant
+                          x-kubernetes-list-type: map
+                        tenant:
+                          description: Tenant gives the name of a Workload's tenant.
+                            Default workload.namespace.
+                          maxLength: 16384
+                          minLength: 1
+                          type: string
+                      type: object
+                      x-kubernetes-validations:
+                      - message: needs limits or overrides
+                        rule: has(self.limits) || has(self.overrides)
+                    ttl:
+                      description: TTL is the time from one read to the next, at least
+                        1s. Default 15s.
+                      maxLength: 32
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be at least 1s
+                        rule: 'self.matches(''^([0-9]{1,6}([.][0-9]+)?(ns|us|ms|s|m|h))+$'')
+                          ? duration(self) >= duration(''1s'') : self.matches(''[1-9]'')'
+                      - message: must be a duration such as 90s, 1h30m or 1d
+                        rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|ms|s|m|h))+|([0-9]+y)?([0-9]+w)?([0-9]+d)?([0-9]+h)?([0-9]+m)?([0-9]+s)?([0-9]+ms)?)$')
+                          && size(self) > 0
+                    when:
+                      description: When gives false for the Workloads that this gate
+                        does not apply to.
+                      maxLength: 16384
+                      minLength: 1
+                      type: string
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: needs exactly one of promql, tenantQuota, http, plugin
+                    rule: '[has(self.promql), has(self.tenantQuota), has(self.http),
+                      has(self.plugin)].exists_one(x, x)'
+                  - message: needs a provider
+                    rule: has(self.provider) || !(has(self.promql) || has(self.http))
+                  - message: a tenantQuota gate reads nothing, so it takes no provider,
+                      ttl, maxStale or onUnknown
+                    rule: '!has(self.tenantQuota) || !(has(self.provider) || has(self.ttl)
+                      || has(self.maxStale) || has(self.onUnknown))'
+                maxItems: 32
+                minItems: 1
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              mode:
+                default: Enforce
+                description: Mode Shadow admits everything, and records what Enforce
+                  would have done.
+                enum:
+                - Enforce
+                - Shadow
+                type: string
+              override:
+                description: Override opens or closes the policy by hand.
+                properties:
+                  gates:
+                    description: 'Gates are the gates that an Open override passes.
+                      Default: all threshold and http gates.'
+                    items:
+                      maxLength: 63
+                      type: string
+                    maxItems: 32
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-type: set
+                  reason:
+                    description: Reason is shown to the owners of the Workloads.
+                    maxLength: 256
+                    type: string
+                  state:
+                    description: State Closed holds every Workload. Open passes gates.
+                    enum:
+                    - Open
+                    - Closed
+                    type: string
+                  until:
+                    description: 'Until is when the override ends, such as 2027-01-05T09:00:00Z.
+                      Default: when it is removed.'
+                    format: date-time
+                    pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
+                    type: string
+                required:
+                - state
+                type: object
+                x-kubernetes-validations:
+                - message: gates goes only with state Open
+                  rule: '!has(self.gates) || (has(self.state) && self.state == ''Open'')'
+              queueing:
+                default: BestEffortFIFO
+                description: Queueing StrictFIFO makes a Workload that does not fit
+                  block later claims on the same pool.
+                enum:
+                - BestEffortFIFO
+                - StrictFIFO
+                type: string
+              rampUp:
+                description: RampUp limits how fast Workloads are let through.
+                properties:
+                  per:
+                    description: Per is the window's length.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be more than zero
+                      rule: self.matches('[1-9]')
+                    - message: must be a duration such as 90s, 1h30m or 1d
+                      rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|ms|s|m|h))+|([0-9]+y)?([0-9]+w)?([0-9]+d)?([0-9]+h)?([0-9]+m)?([0-9]+s)?([0-9]+ms)?)$')
+                        && size(self) > 0
+                  workloads:
+                    description: Workloads is the most that start in one window.
+                    format: int32
+                    maximum: 1000000
+                    minimum: 1
+                    type: integer
+                required:
+                - per
+                - workloads
+                type: object
+            required:
+            - gates
+            type: object
+            x-kubernetes-validations:
+            - message: override.gates must name gates of this policy
+              rule: '!has(self.override) || !has(self.override.gates) || !has(self.gates)
+                || self.override.gates.all(n, self.gates.exists(g, g.name == n))'
+          status:
+            description: GatePolicyStatus is what the policy sees now.
+            properties:
+              conditions:
+                description: Conditions holds Ready.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              gates:
+                description: Gates has an entry for each gate, while an AdmissionCheck
+                  uses the policy.
+                items:
+                  description: 'GateStatus is one gate at its worst: the series, pool
+                    or tenant with the least room.'
+                  properties:
+                    bound:
+                      description: Bound is what the value must be, such as "below
+                        85".
+                      type: string
+                    claimed:
+                      description: Claimed is what Sluice has granted and the reading
+                        cannot show yet.
+                      type: number
+                    message:
+                      description: Message explains the state, with the backend's
+                        own words if it fails.
+                      maxLength: 1024
+                      type: string
+                    name:
+                      description: Name is the gate's name.
+                      type: string
+                    readAt:
+                      description: ReadAt is when the last good reading was begun.
+                      format: date-time
+                      type: string
+                    state:
+                      description: State is Open, Closed or Unknown.
+                      type: string
+                    value:
+                      description: Value is the number that is compared with the bound.
+                      type: number
+                    waiting:
+                      description: Waiting counts the Workloads that this gate holds.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: 0
+                      type: integer
+                  required:
+                  - name
+                  - state
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              summary:
+                description: Summary is the gates' states in one line.
+                type: string
+              waiting:
+                description: Waiting counts the Workloads that this policy holds,
+                  with those that are backing off.
+                format: int32
+                maximum: 2147483647
+                minimum: 0
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: metadata.name must have at most 63 characters and no dots, or an
+            AdmissionCheck cannot refer to it
+          rule: self.metadata.name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$')
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,828 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.22.0
+  name: gateproviders.sluice.dev
+spec:
+  group: sluice.dev
+  names:
+    categories:
+    - sluice
+    kind: GateProvider
+    listKind: GateProviderList
+    plural: gateproviders
+    singular: gateprovider
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.type
+      name: Type
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: GateProvider says where gates ask their questions, and with which
+          credentials.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: GateProviderSpec describes exactly one backend.
+            properties:
+              http:
+                description: HTTP is a server that answers a GET with JSON, for http
+                  gates.
+                properties:
+                  auth:
+                    description: Auth sets how requests are authenticated.
+                    maxProperties: 1
+                    properties:
+                      basic:
+                        description: Basic is HTTP basic authentication.
+                        properties:
+                          password:
+                            description: Password is the user's password.
+                            properties:
+                              key:
+                                description: Key within the Secret. White space around
+                                  its value is ignored.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              name:
+                                description: Name of the Secret.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          username:
+                            description: Username is the user's name.
+                            maxLength: 1024
+                            pattern: ^[^:]+$
+                            type: string
+                        required:
+                        - password
+                        - username
+                        type: object
+                      bearerToken:
+                        description: BearerToken is sent in the Authorization header.
+                        properties:
+                          key:
+                            description: Key within the Secret. White space around
+                              its value is ignored.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          name:
+                            description: Name of the Secret.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      google:
+                        description: Google gets tokens for Google Cloud.
+                        properties:
+                          credentials:
+                            description: 'Credentials is a service account''s JSON
+                              key. Default: the pod''s own identity.'
+                            properties:
+                              key:
+                                description: Key within the Secret. White space around
+                                  its value is ignored.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              name:
+                                description: Name of the Secret.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                        type: object
+                      oauth2:
+                        description: OAuth2 gets tokens by the client credentials
+                          grant.
+                        properties:
+                          clientID:
+                            description: ClientID identifies Sluice to the token endpoint.
+                            maxLength: 1024
+                            minLength: 1
+                            type: string
+                          clientSecret:
+                            description: ClientSecret goes with ClientID.
+                            properties:
+                              key:
+                                description: Key within the Secret. White space around
+                                  its value is ignored.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              name:
+                                description: Name of the Secret.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          endpointParams:
+                            additionalProperties:
+                              type: string
+                            description: EndpointParams are further parameters of
+                              the token request, such as audience.
+                            maxProperties: 32
+                            type: object
+                          scopes:
+                            description: Scopes are the scopes to ask for.
+                            items:
+                              type: string
+                            maxItems: 32
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          tokenURL:
+                            description: TokenURL is the token endpoint.
+                            maxLength: 2048
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a URL that starts with http:// or https://
+                              rule: self.matches('^https?://[^/]') && isURL(self)
+                                && size(url(self).getHostname()) > 0
+                            - message: must not hold credentials; use auth
+                              rule: '!self.matches(''^[a-z]+://[^/]*@'')'
+                            - message: must not hold a query or fragment; use queryParams
+                              rule: '!self.matches(''[?#]'')'
+                        required:
+                        - clientID
+                        - clientSecret
+                        - tokenURL
+                        type: object
+                      sigv4:
+                        description: SigV4 signs requests for AWS.
+                        properties:
+                          accessKeyID:
+                            description: AccessKeyID is a static key's ID.
+                            properties:
+                              key:
+                                description: Key within the Secret. White space around
+                                  its value is ignored.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              name:
+                                description: Name of the Secret.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          externalID:
+                            description: ExternalID is presented when assuming RoleARN.
+                            maxLength: 1224
+                            type: string
+                          region:
+                            description: Region is the AWS Region, such as us-east-1.
+                            maxLength: 32
+                            pattern: ^[a-z]+(-[a-z]+)+-[0-9]+$
+                            type: string
+                          roleARN:
+                            description: RoleARN is a role to assume.
+                            maxLength: 2048
+                            pattern: ^arn:[-a-z]+:iam::[0-9]{12}:role/.+$
+                            type: string
+                          secretAccessKey:
+                            description: SecretAccessKey is a static key's secret.
+                            properties:
+                              key:
+                                description: Key within the Secret. White space around
+                                  its value is ignored.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              name:
+                                description: Name of the Secret.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          service:
+                            description: Service is the signing name. Default aps,
+                              Amazon Managed Service for Prometheus.
+                            maxLength: 63
+                            pattern: ^[-a-z0-9]+$
+                            type: string
+                        required:
+                        - region
+                        type: object
+                        x-kubernetes-validations:
+                        - message: accessKeyID and secretAccessKey go together
+                          rule: has(self.accessKeyID) == has(self.secretAccessKey)
+                        - message: externalID needs roleARN
+                          rule: '!has(self.externalID) || has(self.roleARN)'
+                    type: object
+                  headers:
+                    additionalProperties:
+                      type: string
+                    description: Headers are sent with every request.
+                    maxProperties: 32
+                    type: object
+                  proxyURL:
+                    description: 'ProxyURL is a forward proxy. Default: HTTPS_PROXY,
+                      HTTP_PROXY and NO_PROXY in Sluice''s environment.'
+                    maxLength: 2048
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a URL that starts with http:// or https://
+                      rule: self.matches('^https?://[^/]') && isURL(self) && size(url(self).getHostname())
+                        > 0
+                    - message: must not hold credentials; use auth
+                      rule: '!self.matches(''^[a-z]+://[^/]*@'')'
+                    - message: must not hold a query or fragment; use queryParams
+                      rule: '!self.matches(''[?#]'')'
+                  queryParams:
+                    additionalProperties:
+                      type: string
+                    description: QueryParams are added to every request's URL.
+                    maxProperties: 32
+                    type: object
+                  secretHeaders:
+                    additionalProperties:
+                      description: SecretKeyRef names one key of a Secret in Sluice's
+                        own namespace.
+                      properties:
+                        key:
+                          description: Key within the Secret. White space around its
+                            value is ignored.
+                          maxLength: 253
+                          pattern: ^[-._a-zA-Z0-9]+$
+                          type: string
+                        name:
+                          description: Name of the Secret.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - key
+                      - name
+                      type: object
+                    description: SecretHeaders are sent with every request, their
+                      values taken from Secrets.
+                    maxProperties: 32
+                    type: object
+                  tls:
+                    description: TLS sets whom to trust, and the client certificate.
+                    properties:
+                      ca:
+                        description: CA holds the PEM certificates to trust in place
+                          of the system's.
+                        properties:
+                          key:
+                            description: Key within the Secret. White space around
+                              its value is ignored.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          name:
+                            description: Name of the Secret.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      cert:
+                        description: Cert is the PEM client certificate.
+                        properties:
+                          key:
+                            description: Key within the Secret. White space around
+                              its value is ignored.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          name:
+                            description: Name of the Secret.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      insecureSkipVerify:
+                        description: InsecureSkipVerify accepts any server certificate.
+                        type: boolean
+                      key:
+                        description: Key is the client certificate's PEM private key.
+                        properties:
+                          key:
+                            description: Key within the Secret. White space around
+                              its value is ignored.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          name:
+                            description: Name of the Secret.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      serverName:
+                        description: ServerName is the name that the server's certificate
+                          must have, if not the URL's host.
+                        maxLength: 253
+                        type: string
+                    type: object
+                    x-kubernetes-validations:
+                    - message: cert and key go together
+                      rule: has(self.cert) == has(self.key)
+                  url:
+                    description: URL is the base address, with any path prefix.
+                    maxLength: 2048
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a URL that starts with http:// or https://
+                      rule: self.matches('^https?://[^/]') && isURL(self) && size(url(self).getHostname())
+                        > 0
+                    - message: must not hold credentials; use auth
+                      rule: '!self.matches(''^[a-z]+://[^/]*@'')'
+                    - message: must not hold a query or fragment; use queryParams
+                      rule: '!self.matches(''[?#]'')'
+                required:
+                - url
+                type: object
+              prometheus:
+                description: Prometheus is a server with the Prometheus query API,
+                  for promql gates.
+                properties:
+                  auth:
+                    description: Auth sets how requests are authenticated.
+                    maxProperties: 1
+                    properties:
+                      basic:
+                        description: Basic is HTTP basic authentication.
+                        properties:
+                          password:
+                            description: Password is the user's password.
+                            properties:
+                              key:
+                                description: Key within the Secret. White space around
+                                  its value is ignored.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              name:
+                                description: Name of the Secret.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          username:
+                            description: Username is the user's name.
+                            maxLength: 1024
+                            pattern: ^[^:]+$
+                            type: string
+                        required:
+                        - password
+                        - username
+                        type: object
+                      bearerToken:
+                        description: BearerToken is sent in the Authorization header.
+                        properties:
+                          key:
+                            description: Key within the Secret. White space around
+                              its value is ignored.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          name:
+                            description: Name of the Secret.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      google:
+                        description: Google gets tokens for Google Cloud.
+                        properties:
+                          credentials:
+                            description: 'Credentials is a service account''s JSON
+                              key. Default: the pod''s own identity.'
+                            properties:
+                              key:
+                                description: Key within the Secret. White space around
+                                  its value is ignored.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              name:
+                                description: Name of the Secret.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                        type: object
+                      oauth2:
+                        description: OAuth2 gets tokens by the client credentials
+                          grant.
+                        properties:
+                          clientID:
+                            description: ClientID identifies Sluice to the token endpoint.
+                            maxLength: 1024
+                            minLength: 1
+                            type: string
+                          clientSecret:
+                            description: ClientSecret goes with ClientID.
+                            properties:
+                              key:
+                                description: Key within the Secret. White space around
+                                  its value is ignored.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              name:
+                                description: Name of the Secret.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          endpointParams:
+                            additionalProperties:
+                              type: string
+                            description: EndpointParams are further parameters of
+                              the token request, such as audience.
+                            maxProperties: 32
+                            type: object
+                          scopes:
+                            description: Scopes are the scopes to ask for.
+                            items:
+                              type: string
+                            maxItems: 32
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          tokenURL:
+                            description: TokenURL is the token endpoint.
+                            maxLength: 2048
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a URL that starts with http:// or https://
+                              rule: self.matches('^https?://[^/]') && isURL(self)
+                                && size(url(self).getHostname()) > 0
+                            - message: must not hold credentials; use auth
+                              rule: '!self.matches(''^[a-z]+://[^/]*@'')'
+                            - message: must not hold a query or fragment; use queryParams
+                              rule: '!self.matches(''[?#]'')'
+                        required:
+                        - clientID
+                        - clientSecret
+                        - tokenURL
+                        type: object
+                      sigv4:
+                        description: SigV4 signs requests for AWS.
+                        properties:
+                          accessKeyID:
+                            description: AccessKeyID is a static key's ID.
+                            properties:
+                              key:
+                                description: Key within the Secret. White space around
+                                  its value is ignored.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              name:
+                                description: Name of the Secret.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          externalID:
+                            description: ExternalID is presented when assuming RoleARN.
+                            maxLength: 1224
+                            type: string
+                          region:
+                            description: Region is the AWS Region, such as us-east-1.
+                            maxLength: 32
+                            pattern: ^[a-z]+(-[a-z]+)+-[0-9]+$
+                            type: string
+                          roleARN:
+                            description: RoleARN is a role to assume.
+                            maxLength: 2048
+                            pattern: ^arn:[-a-z]+:iam::[0-9]{12}:role/.+$
+                            type: string
+                          secretAccessKey:
+                            description: SecretAccessKey is a static key's secret.
+                            properties:
+                              key:
+                                description: Key within the Secret. White space around
+                                  its value is ignored.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              name:
+                                description: Name of the Secret.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          service:
+                            description: Service is the signing name. Default aps,
+                              Amazon Managed Service for Prometheus.
+                            maxLength: 63
+                            pattern: ^[-a-z0-9]+$
+                            type: string
+                        required:
+                        - region
+                        type: object
+                        x-kubernetes-validations:
+                        - message: accessKeyID and secretAccessKey go together
+                          rule: has(self.accessKeyID) == has(self.secretAccessKey)
+                        - message: externalID needs roleARN
+                          rule: '!has(self.externalID) || has(self.roleARN)'
+                    type: object
+                  headers:
+                    additionalProperties:
+                      type: string
+                    description: Headers are sent with every request.
+                    maxProperties: 32
+                    type: object
+                  proxyURL:
+                    description: 'ProxyURL is a forward proxy. Default: HTTPS_PROXY,
+                      HTTP_PROXY and NO_PROXY in Sluice''s environment.'
+                    maxLength: 2048
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a URL that starts with http:// or https://
+                      rule: self.matches('^https?://[^/]') && isURL(self) && size(url(self).getHostname())
+                        > 0
+                    - message: must not hold credentials; use auth
+                      rule: '!self.matches(''^[a-z]+://[^/]*@'')'
+                    - message: must not hold a query or fragment; use queryParams
+                      rule: '!self.matches(''[?#]'')'
+                  queryParams:
+                    additionalProperties:
+                      type: string
+                    description: QueryParams are added to every request's URL.
+                    maxProperties: 32
+                    type: object
+                  secretHeaders:
+                    additionalProperties:
+                      description: SecretKeyRef names one key of a Secret in Sluice's
+                        own namespace.
+                      properties:
+                        key:
+                          description: Key within the Secret. White space around its
+                            value is ignored.
+                          maxLength: 253
+                          pattern: ^[-._a-zA-Z0-9]+$
+                          type: string
+                        name:
+                          description: Name of the Secret.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - key
+                      - name
+                      type: object
+                    description: SecretHeaders are sent with every request, their
+                      values taken from Secrets.
+                    maxProperties: 32
+                    type: object
+                  tls:
+                    description: TLS sets whom to trust, and the client certificate.
+                    properties:
+                      ca:
+                        description: CA holds the PEM certificates to trust in place
+                          of the system's.
+                        properties:
+                          key:
+                            description: Key within the Secret. White space around
+                              its value is ignored.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          name:
+                            description: Name of the Secret.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      cert:
+                        description: Cert is the PEM client certificate.
+                        properties:
+                          key:
+                            description: Key within the Secret. White space around
+                              its value is ignored.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          name:
+                            description: Name of the Secret.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      insecureSkipVerify:
+                        description: InsecureSkipVerify accepts any server certificate.
+                        type: boolean
+                      key:
+                        description: Key is the client certificate's PEM private key.
+                        properties:
+                          key:
+                            description: Key within the Secret. White space around
+                              its value is ignored.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          name:
+                            description: Name of the Secret.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      serverName:
+                        description: ServerName is the name that the server's certificate
+                          must have, if not the URL's host.
+                        maxLength: 253
+                        type: string
+                    type: object
+                    x-kubernetes-validations:
+                    - message: cert and key go together
+                      rule: has(self.cert) == has(self.key)
+                  url:
+                    description: URL is the base address, with any path prefix.
+                    maxLength: 2048
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a URL that starts with http:// or https://
+                      rule: self.matches('^https?://[^/]') && isURL(self) && size(url(self).getHostname())
+                        > 0
+                    - message: must not hold credentials; use auth
+                      rule: '!self.matches(''^[a-z]+://[^/]*@'')'
+                    - message: must not hold a query or fragment; use queryParams
+                      rule: '!self.matches(''[?#]'')'
+                required:
+                - url
+                type: object
+              timeout:
+                description: Timeout bounds each read. Default 10s.
+                maxLength: 32
+                type: string
+                x-kubernetes-validations:
+                - message: must be more than zero
+                  rule: self.matches('[1-9]')
+                - message: must be a duration such as 90s, 1h30m or 1d
+                  rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|ms|s|m|h))+|([0-9]+y)?([0-9]+w)?([0-9]+d)?([0-9]+h)?([0-9]+m)?([0-9]+s)?([0-9]+ms)?)$')
+                    && size(self) > 0
+            type: object
+            x-kubernetes-validations:
+            - message: needs exactly one of prometheus, http
+              rule: '[has(self.prometheus), has(self.http)].exists_one(x, x)'
+          status:
+            description: GateProviderStatus says whether the provider can be used.
+            properties:
+              conditions:
+                description: Conditions holds Ready.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              type:
+                description: Type is the kind of backend.
+                type: string
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

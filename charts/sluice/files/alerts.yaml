@@ -1,0 +1,46 @@
+# A Prometheus rule file, which the chart wraps in a PrometheusRule. The runbooks are in docs/monitoring.md.
+# Rules drop the pod's labels, so that a change of leader is not a new alert, and keep cluster where it exists.
+groups:
+- name: sluice
+  rules:
+  - alert: SluiceNoLeader
+    expr: max by (cluster) (sluice_leader) == 0 or absent(sluice_leader)
+    for: 5m
+    labels: {severity: critical}
+    annotations:
+      summary: No replica of Sluice is deciding.
+      description: Jobs in gated queues cannot start, or Prometheus cannot scrape Sluice. Look at its pods and their logs.
+
+  - alert: SluiceCheckInactive
+    expr: min by (cluster, check, policy) (sluice_check_active) == 0
+    for: 5m
+    labels: {severity: critical}
+    annotations:
+      summary: An AdmissionCheck is inactive, which halts its ClusterQueues.
+      description: 'Check {{ $labels.check }} has no valid policy. Run: kubectl describe admissioncheck {{ $labels.check }}'
+
+  - alert: SluiceGateUnknown
+    expr: max by (cluster, policy, gate) (sluice_gate_state{state="Unknown"}) == 1
+    for: 10m
+    labels: {severity: warning}
+    annotations:
+      summary: A gate has no usable reading.
+      description: 'Gate {{ $labels.gate }} of policy {{ $labels.policy }} is Unknown. Run: kubectl describe gatepolicy {{ $labels.policy }}'
+
+  # The two-minute windows carry the hour across a change of leader, when for a moment nobody exports these.
+  - alert: SluiceGateClosedTooLong
+    expr: |-
+      max by (cluster, policy, gate) (max_over_time(sluice_gate_held_workloads[2m])) > 0
+      unless max by (cluster, policy, gate) (min_over_time(sluice_gate_state{state="Unknown"}[2m])) == 1
+    for: 1h
+    labels: {severity: warning}
+    annotations:
+      summary: A gate has held work for over an hour.
+      description: 'Gate {{ $labels.gate }} of policy {{ $labels.policy }} holds {{ $value }} Workloads. Run: kubectl describe gatepolicy {{ $labels.policy }}'
+
+  - alert: SluiceAdmittingBlind
+    expr: sum by (cluster, policy) (increase(sluice_waived_admissions_total{by="OnUnknown"}[10m])) > 0
+    labels: {severity: warning}
+    annotations:
+      summary: Jobs are starting without a reading.
+      description: 'Policy {{ $labels.policy }} lets jobs through an Unknown gate. Run: kubectl describe gatepolicy {{ $labels.policy }}'
