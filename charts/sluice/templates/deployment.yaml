@@ -8,9 +8,9 @@ spec:
   template:
     metadata:
       labels: {{- merge (include "sluice.selector" . | fromYaml) (include "sluice.labels" . | fromYaml) (.Values.podLabels | default dict) | toYaml | nindent 8 }}
-      {{- with .Values.podAnnotations }}
-      annotations: {{- toYaml . | nindent 8 }}
-      {{- end }}
+      {{- /* A cloud identity is injected into new pods only, so a change of it must replace them. */}}
+      {{- $identity := dict "checksum/service-account" (toJson .Values.serviceAccount.annotations | sha256sum) }}
+      annotations: {{- merge $identity (.Values.podAnnotations | default dict) | toYaml | nindent 8 }}
     spec:
       serviceAccountName: sluice
       {{- include "sluice.pod" . | trim | nindent 6 }}

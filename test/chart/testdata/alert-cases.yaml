@@ -1,0 +1,91 @@
+# For `promtool test rules`. A case with no exp_alerts wants quiet.
+rule_files: [rules.yaml]
+tests:
+- name: a failover is quiet, standbys alone fire, and so does silence
+  interval: 1m
+  input_series:
+  - {series: 'sluice_leader{pod="a"}', values: 1x9 stale}
+  - {series: 'sluice_leader{pod="b"}', values: 0x11 1x7 0x9 stale}
+  alert_rule_test:
+  - {alertname: SluiceNoLeader, eval_time: 9m}
+  - {alertname: SluiceNoLeader, eval_time: 11m}
+  - {alertname: SluiceNoLeader, eval_time: 24m}
+  - alertname: SluiceNoLeader
+    eval_time: 26m
+    exp_alerts: &no-leader
+    - exp_labels: {severity: critical}
+      exp_annotations:
+        summary: No replica of Sluice is deciding.
+        description: Jobs in gated queues cannot start, or Prometheus cannot scrape Sluice. Look at its pods and their logs.
+  - {alertname: SluiceNoLeader, eval_time: 45m, exp_alerts: *no-leader}
+
+- name: a check that stays inactive fires, and one applied just before its policy does not
+  interval: 1m
+  input_series:
+  - {series: 'sluice_check_active{check="gpu", policy="training"}', values: 0x9 1x5}
+  - {series: 'sluice_check_active{check="new", policy="new"}', values: 1x3 0x2 1x9}
+  alert_rule_test:
+  - {alertname: SluiceCheckInactive, eval_time: 4m}
+  - alertname: SluiceCheckInactive
+    eval_time: 6m
+    exp_alerts:
+    - exp_labels: {severity: critical, check: gpu, policy: training}
+      exp_annotations:
+        summary: An AdmissionCheck is inactive, which halts its ClusterQueues.
+        description: 'Check gpu has no valid policy. Run: kubectl describe admissioncheck gpu'
+  - {alertname: SluiceCheckInactive, eval_time: 11m}
+
+- name: a gate that stays Unknown fires across a change of pod, and a blip or a Closed gate does not
+  interval: 1m
+  input_series:
+  - {series: 'sluice_gate_state{pod="a", policy="training", gate="heat", state="Unknown"}', values: 1x5 stale}
+  - {series: 'sluice_gate_state{pod="b", policy="training", gate="heat", state="Unknown"}', values: _x6 1x9 0x5}
+  - {series: 'sluice_gate_state{policy="training", gate="blip", state="Unknown"}', values: 0x7 1x5 0x9}
+  - {series: 'sluice_gate_state{policy="training", gate="shut", state="Closed"}', values: 1x20}
+  alert_rule_test:
+  - {alertname: SluiceGateUnknown, eval_time: 9m}
+  - alertname: SluiceGateUnknown
+    eval_time: 11m
+    exp_alerts:
+    - exp_labels: {severity: warning, policy: training, gate: heat}
+      exp_annotations:
+        summary: A gate has no usable reading.
+        description: 'Gate heat of policy training is Unknown. Run: kubectl describe gatepolicy training'
+  - {alertname: SluiceGateUnknown, eval_time: 17m}
+
+- name: an hour with work held fires despite a gap, and an idle, Unknown or draining gate does not
+  interval: 1m
+  input_series:
+  - {series: 'sluice_gate_held_workloads{pod="a", policy="training", gate="heat"}', values: 7x29 stale}
+  - {series: 'sluice_gate_held_workloads{pod="b", policy="training", gate="heat"}', values: _x31 7x39 0x9}
+  - {series: 'sluice_gate_held_workloads{policy="training", gate="idle"}', values: 0x80}
+  - {series: 'sluice_gate_state{policy="training", gate="idle", state="Closed"}', values: 1x80}
+  - {series: 'sluice_gate_held_workloads{policy="training", gate="broken"}', values: 3x80}
+  - {series: 'sluice_gate_state{policy="training", gate="broken", state="Unknown"}', values: 1x80}
+  - {series: 'sluice_gate_held_workloads{policy="training", gate="draining"}', values: 3x30 0x5 3x43}
+  alert_rule_test:
+  - {alertname: SluiceGateClosedTooLong, eval_time: 59m}
+  - alertname: SluiceGateClosedTooLong
+    eval_time: 61m
+    exp_alerts:
+    - exp_labels: {severity: warning, policy: training, gate: heat}
+      exp_annotations:
+        summary: A gate has held work for over an hour.
+        description: 'Gate heat of policy training holds 7 Workloads. Run: kubectl describe gatepolicy training'
+  - {alertname: SluiceGateClosedTooLong, eval_time: 75m}
+
+- name: one blind admission fires for a while, and a deadline's does not
+  interval: 1m
+  input_series:
+  - {series: 'sluice_waived_admissions_total{policy="training", by="OnUnknown"}', values: 0x5 1x20}
+  - {series: 'sluice_waived_admissions_total{policy="other", by="Deadline"}', values: 0+1x26}
+  alert_rule_test:
+  - {alertname: SluiceAdmittingBlind, eval_time: 5m}
+  - alertname: SluiceAdmittingBlind
+    eval_time: 7m
+    exp_alerts:
+    - exp_labels: {severity: warning, policy: training}
+      exp_annotations:
+        summary: Jobs are starting without a reading.
+        description: 'Policy training lets jobs through an Unknown gate. Run: kubectl describe gatepolicy training'
+  - {alertname: SluiceAdmittingBlind, eval_time: 20m}
