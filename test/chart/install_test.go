@@ -2,6 +2,7 @@ package chart
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -92,9 +93,9 @@ func TestFromInstallToRemoval(t *testing.T) {
 	t.Run("the documented order of removal leaves no queue stuck", func(t *testing.T) {
 		kubectl(t, withoutChecks("team")...)
 		awaitStart(t, "team", "late")
+		replica.Stop()
 		_, err := bed.Helm(t.Context(), "", "uninstall", "sluice", "--namespace", namespace, "--wait", "--timeout=90s")
 		must(t, err)
-		replica.Kill()
 		if left := kubectl(t, "get", "gatepolicies,gateproviders,admissionchecks,secrets,deployments,clusterroles", "-l", "app.kubernetes.io/name=sluice", "-o", "name"); left != "" {
 			t.Errorf("left behind:\n%s", left)
 		}
@@ -102,6 +103,24 @@ func TestFromInstallToRemoval(t *testing.T) {
 		submit(t, "team", "after")
 		awaitStart(t, "team", "after")
 	})
+}
+
+func TestAQueueCanBeFreedAfterTheChartHasGone(t *testing.T) {
+	install(t, bed.Chart(), tenantValues)
+	replica := startReplica(t)
+	createQueue(t, "forgotten", "tenants")
+	kubectl(t, "wait", "clusterqueue/forgotten", "--for=condition=Active", "--timeout=90s")
+	replica.Stop()
+	_, err := bed.Helm(t.Context(), "", "uninstall", "sluice", "--namespace", namespace)
+	must(t, err)
+	submit(t, "forgotten", "train")
+	eventually(t, func(ctx context.Context) error {
+		state, err := bed.Kubectl(ctx, "", "get", "workloads", "-n", "forgotten", "-o", "jsonpath={.items[*].status.admissionChecks[*].state}")
+		return errors.Join(err, unless(state == "Pending", "the check is %q", state))
+	})
+	kubectl(t, withoutChecks("forgotten")...)
+	awaitStart(t, "forgotten", "train")
+	kubectl(t, "wait", "admissioncheck/tenants", "--for=delete", "--timeout=90s")
 }
 
 func admitPod(ctx context.Context, spec corev1.PodSpec) error {

@@ -107,6 +107,12 @@ func is(want model.SampleValue) func(model.Vector) error {
 	}
 }
 
+func namesPolicy(policy string) func(model.Vector) error {
+	return func(samples model.Vector) error {
+		return unless(slices.ContainsFunc(samples, func(s *model.Sample) bool { return string(s.Metric["policy"]) == policy }), "no policy %q in %v", policy, samples)
+	}
+}
+
 // hasData wants a number, and on every sample each of the labels that a legend names.
 func hasData(legend string) func(model.Vector) error {
 	return func(samples model.Vector) error {
@@ -163,11 +169,12 @@ func TestTheDashboardAndAlertsSeeAScenario(t *testing.T) {
 
 	// promtool's cases use written series. This shows that the rules also match the real ones.
 	var noLeader string
+	culprit := map[string]string{"SluiceCheckInactive": "orphan", "SluiceGateUnknown": "blind", "SluiceGateClosedTooLong": "licences", "SluiceAdmittingBlind": "blind"}
 	for _, rule := range as[prometheusRule](t, objects["PrometheusRule/sluice"]).Spec.Groups[0].Rules {
 		if rule.Alert == "SluiceNoLeader" {
 			noLeader = rule.Expr
 		} else {
-			m.await(t, "count("+rule.Expr+")", is(1))
+			m.await(t, rule.Expr, namesPolicy(culprit[rule.Alert]))
 		}
 	}
 	m.await(t, "absent("+noLeader+")", is(1))

@@ -100,7 +100,7 @@ func TestTheAPIServerAcceptsEveryValueAndEveryExample(t *testing.T) {
 		must(t, err)
 		for _, example := range valuesExample.FindAllStringSubmatch(string(content), -1) {
 			examples++
-			if _, err := helm(t.Context(), "upgrade", bed.Chart(), example[1]); err != nil {
+			if _, err := helm(t.Context(), "upgrade", bed.Chart(), example[1], "--history-max=1"); err != nil {
 				t.Errorf("%s:\n%s\n%v", filepath.Base(page), example[1], err)
 			}
 		}
