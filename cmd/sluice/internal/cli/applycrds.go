@@ -14,9 +14,9 @@ import (
 	"sluice.dev/sluice/config/crd"
 )
 
-// newApplyCRDs is hidden because it is for the chart's hook Job, and no promise to anyone else.
+// newApplyCRDs is left out of the help, since only the chart has a use for it.
 func newApplyCRDs() *cobra.Command {
-	cmd := &cobra.Command{Use: "apply-crds", Short: "Create or upgrade Sluice's CRDs", Args: cobra.NoArgs, Hidden: true, Example: "  sluice apply-crds"}
+	cmd := &cobra.Command{Use: "apply-crds", Short: "Create or upgrade Sluice's CRDs, as the chart's hook Job does", Args: cobra.NoArgs, Hidden: true, Example: "  sluice apply-crds"}
 	loading := clientcmd.NewDefaultClientConfigLoadingRules()
 	cmd.Flags().StringVar(&loading.ExplicitPath, "kubeconfig", "", "path to a kubeconfig")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
