@@ -5,7 +5,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
+	"strconv"
 	"strings"
+
+	"github.com/prometheus/common/model"
 
 	"sluice.dev/sluice/internal/webclient"
 	"sluice.dev/sluice/providers"
@@ -83,7 +86,11 @@ func refusal(reply *webclient.Reply, body envelope) *providers.ReadError {
 }
 
 // A series is one of a vector or of a matrix.
-type series struct{ Value, Histogram, Values, Histograms json.RawMessage }
+type series struct {
+	Metric                    map[string]string
+	Histogram                 *model.SampleHistogramPair
+	Value, Values, Histograms json.RawMessage
+}
 
 // inspectSeries streams, so that a reply of countless tiny series is refused before they are held in memory.
 func inspectSeries(result json.RawMessage, each func(series) *providers.ReadError) *providers.ReadError {
@@ -120,11 +127,18 @@ func inspectPoints(s series) *providers.ReadError {
 	return nil
 }
 
-// inspectPair wants a time and a value. The library reads a missing value as 0.
+// inspectPair wants a time and a number. The library reads a value that is missing, or that it cannot parse, as 0.
 func inspectPair(raw json.RawMessage) *providers.ReadError {
-	var pair [2]json.RawMessage
-	if json.Unmarshal(raw, &pair) != nil || !bytes.HasPrefix(pair[1], []byte(`"`)) {
+	var pair struct {
+		at    float64
+		value string
+	}
+	parts := []any{&pair.at, &pair.value}
+	if json.Unmarshal(raw, &parts) != nil || len(parts) != 2 || parts[0] == nil || pair.value == "" {
 		return &providers.ReadError{Summary: noValue}
+	}
+	if _, err := strconv.ParseFloat(pair.value, 64); err != nil {
+		return &providers.ReadError{Summary: notAResult}
 	}
 	return nil
 }
