@@ -1,0 +1,6 @@
+module.exports = {
+  ...require('@kinvolk/headlamp-plugin/config/i18next-parser.config.js'),
+  input: 'src/**/*.tsx',
+  // Strings that are no longer used would otherwise ship in the package.
+  createOldCatalogs: false,
+};

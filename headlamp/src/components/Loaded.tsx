@@ -1,0 +1,50 @@
+import { useTranslation } from '@kinvolk/headlamp-plugin/lib';
+import { Loader } from '@kinvolk/headlamp-plugin/lib/CommonComponents';
+import { ReactElement, ReactNode } from 'react';
+import { Listing } from '../api/useListing';
+import { Notice } from './Notice';
+
+interface Props<T> {
+  listing: Listing<T>;
+  children: (items: T[]) => ReactNode;
+}
+
+/** Shows a listing's items, or why there are none to show. */
+export function Loaded<T>({ listing, children }: Props<T>): ReactElement {
+  const { t } = useTranslation();
+  const { kind, items, installed, error } = listing;
+  const resource = `${kind.apiName}.${kind.apiGroupName}`;
+  if (!installed) {
+    const product = kind.apiGroupName === 'sluice.dev' ? 'Sluice' : 'Kueue';
+    return (
+      <Notice severity="info" title={t('{{product}} is not installed', { product })}>
+        {t('This cluster does not serve {{resource}}.', { resource })}
+      </Notice>
+    );
+  }
+  // With several namespaces there can be both an error and items.
+  return (
+    <>
+      {error?.status === 403 && (
+        <Notice severity="warning" title={t('No permission')}>
+          {error.namespace
+            ? t('You may not list {{resource}} in {{namespace}}.', {
+                resource,
+                namespace: error.namespace,
+              })
+            : t('You may not list {{resource}} across the cluster.', { resource })}{' '}
+          {kind.isNamespaced &&
+            t(
+              'Choose your namespaces in the filter above, or list them as allowed namespaces in the settings of the cluster.'
+            )}
+        </Notice>
+      )}
+      {error && error.status !== 403 && (
+        <Notice severity="error" title={t('Could not list {{resource}}', { resource })}>
+          {error.message}
+        </Notice>
+      )}
+      {items ? children(items) : !error && <Loader title={t('Loading')} />}
+    </>
+  );
+}

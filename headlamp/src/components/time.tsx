@@ -1,0 +1,24 @@
+import { Utils } from '@kinvolk/headlamp-plugin/lib';
+import { ReactElement, useEffect, useState } from 'react';
+
+/** The time, to the second. */
+export function useNow(): number {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    // On the second, so that all the clocks of a page move together.
+    const timer = setTimeout(() => setNow(Date.now()), 1001 - (Date.now() % 1000));
+    return () => clearTimeout(timer);
+  }, [now]);
+  return now;
+}
+
+interface Props {
+  time: number;
+  /** Is given the milliseconds since the time, which are negative before it. */
+  children: (elapsed: number) => string;
+}
+
+/** Words about a time that follow the clock, with the time itself as a tooltip. */
+export function Ticking({ time, children }: Props): ReactElement {
+  return <span title={Utils.localeDate(time)}>{children(useNow() - time)}</span>;
+}

@@ -1,0 +1,22 @@
+import { useTranslation } from '@kinvolk/headlamp-plugin/lib';
+import { useListing } from '../api/useListing';
+import { AdmissionCheck } from '../model/AdmissionCheck';
+import { named } from '../model/common';
+import { formatDelay } from '../model/format';
+import { GatePolicy } from '../model/GatePolicy';
+
+/** Gives a check's retry delay in words. For Sluice's checks it is the policy's backoff. */
+export function useRetryDelay(): (check: AdmissionCheck) => string {
+  const { t } = useTranslation();
+  const policies = useListing(GatePolicy).items;
+  return ({ policyName, retryDelayMinutes: minutes }) => {
+    if (!policyName) {
+      return minutes === undefined ? '-' : t('{{minutes}}m (ignored by Kueue)', { minutes });
+    }
+    const policy = named(policies, policyName);
+    if (!policy) {
+      return '-';
+    }
+    return policy.retries ? formatDelay(policy.backoff) : t('Never retries');
+  };
+}

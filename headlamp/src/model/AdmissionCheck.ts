@@ -1,0 +1,59 @@
+import { KubeObject } from '@kinvolk/headlamp-plugin/lib/K8s/cluster';
+import { routes } from '../routes';
+import { Health, healthOf, kueueVersions, Resource } from './common';
+
+export interface Parameters {
+  apiGroup: string;
+  kind: string;
+  name: string;
+}
+
+interface Spec {
+  controllerName: string;
+  parameters?: Parameters;
+  /** Only in v1beta1, and Kueue ignores it. */
+  retryDelayMinutes?: number;
+}
+
+export class AdmissionCheck extends KubeObject<Resource<Spec>> {
+  static kind = 'AdmissionCheck';
+  static apiName = 'admissionchecks';
+  static apiVersion = kueueVersions;
+  static isNamespaced = false;
+
+  static get detailsRoute(): string {
+    return routes.check;
+  }
+
+  static get listRoute(): string {
+    return routes.checks;
+  }
+
+  get controllerName(): string {
+    return this.jsonData.spec?.controllerName ?? '';
+  }
+
+  get parameters(): Parameters | undefined {
+    return this.jsonData.spec?.parameters;
+  }
+
+  get retryDelayMinutes(): number | undefined {
+    return this.jsonData.spec?.retryDelayMinutes;
+  }
+
+  /** The GatePolicy that Sluice applies for this check, if it is Sluice's. */
+  get policyName(): string | undefined {
+    const ours = this.controllerName === 'sluice.dev/admission-check';
+    return ours && this.parameters && isGatePolicy(this.parameters)
+      ? this.parameters.name
+      : undefined;
+  }
+
+  get health(): Health {
+    return healthOf(this.jsonData, 'Active');
+  }
+}
+
+export function isGatePolicy({ apiGroup, kind }: Parameters): boolean {
+  return apiGroup === 'sluice.dev' && kind === 'GatePolicy';
+}

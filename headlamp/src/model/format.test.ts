@@ -1,0 +1,65 @@
+import { expect, test } from 'vitest';
+import {
+  formatDelay,
+  formatNumber,
+  formatParameters,
+  formatSpan,
+  parseDuration,
+  parseQuantity,
+} from './format';
+
+test.each([
+  ['0', 0],
+  ['90s', 90],
+  ['1h30m', 5400],
+  ['1.5h', 5400],
+  ['1w1d', 691_200],
+  ['1m500ms', 60.5],
+])('%s is %d seconds', (duration, seconds) => {
+  expect(parseDuration(duration)).toBe(seconds);
+});
+
+test.each([
+  ['85', 85],
+  ['-0.5', -0.5],
+  ['1e-05', 0.00001],
+  ['1e+15', 1e15],
+  ['64Gi', 2 ** 36],
+])('the bound %s is %d', (quantity, value) => {
+  expect(parseQuantity(quantity)).toBe(value);
+});
+
+test.each([
+  [0.1 + 0.2, false, '0.3'],
+  [84.9999, false, '84.9999'],
+  [123_456_789, false, '123456789'],
+  [1.5 * 2 ** 30, true, '1.5Gi'],
+  [512, true, '512'],
+  [0, true, '0'],
+])('%d (binary: %s) is shown as %s', (value, binary, shown) => {
+  expect(formatNumber(value, binary)).toBe(shown);
+});
+
+test.each([
+  [-5, '0s'],
+  [0.9, '0s'],
+  [45, '45s'],
+  [60, '1m'],
+  [200, '3m 20s'],
+  [3605, '1h'],
+  [187_260, '2d 4h'],
+])('%d seconds are shown as %s', (seconds, shown) => {
+  expect(formatSpan(seconds * 1000)).toBe(shown);
+});
+
+test('a delay is a range, unless its ends are the same', () => {
+  expect(formatDelay({ initial: '30s', max: '10m' })).toBe('30s – 10m');
+  expect(formatDelay({ initial: '1m', max: '60s' })).toBe('1m');
+});
+
+test('parameters are a kind and a name, or nothing', () => {
+  expect(formatParameters({ apiGroup: 'sluice.dev', kind: 'GatePolicy', name: 'a' })).toBe(
+    'GatePolicy/a'
+  );
+  expect(formatParameters(undefined)).toBe('');
+});

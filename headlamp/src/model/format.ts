@@ -1,0 +1,56 @@
+import type { Parameters } from './AdmissionCheck';
+import type { Backoff } from './GatePolicy';
+
+const seconds: Record<string, number> = {
+  ns: 1e-9,
+  us: 1e-6,
+  ms: 1e-3,
+  s: 1,
+  m: 60,
+  h: 3600,
+  d: 86_400,
+  w: 604_800,
+  y: 31_536_000,
+};
+const binaryUnits = ['', 'Ki', 'Mi', 'Gi', 'Ti', 'Pi', 'Ei'];
+
+/** Seconds in a duration that the API server has accepted, such as 90s or 1h30m. */
+export function parseDuration(duration: string): number {
+  const parts = [...duration.matchAll(/([\d.]+)([num]s|[smhdwy])/g)];
+  return parts.reduce((sum, [, amount, unit]) => sum + Number(amount) * seconds[unit], 0);
+}
+
+/** A number as Sluice writes it in a bound: 85, 1e-05 or 64Gi. */
+export function parseQuantity(quantity: string): number {
+  const power = binaryUnits.indexOf(quantity.slice(-2));
+  return power > 0 ? Number(quantity.slice(0, -2)) * 1024 ** power : Number(quantity);
+}
+
+/** Seven digits, as in Sluice's messages, so that 84.9999 is not shown as its bound of 85. */
+export function formatNumber(value: number, binary = false): string {
+  const power = binary && value >= 1024 ? Math.min(6, Math.floor(Math.log2(value) / 10)) : 0;
+  const scaled = value / 1024 ** power;
+  return (Number.isInteger(scaled) ? scaled : Number(scaled.toPrecision(7))) + binaryUnits[power];
+}
+
+/** A length of time in its two largest units: 45s, 3m 20s, 2d 4h. */
+export function formatSpan(milliseconds: number): string {
+  const total = Math.max(0, Math.floor(milliseconds / 1000));
+  const amounts = [
+    Math.floor(total / seconds.d),
+    Math.floor(total / seconds.h) % 24,
+    Math.floor(total / seconds.m) % 60,
+    total % 60,
+  ];
+  const first = amounts.findIndex(Boolean);
+  const parts = amounts.map((amount, i) => (amount && i <= first + 1 ? amount + 'dhms'[i] : ''));
+  return parts.filter(Boolean).join(' ') || '0s';
+}
+
+export function formatDelay({ initial, max }: Pick<Backoff, 'initial' | 'max'>): string {
+  return parseDuration(initial) === parseDuration(max) ? initial : `${initial} – ${max}`;
+}
+
+export function formatParameters(parameters: Parameters | undefined): string {
+  return parameters ? `${parameters.kind}/${parameters.name}` : '';
+}

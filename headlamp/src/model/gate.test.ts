@@ -1,0 +1,36 @@
+import { expect, test } from 'vitest';
+import { GateSpec, questionOf, typeOf } from './gate';
+
+test.each<[string, Omit<GateSpec, 'name'>, object]>([
+  [
+    'threshold',
+    { promql: { query: 'up\n', threshold: {} }, when: 'workload.pods > 1' },
+    { query: 'up', when: 'workload.pods > 1' },
+  ],
+  [
+    'headroom',
+    { promql: { query: 'free', headroom: { demand: 0 } } },
+    { query: 'free', demand: '0' },
+  ],
+  [
+    'tenantQuota',
+    { tenantQuota: { limits: { cpu: 4, memory: '8Gi' } } },
+    { tenant: 'workload.namespace', limits: 'cpu: 4, memory: 8Gi' },
+  ],
+  [
+    'http',
+    { http: { path: '/freeze', open: '!response.on' } },
+    { path: '/freeze', open: '!response.on' },
+  ],
+  [
+    'cloud',
+    { cloud: { pools: [{ flavor: 'h100', instanceType: 'p5.48xlarge' }] } },
+    { pools: 'h100 p5.48xlarge' },
+  ],
+  ['cloud', { cloud: {} }, {}],
+  ['plugin', { plugin: { name: 'tide' } }, { plugin: 'tide' }],
+])('a %s gate shows what it asks', (type, fields, question) => {
+  const spec = { name: 'gate', ...fields };
+  expect(typeOf(spec)).toBe(type);
+  expect(Object.fromEntries(questionOf(spec))).toEqual(question);
+});

@@ -1,0 +1,96 @@
+import { useTranslation } from '@kinvolk/headlamp-plugin/lib';
+import { NameValueTableRow, SectionBox } from '@kinvolk/headlamp-plugin/lib/CommonComponents';
+import { Box } from '@mui/material';
+import { ReactElement } from 'react';
+import { useListing } from '../api/useListing';
+import { Conditions } from '../components/Conditions';
+import { DetailPage } from '../components/DetailPage';
+import { GateCard } from '../components/GateCard';
+import { Wrapped } from '../components/labels';
+import { PageLink } from '../components/links';
+import { Loaded } from '../components/Loaded';
+import { ModeBanners } from '../components/PolicyMode';
+import { WaitingSection } from '../components/WaitingSection';
+import { AdmissionCheck } from '../model/AdmissionCheck';
+import { formatDelay } from '../model/format';
+import { GatePolicy } from '../model/GatePolicy';
+
+export function GatePolicyDetail(): ReactElement {
+  const { t } = useTranslation();
+  const checks = useListing(AdmissionCheck);
+  const checksOf = (policy: GatePolicy): string[] =>
+    (checks.items ?? [])
+      .filter(check => check.policyName === policy.getName())
+      .map(check => check.getName());
+
+  function backoffWords({ backoff, retries }: GatePolicy): string {
+    const terms = { hold: backoff.hold, delay: formatDelay(backoff) };
+    if (backoff.hold === 'Forever') {
+      return retries
+        ? t('Retries in {{delay}}, only at gates with a hold of their own', terms)
+        : t('Never retries');
+    }
+    return backoff.releaseQuota
+      ? t('After {{hold}}, gives the quota back and retries in {{delay}}', terms)
+      : t('After {{hold}}, retries in {{delay}} and keeps the quota meanwhile', terms);
+  }
+
+  function facts(policy: GatePolicy): NameValueTableRow[] {
+    const { queueing, rampUp, deadline } = policy.spec;
+    const usedBy = checksOf(policy).map(name => <PageLink key={name} to="check" name={name} />);
+    return [
+      {
+        name: t('Admission Checks'),
+        value: (
+          <Loaded listing={checks}>
+            {() =>
+              usedBy.length > 0 ? <Wrapped>{usedBy}</Wrapped> : t('None, so its gates are not read')
+            }
+          </Loaded>
+        ),
+      },
+      { name: t('Backoff'), value: backoffWords(policy) },
+      { name: t('Queueing'), value: queueing, hide: queueing !== 'StrictFIFO' },
+      {
+        name: t('Ramp-up'),
+        value: t('At most {{workloads}} in any {{per}}', rampUp),
+        hide: !rampUp,
+      },
+      {
+        name: t('Deadline'),
+        value:
+          deadline?.then === 'Admit'
+            ? t('Admit after {{after}}', deadline)
+            : t('Reject after {{after}}', deadline),
+        hide: !deadline,
+      },
+    ];
+  }
+
+  return (
+    <DetailPage
+      listing={useListing(GatePolicy)}
+      banner={policy => <ModeBanners policy={policy} />}
+      facts={facts}
+    >
+      {policy => (
+        <>
+          <SectionBox title={t('Gates')}>
+            <Box
+              display="grid"
+              gap={2}
+              mb={2}
+              gridTemplateColumns="repeat(auto-fit, minmax(min(22rem, 100%), 1fr))"
+            >
+              {policy.gates.map(gate => (
+                <GateCard key={gate.spec.name} gate={gate} />
+              ))}
+            </Box>
+          </SectionBox>
+          {checks.items && <WaitingSection checks={checksOf(policy)} />}
+          <Conditions resource={policy.jsonData} />
+        </>
+      )}
+    </DetailPage>
+  );
+}

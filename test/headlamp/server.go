@@ -1,0 +1,77 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	"k8s.io/client-go/rest"
+
+	"sluice.dev/sluice/test/internal/testbed"
+)
+
+// newHandler serves what Headlamp's frontend asks of its server and, under /bed, the tests' controls.
+func newHandler(site string, bed *testbed.Bed, prometheus *testbed.Prometheus) (http.Handler, error) {
+	cluster, err := clusterProxy(bed.Config)
+	if err != nil {
+		return nil, err
+	}
+	mux := http.NewServeMux()
+	mux.Handle("/", http.FileServer(http.Dir(site)))
+	mux.Handle("/clusters/test/", http.StripPrefix("/clusters/test", cluster))
+	mux.HandleFunc("GET /c/", func(w http.ResponseWriter, r *http.Request) {
+		http.ServeFile(w, r, filepath.Join(site, "index.html"))
+	})
+	mux.HandleFunc("GET /plugins", func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `[{"path": "plugins/sluice", "type": "user", "name": "sluice"}]`)
+	})
+	mux.Handle("POST /bed/apply", control(func(ctx context.Context, manifests []byte) error {
+		return bed.Apply(ctx, strings.ReplaceAll(string(manifests), "PROMETHEUS_URL", prometheus.URL))
+	}))
+	mux.Handle("POST /bed/series", control(func(ctx context.Context, body []byte) error {
+		var series map[string]float64
+		if err := json.Unmarshal(body, &series); err != nil {
+			return err
+		}
+		return prometheus.SetAll(ctx, series)
+	}))
+	return mux, nil
+}
+
+func control(act func(context.Context, []byte) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(r.Body)
+		if err == nil {
+			err = act(r.Context(), body)
+		}
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+		}
+	}
+}
+
+// clusterProxy passes requests and WebSockets to the API server, as the administrator or as the cookie "user" says.
+func clusterProxy(config *rest.Config) (http.Handler, error) {
+	target, urlErr := url.Parse(config.Host)
+	tlsConfig, tlsErr := rest.TLSConfigFor(config)
+	return &httputil.ReverseProxy{
+		Transport: &http.Transport{TLSClientConfig: tlsConfig},
+		Rewrite: func(r *httputil.ProxyRequest) {
+			r.SetURL(target)
+			r.Out.Header.Set("Authorization", "Bearer "+config.BearerToken)
+			if user, err := r.In.Cookie("user"); err == nil {
+				r.Out.Header.Set("Impersonate-User", user.Value)
+			}
+		},
+		// A closed page cancels its requests, which is not worth a log line.
+		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
+			http.Error(w, err.Error(), http.StatusBadGateway)
+		},
+	}, errors.Join(urlErr, tlsErr)
+}
