@@ -6,7 +6,7 @@ LDFLAGS := -X sluice.dev/sluice/internal/version.stamped=$(VERSION)
 # One setting for every build but the race detector's, so that they share Go's build cache.
 export CGO_ENABLED := 0
 
-.PHONY: help build demo test test-go test-unit test-e2e testbed test-tools generate lint
+.PHONY: help build demo test test-go test-unit test-e2e testbed test-tools bench generate generate-api lint
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -29,13 +29,19 @@ test-e2e: test-tools build ## Run the end-to-end tests; RUN=regexp and SUITE=fol
 	go -C test/plugin build -o $(BIN)/sluice-with-switch .
 	go test -count=1 -p 1 -parallel 8 -timeout 30m $(if $(RUN),-v -run '$(RUN)') $(or $(SUITE),./test/...)
 
+bench: testbed build ## Measure speed and memory on the test bed; ONLY=regexp picks parts
+	go test -run '^$$' -bench Pass ./internal/decide
+	go run ./test/bench $(if $(ONLY),-only '$(ONLY)')
+
 testbed: ## Install etcd, Kubernetes, Kueue and Prometheus into .cache/bin
 	@test/tools/install.sh kube-apiserver kube-controller-manager kube-scheduler kubectl prometheus etcd kueue
 
 test-tools: testbed
 	@test/tools/install.sh helm moto_server promtool
 
-generate: ## Regenerate the deep copies, CRDs and RBAC
+generate: generate-api ## Regenerate the deep copies, CRDs, RBAC, chart files and references
+
+generate-api:
 	@test/tools/install.sh controller-gen
 	$(BIN)/controller-gen object crd:allowDangerousTypes=true rbac:roleName=sluice paths=./api/... paths=./controller/... \
 		output:crd:dir=config/crd output:rbac:dir=config/rbac

@@ -11,7 +11,5 @@ image: ## Build the image into dist/; with IMAGE=repository PUSH=1, push it too
 
 generate: generate-chart
 
-# The chart copies the CRDs and RBAC, so the rest of `generate` must run first.
-generate-chart:
-	@$(MAKE) --no-print-directory --assume-old=generate-chart generate
+generate-chart: generate-api
 	go run ./charts/internal/generate

@@ -167,6 +167,14 @@ func (r room) String() string {
 	return line
 }
 
+// A request is a verdict's message. It costs one allocation where Textf would cost four, for every waiting Workload.
+type request struct {
+	amount float64
+	room   room
+}
+
+func (r *request) String() string { return fmt.Sprintf("needs %s, %s", text.Number(r.amount), r.room) }
+
 func (h *headroom) Judge(reading providers.Reading, workload *providers.Workload, ledger providers.Ledger) providers.Verdict {
 	v, isView := reading.(*view)
 	n := h.needOf(workload)
@@ -177,7 +185,7 @@ func (h *headroom) Judge(reading providers.Reading, workload *providers.Workload
 		return h.unknown(v, n.key)
 	}
 	r := h.roomFor(v, n.key, ledger)
-	verdict := providers.Verdict{State: providers.Open, Reason: "Fits", Message: providers.Textf("needs %s, %s", text.Number(n.amount), r)}
+	verdict := providers.Verdict{State: providers.Open, Reason: "Fits", Message: &request{n.amount, r}}
 	if n.amount > r.free()+min(math.Abs(r.value)*roundingSlack, 1e-3) {
 		verdict.State, verdict.Reason, verdict.Own = providers.Closed, "NoRoom", r.free() > 0 || len(h.match.labels) > 0
 	}

@@ -45,6 +45,11 @@ type need struct {
 	err    error
 }
 
+// fits is the commonest message, at no allocation.
+type fits need
+
+func (f *fits) String() string { return fmt.Sprintf("fits the limits of tenant %q", f.tenant) }
+
 func (g *gate) needOf(workload *providers.Workload) *need {
 	return providers.Memo(workload, g, func() *need {
 		tenant, err := g.tenant.Eval(workload)
@@ -91,7 +96,7 @@ func (g *gate) Judge(_ providers.Reading, workload *providers.Workload, ledger p
 				"needs %s %s, and tenant %q uses %s of %s", l.show(amount), l.resource, n.tenant, l.show(used), l.show(l.most))}
 		}
 	}
-	return providers.Verdict{State: providers.Open, Reason: "WithinLimit", Message: providers.Textf("fits the limits of tenant %q", n.tenant)}
+	return providers.Verdict{State: providers.Open, Reason: "WithinLimit", Message: (*fits)(n)}
 }
 
 // Describe shows the tenant that is nearest to a limit.

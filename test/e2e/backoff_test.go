@@ -33,6 +33,9 @@ func TestAJobThatBacksOffGivesItsQuotaToTheNext(t *testing.T) {
 			if left := time.Until(wl.Status.RequeueState.RequeueAt.Time); left < 6*time.Minute {
 				t.Errorf("the backoff ends in %s", left)
 			}
+			if queue.OnFlavors {
+				s.await("first", func(wl testbed.Version) error { return unless(wl.Check(s.name).Name == "", "keeps its entry") })
+			}
 			s.awaitEvent("first", "BackingOff", "temperature: 91", "attempt 1")
 			s.finishJob("second")
 			s.remains("first", 2*time.Second, backingOff)

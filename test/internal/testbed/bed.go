@@ -48,8 +48,6 @@ type Bed struct {
 type Options struct {
 	// Progress is told of each step.
 	Progress func(step string)
-	// KueueQPS limits Kueue's client as a real install does. The default is no limit.
-	KueueQPS int
 }
 
 // Start returns a cluster with Kueue running, and with Sluice's CRDs and RBAC installed. Stop it even after an error.
@@ -68,7 +66,7 @@ func Start(ctx context.Context, options Options) (*Bed, error) {
 		run  func(context.Context) error
 	}{
 		{"etcd and kube-apiserver", b.startControlPlane},
-		{"Kueue", func(ctx context.Context) error { return b.startKueue(ctx, options) }},
+		{"Kueue", b.startKueue},
 		{"Sluice's CRDs and RBAC", b.installSluice},
 	} {
 		if options.Progress != nil {

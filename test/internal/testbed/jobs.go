@@ -87,6 +87,12 @@ func (b *Bed) CreateQueue(ctx context.Context, q Queue) error {
 		strategy = "admissionChecksStrategy: {admissionChecks: [" + strings.Join(rules, ", ") + "]}"
 	}
 	var manifests strings.Builder
+	unchecked := ""
+	if q.OnFlavors {
+		// Kueue treats a check on all of a queue's flavors as one on the queue.
+		unchecked = fmt.Sprintf(", {name: unchecked, resources: [{name: %s, nominalQuota: 0}]}", GPU)
+		manifests.WriteString("{apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: unchecked}}\n---")
+	}
 	fmt.Fprintf(&manifests, `
 {apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: %[2]s}}
 ---
@@ -95,10 +101,10 @@ kind: ClusterQueue
 metadata: {name: %[1]s}
 spec:
   namespaceSelector: {}
-  resourceGroups: [{coveredResources: [%[3]s], flavors: [{name: %[2]s, resources: [{name: %[3]s, nominalQuota: %[4]d}]}]}]
+  resourceGroups: [{coveredResources: [%[3]s], flavors: [{name: %[2]s, resources: [{name: %[3]s, nominalQuota: %[4]d}]}%[7]s]}]
   %[5]s
   %[6]s
-`, q.Name, flavor, GPU, q.GPUs, strategy, strings.ReplaceAll(q.Spec, "\n", "\n  "))
+`, q.Name, flavor, GPU, q.GPUs, strategy, strings.ReplaceAll(q.Spec, "\n", "\n  "), unchecked)
 	for _, namespace := range q.Namespaces {
 		fmt.Fprintf(&manifests, `---
 {apiVersion: v1, kind: Namespace, metadata: {name: %[2]s}}

@@ -1,7 +1,6 @@
 package testbed
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,14 +35,14 @@ webhook: {host: 127.0.0.1, port: %d, certDir: %q}
 metrics: {bindAddress: "0"}
 health: {healthProbeBindAddress: "0"}
 leaderElection: {leaderElect: false}
-clientConnection: {qps: %d, burst: %d}
+clientConnection: {qps: -1, burst: 100}
 controller:
   groupKindConcurrency: {Job.batch: 5, Workload.kueue.x-k8s.io: 5}
 integrations: {frameworks: [batch/job]}
 featureGates: {VisibilityOnDemand: false, ElasticJobsViaWorkloadSlices: true}
 `
 
-func (b *Bed) startKueue(ctx context.Context, options Options) error {
+func (b *Bed) startKueue(ctx context.Context) error {
 	port, err := strconv.ParseInt(portOf(FreeAddress()), 10, 32)
 	if err != nil {
 		return err
@@ -52,12 +51,22 @@ func (b *Bed) startKueue(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	configuration := fmt.Sprintf(kueueConfiguration, port, b.path("kueue-certs"), cmp.Or(options.KueueQPS, -1), cmp.Or(2*options.KueueQPS, 100))
+	configuration := fmt.Sprintf(kueueConfiguration, port, b.path("kueue-certs"))
 	if err := errors.Join(b.Apply(ctx, kueueObjects), b.applyAll(ctx, objects), b.write("kueue.yaml", configuration), os.Mkdir(b.path("kueue-certs"), 0o700)); err != nil {
 		return err
 	}
 	b.Kueue, err = b.Run(ctx, "kueue", b.kueueReady, "--config="+b.path("kueue.yaml"), "--kubeconfig="+b.Kubeconfig, "--zap-log-level=info")
 	return err
+}
+
+// LimitKueue restarts Kueue with the client limits that it ships with.
+func (b *Bed) LimitKueue(ctx context.Context) error {
+	configuration, err := os.ReadFile(b.path("kueue.yaml"))
+	if err != nil {
+		return err
+	}
+	b.Kueue.Stop()
+	return errors.Join(b.write("kueue.yaml", strings.Replace(string(configuration), "qps: -1", "qps: 50", 1)), b.Kueue.Start(ctx))
 }
 
 // kueueReady does the kubelet's job of mounting the Secret, and then tries a write that goes through a webhook.
