@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -84,11 +85,17 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 		return objects.Explain(err)
 	}
 	measured := metrics.New(mayWrite)
+	protobuf := rest.CopyConfig(config)
+	protobuf.ContentType = runtime.ContentTypeProtobuf
+	core, err := corev1client.NewForConfigAndClient(protobuf, mgr.GetHTTPClient())
+	if err != nil {
+		return err
+	}
 	publisher := status.NewPublisher(mgr.GetClient(), store)
 	decisions := &loop.Loop{
 		Store: store, Compiler: policy.Compiler{Registry: options.Registry, Secrets: store.Secrets()},
 		Writer:  patch.Writer{Client: mgr.GetClient(), Events: mgr.GetEventRecorder(v1alpha1.ControllerName)},
-		Publish: publisher.Publish, MayWrite: mayWrite, Metrics: measured,
+		Publish: publisher.Publish, MayWrite: mayWrite, Core: core.RESTClient(), Metrics: measured,
 	}
 	if err := errors.Join(
 		ctrlmetrics.Registry.Register(measured), mgr.Add(manager.RunnableFunc(decisions.Run)), mgr.Add(manager.RunnableFunc(publisher.Run)),

@@ -21,6 +21,8 @@ type Claim struct {
 	// Settle after the Workload started. Otherwise it counts until the Workload ends.
 	Settles bool
 	Settle  time.Duration
+	// Detail is for a claim that no one number can tell. See Ledger.Details.
+	Detail any
 }
 
 // A Ledger is what Sluice has let through and the gate's reading cannot show. It leaves out the Workload being judged.
@@ -29,4 +31,7 @@ type Ledger interface {
 	Claimed(pool, part string) float64
 	// Parts lists, in order, the parts of a pool that claims name.
 	Parts(pool string) []string
+	// Details lists those of a pool's claims, settled or not. Booked only ever grows at its end, so a gate may go on
+	// from where it stopped with the same Ledger. Tried are the judged Workload's own, from the gates before this one.
+	Details(pool string) (booked, tried []any)
 }

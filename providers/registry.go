@@ -31,8 +31,8 @@ type Config struct {
 	// Policy is the name of the gate's policy.
 	Policy string
 	Spec   v1alpha1.Gate
-	// MaxStale is Spec.MaxStale, or its default.
-	MaxStale time.Duration
+	// TTL and MaxStale are those of Spec, or their defaults.
+	TTL, MaxStale time.Duration
 	// Connection is to the gate's provider, if it has one.
 	Connection Connection
 	Secrets    Secrets

@@ -17,6 +17,8 @@ type Workload struct {
 	Priority      int32
 	PriorityClass string
 	PodSets       []PodSet
+	// Groups are the names that its Pods may go by. The first is the same for all slices of an elastic job.
+	Groups []string
 
 	mu    sync.Mutex
 	memos []memo
@@ -36,6 +38,8 @@ type PodSet struct {
 	NodeLabels map[string]string
 	// Labels and Annotations are those of the pod template.
 	Labels, Annotations map[string]string
+	// Pod works out what each pod needs of a Node, which few gates ask.
+	Pod func() Pod
 }
 
 type memo struct{ key, value any }

@@ -7,8 +7,8 @@ import (
 
 // Gate is one condition for a Workload to start.
 //
-// +kubebuilder:validation:XValidation:rule=`[has(self.promql), has(self.tenantQuota), has(self.http), has(self.plugin)].exists_one(x, x)`,message="needs exactly one of promql, tenantQuota, http, plugin"
-// +kubebuilder:validation:XValidation:rule=`has(self.provider) || !(has(self.promql) || has(self.http))`,message="needs a provider"
+// +kubebuilder:validation:XValidation:rule=`[has(self.promql), has(self.cloud), has(self.tenantQuota), has(self.http), has(self.plugin)].exists_one(x, x)`,message="needs exactly one of promql, cloud, tenantQuota, http, plugin"
+// +kubebuilder:validation:XValidation:rule=`has(self.provider) || !(has(self.promql) || has(self.cloud) || has(self.http))`,message="needs a provider"
 // +kubebuilder:validation:XValidation:rule=`!has(self.tenantQuota) || !(has(self.provider) || has(self.ttl) || has(self.maxStale) || has(self.onUnknown))`,message="a tenantQuota gate reads nothing, so it takes no provider, ttl, maxStale or onUnknown"
 type Gate struct {
 	// Name appears in messages and status.
@@ -19,7 +19,7 @@ type Gate struct {
 	// +kubebuilder:validation:MaxLength=253
 	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$`
 	Provider string `json:"provider,omitempty"`
-	// TTL is the time from one read to the next, at least 1s. Default 15s.
+	// TTL is the time from one read to the next, at least 1s. Default 15s, and for cloud 60s.
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^([0-9]{1,6}([.][0-9]+)?(ns|us|ms|s|m|h))+$') ? duration(self) >= duration('1s') : self.matches('[1-9]')`,message="must be at least 1s"
 	TTL Duration `json:"ttl,omitempty"`
 	// When gives false for the Workloads that this gate does not apply to.
@@ -33,6 +33,8 @@ type Gate struct {
 
 	// PromQL judges the result of a query.
 	PromQL *PromQLGate `json:"promql,omitempty"`
+	// Cloud holds a Workload until cloud quota or reservations allow its nodes.
+	Cloud *CloudGate `json:"cloud,omitempty"`
 	// TenantQuota caps what one tenant holds across namespaces and ClusterQueues.
 	TenantQuota *TenantQuotaGate `json:"tenantQuota,omitempty"`
 	// HTTP judges a JSON reply.

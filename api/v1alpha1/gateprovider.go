@@ -33,13 +33,17 @@ type GateProviderList struct {
 
 // GateProviderSpec describes exactly one backend.
 //
-// +kubebuilder:validation:XValidation:rule=`[has(self.prometheus), has(self.http)].exists_one(x, x)`,message="needs exactly one of prometheus, http"
+// +kubebuilder:validation:XValidation:rule=`[has(self.prometheus), has(self.aws), has(self.gcp), has(self.http)].exists_one(x, x)`,message="needs exactly one of prometheus, aws, gcp, http"
 type GateProviderSpec struct {
-	// Timeout bounds each read. Default 10s.
+	// Timeout bounds each read. Default 10s, and for aws and gcp 30s.
 	// +kubebuilder:validation:XValidation:rule=`self.matches('[1-9]')`,message="must be more than zero"
 	Timeout Duration `json:"timeout,omitempty"`
 	// Prometheus is a server with the Prometheus query API, for promql gates.
 	Prometheus *Endpoint `json:"prometheus,omitempty"`
+	// AWS is an account and Region, for cloud gates.
+	AWS *AWSProvider `json:"aws,omitempty"`
+	// GCP is a project and region, for cloud gates.
+	GCP *GCPProvider `json:"gcp,omitempty"`
 	// HTTP is a server that answers a GET with JSON, for http gates.
 	HTTP *Endpoint `json:"http,omitempty"`
 }

@@ -8,6 +8,8 @@ rules:
   - ""
   resources:
   - namespaces
+  - nodes
+  - pods
   verbs:
   - list
   - watch

@@ -20,6 +20,7 @@ type pool struct {
 	parts   map[string]*account
 	all     account
 	blocked map[string]bool
+	details []any
 }
 
 // New returns an empty ledger.
@@ -52,6 +53,9 @@ func (l *Ledger) Book(claim providers.Claim, started time.Time) {
 	}
 	p.parts[claim.Part].add(claim.Amount, shownFrom)
 	p.all.add(claim.Amount, shownFrom)
+	if claim.Detail != nil {
+		p.details = append(p.details, claim.Detail)
+	}
 }
 
 // Try counts a claim until EndTrial, so that a Workload's later gates see what its earlier ones take.
@@ -114,6 +118,18 @@ func (v *view) Parts(poolName string) []string {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.parts)), func(part string) bool { return part == "" })
+}
+
+func (v *view) Details(poolName string) (booked, tried []any) {
+	if p := v.ledger.pools[poolName]; p != nil {
+		booked = slices.Clip(p.details)
+	}
+	for _, claim := range v.ledger.trial {
+		if claim.Pool == poolName && claim.Detail != nil && claim.Amount > 0 {
+			tried = append(tried, claim.Detail)
+		}
+	}
+	return booked, tried
 }
 
 type account struct {

@@ -37,6 +37,27 @@ func (g *Gate) prepare(reading providers.Reading, readAt time.Time, previous pro
 	return guarded(g.guard, nil, func(providers.Ledger) providers.Reading { return preparer.Prepare(reading, readAt, previous) })
 }
 
+// Surveys reports whether the gate needs Nodes and Pods.
+func (g *Gate) Surveys() bool {
+	_, ok := g.inner.(providers.Surveyor)
+	return ok
+}
+
+// Survey joins a snapshot with the Nodes and Pods of one pass, if the gate needs them.
+func (g *Gate) Survey(snapshot readings.Snapshot, fleet *providers.Fleet) readings.Snapshot {
+	surveyor, ok := g.inner.(providers.Surveyor)
+	if !ok || snapshot.Reading == nil {
+		return snapshot
+	}
+	reading := snapshot.Reading
+	surveyed, failure := guarded(g.guard, nil, func(providers.Ledger) providers.Reading { return surveyor.Survey(reading, fleet) })
+	if failure != nil {
+		return readings.Snapshot{Since: snapshot.Since, Err: failure}
+	}
+	snapshot.Reading = surveyed
+	return snapshot
+}
+
 // A Scope is whether a gate applies to a Workload.
 type Scope struct {
 	Applies bool

@@ -48,6 +48,8 @@ func kindOf(spec v1alpha1.Gate) kind {
 	switch {
 	case spec.PromQL != nil:
 		return kind{field: "promql", waivable: spec.PromQL.Threshold != nil, defaultTTL: defaultTTL}
+	case spec.Cloud != nil:
+		return kind{field: "cloud", defaultTTL: time.Minute}
 	case spec.TenantQuota != nil:
 		return kind{field: "tenantQuota", defaultHold: "0s", defaultTTL: defaultTTL}
 	case spec.HTTP != nil:
@@ -92,7 +94,7 @@ func (c *Compiler) build(g *Gate, policyName, field string) error {
 	if err := checkProvider(g.spec.Provider, g.Provider, gateType); err != nil {
 		return fmt.Errorf("provider: %w", err)
 	}
-	config := providers.Config{Policy: policyName, Spec: g.spec, MaxStale: g.MaxStale, Secrets: c.Secrets}
+	config := providers.Config{Policy: policyName, Spec: g.spec, TTL: g.ttl, MaxStale: g.MaxStale, Secrets: c.Secrets}
 	if g.Provider != nil {
 		config.Connection = g.Provider.Connection
 	}

@@ -120,3 +120,12 @@ func (l *lentLedger) Parts(pool string) []string {
 	}
 	return l.ledger.Parts(pool)
 }
+
+func (l *lentLedger) Details(pool string) (booked, tried []any) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.ledger == nil {
+		return nil, nil
+	}
+	return l.ledger.Details(pool)
+}

@@ -9,7 +9,11 @@ import (
 	"sluice.dev/sluice/providers"
 )
 
-const defaultTimeout = 10 * time.Second
+const (
+	defaultTimeout = 10 * time.Second
+	// cloudTimeout allows for the first read, which pages through every instance type.
+	cloudTimeout = 30 * time.Second
+)
 
 // A Provider is a compiled GateProvider.
 type Provider struct {
@@ -26,6 +30,10 @@ func backendOf(spec v1alpha1.GateProviderSpec) string {
 	switch {
 	case spec.Prometheus != nil:
 		return "prometheus"
+	case spec.AWS != nil:
+		return "aws"
+	case spec.GCP != nil:
+		return "gcp"
 	case spec.HTTP != nil:
 		return "http"
 	default:
@@ -35,8 +43,12 @@ func backendOf(spec v1alpha1.GateProviderSpec) string {
 
 func (c *Compiler) compileProvider(name string, spec v1alpha1.GateProviderSpec) *Provider {
 	p := &Provider{Name: name, Backend: backendOf(spec), spec: spec}
+	timeout := defaultTimeout
+	if spec.AWS != nil || spec.GCP != nil {
+		timeout = cloudTimeout
+	}
 	var err error
-	if p.timeout, err = spec.Timeout.Or(defaultTimeout); err != nil {
+	if p.timeout, err = spec.Timeout.Or(timeout); err != nil {
 		p.Fault = fmt.Errorf("spec.timeout: %w", err)
 		return p
 	}

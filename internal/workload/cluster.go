@@ -13,19 +13,21 @@ type Cluster struct {
 	WorkloadClasses     map[string]int32
 	PodClasses          map[string]int32
 	DefaultPriority     int32
+	// Tolerations are those that each flavor gives its pods.
+	Tolerations map[string][]corev1.Toleration
 }
 
 // NewCluster indexes the objects.
 func NewCluster(namespaces []corev1.Namespace, flavors []kueue.ResourceFlavor, workloadClasses []kueue.WorkloadPriorityClass, podClasses []schedulingv1.PriorityClass) Cluster {
 	c := Cluster{
 		Namespaces: map[string]map[string]string{}, Flavors: map[string]map[string]string{},
-		WorkloadClasses: map[string]int32{}, PodClasses: map[string]int32{},
+		WorkloadClasses: map[string]int32{}, PodClasses: map[string]int32{}, Tolerations: map[string][]corev1.Toleration{},
 	}
 	for _, namespace := range namespaces {
 		c.Namespaces[namespace.Name] = namespace.Labels
 	}
 	for _, flavor := range flavors {
-		c.Flavors[flavor.Name] = flavor.Spec.NodeLabels
+		c.Flavors[flavor.Name], c.Tolerations[flavor.Name] = flavor.Spec.NodeLabels, flavor.Spec.Tolerations
 	}
 	for _, class := range workloadClasses {
 		c.WorkloadClasses[class.Name] = class.Value

@@ -12,7 +12,7 @@ func Strip(wl *kueue.Workload) {
 	wl.Status.ResourceRequests, wl.Status.SchedulingStats = nil, nil
 	for i := range wl.Spec.PodSets {
 		set := &wl.Spec.PodSets[i]
-		set.Template.Spec, set.TopologyRequest = corev1.PodSpec{}, nil
+		set.Template.Spec, set.TopologyRequest = placement(&set.Template.Spec), nil
 	}
 	if admission := wl.Status.Admission; admission != nil {
 		for i := range admission.PodSetAssignments {

@@ -21,7 +21,7 @@ import (
 func (c Cluster) View(wl *kueue.Workload, assignment *Assignment) (*providers.Workload, error) {
 	view := &providers.Workload{
 		Name: wl.Name, Namespace: wl.Namespace, NamespaceLabels: c.Namespaces[wl.Namespace],
-		Labels: wl.Labels, Annotations: wl.Annotations, LocalQueue: string(wl.Spec.QueueName),
+		Labels: wl.Labels, Annotations: wl.Annotations, LocalQueue: string(wl.Spec.QueueName), Groups: groupsOf(wl),
 	}
 	view.Priority, view.PriorityClass = c.Priority(wl)
 	if assignment == nil {
@@ -100,6 +100,7 @@ func (c Cluster) podSet(wl *kueue.Workload, spec *kueue.PodSet, assigned PodSetA
 		}
 		set.Requests[corev1.ResourceName(name)] = amount
 	}
+	set.Pod = func() providers.Pod { return c.podOf(&spec.Template.Spec, &set) }
 	return set, fault
 }
 

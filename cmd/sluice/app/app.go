@@ -6,6 +6,9 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 
+	"sluice.dev/sluice/cloud"
+	"sluice.dev/sluice/cloud/aws"
+	"sluice.dev/sluice/cloud/gcp"
 	"sluice.dev/sluice/cmd/sluice/internal/cli"
 	"sluice.dev/sluice/prometheus"
 	"sluice.dev/sluice/providers"
@@ -16,8 +19,8 @@ import (
 // Main runs the command line and exits. A policy selects one of the plugins by its name, as plugin.name.
 func Main(plugins ...providers.Type) {
 	registry := providers.Registry{
-		Backends: []providers.Backend{prometheus.Backend(), http.Backend()},
-		Builtin:  []providers.Type{prometheus.Type(), tenantquota.Type(), http.Type()},
+		Backends: []providers.Backend{prometheus.Backend(), aws.Backend(), gcp.Backend(), http.Backend()},
+		Builtin:  []providers.Type{prometheus.Type(), cloud.Type(), tenantquota.Type(), http.Type()},
 		Plugins:  plugins,
 	}
 	os.Exit(cli.Execute(signals.SetupSignalHandler(), registry, os.Args, cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}))

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
@@ -16,6 +17,7 @@ import (
 	"sluice.dev/sluice/internal/decide"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/readings"
+	"sluice.dev/sluice/providers"
 )
 
 const (
@@ -37,7 +39,12 @@ type Loop struct {
 	Writer   patch.Writer
 	Publish  func(status.Snapshot)
 	MayWrite func() bool
-	Metrics  *metrics.Metrics
+	// Core reaches Nodes and Pods.
+	Core toolscache.Getter
+
+	fleetWatch *objects.FleetWatch
+	fleet      *providers.Fleet
+	Metrics    *metrics.Metrics
 
 	engine   *decide.Engine
 	config   config
@@ -61,7 +68,7 @@ func (l *Loop) Run(ctx context.Context) error {
 	l.stale = map[objects.Topic]bool{objects.Config: true, objects.Cluster: true}
 	l.config = config{compiler: l.Compiler, readings: readings.NewCache(ctx, l.inbox.ring)}
 	l.config.readings.Observe = l.Metrics.Read
-	l.engine = decide.NewEngine(l.config.snapshotOf)
+	l.engine = decide.NewEngine(l.snapshotOf)
 	defer l.writes.Wait()
 	if err := l.Store.Watch(ctx, l.inbox.put); err != nil {
 		return err
@@ -162,6 +169,7 @@ func (l *Loop) decide(ctx context.Context, report bool) error {
 		l.config.readings.RetryNow()
 	}
 	began := time.Now()
+	l.surveyFleet(ctx)
 	l.engine.Decide(began)
 	l.Metrics.Passed(l.engine, time.Since(began))
 	if (report || l.stale[objects.Config]) && l.MayWrite() {

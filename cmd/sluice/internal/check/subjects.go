@@ -11,7 +11,6 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	podresource "k8s.io/component-helpers/resource"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/cmd/sluice/internal/manifest"
@@ -117,7 +116,7 @@ func admissionFor(wl *kueue.Workload, b *manifest.Bundle, options Options) (*kue
 	}
 	admission := &kueue.Admission{ClusterQueue: kueue.ClusterQueueReference(cmp.Or(queue, placeholder))}
 	for _, set := range wl.Spec.PodSets {
-		assigned := kueue.PodSetAssignment{Name: set.Name, ResourceUsage: podRequests(set.Template.Spec), Flavors: map[corev1.ResourceName]kueue.ResourceFlavorReference{}}
+		assigned := kueue.PodSetAssignment{Name: set.Name, ResourceUsage: workload.PodRequests(&set.Template.Spec), Flavors: map[corev1.ResourceName]kueue.ResourceFlavorReference{}}
 		for name, amount := range assigned.ResourceUsage {
 			amount.Mul(int64(set.Count))
 			assigned.ResourceUsage[name], assigned.Flavors[name] = amount, kueue.ResourceFlavorReference(flavor)
@@ -142,19 +141,4 @@ func chooseFlavor(flavors []kueue.ResourceFlavor, chosen string) (string, error)
 	default:
 		return "", fmt.Errorf("--flavor must be one of the ResourceFlavors in the files: %s", strings.Join(names, ", "))
 	}
-}
-
-// podRequests lets a limit stand in for a missing request, as the API server and Kueue do.
-func podRequests(spec corev1.PodSpec) corev1.ResourceList {
-	pod := &corev1.Pod{Spec: *spec.DeepCopy()}
-	for _, containers := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
-		for i := range containers {
-			resources := &containers[i].Resources
-			requests := corev1.ResourceList{}
-			maps.Copy(requests, resources.Limits)
-			maps.Copy(requests, resources.Requests)
-			resources.Requests = requests
-		}
-	}
-	return podresource.PodRequests(pod, podresource.PodResourcesOptions{})
 }

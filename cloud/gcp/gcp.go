@@ -1,0 +1,142 @@
+// Package gcp reads Compute Engine's quotas, instances and reservations for the cloud gate.
+package gcp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"strings"
+	"sync"
+	"time"
+
+	cloudquotas "cloud.google.com/go/cloudquotas/apiv1"
+	"cloud.google.com/go/cloudquotas/apiv1/cloudquotaspb"
+	compute "cloud.google.com/go/compute/apiv1"
+	"golang.org/x/oauth2"
+	"golang.org/x/oauth2/google"
+	"google.golang.org/api/option"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/cloud/internal/account"
+	"sluice.dev/sluice/internal/secrets"
+	"sluice.dev/sluice/providers"
+)
+
+// scope is the only one that Cloud Quotas accepts. IAM roles are what limit Sluice.
+const scope = "https://www.googleapis.com/auth/cloud-platform"
+
+// Backend connects to gcp providers.
+func Backend() providers.Backend {
+	return providers.Backend{Name: "gcp", Connect: func(spec v1alpha1.GateProviderSpec, source providers.Secrets) (providers.Connection, error) {
+		return &connection{spec: *spec.GCP, secrets: source, transport: account.NewTransport()}, nil
+	}}
+}
+
+type connection struct {
+	spec      v1alpha1.GCPProvider
+	secrets   providers.Secrets
+	transport account.Transport
+
+	zones  account.Kept[[]string]
+	types  account.Kept[map[string]machineType]
+	limits account.Kept[*cloudquotaspb.QuotaInfo]
+
+	mu     sync.Mutex
+	values secrets.Values
+	tokens oauth2.TokenSource
+}
+
+func (c *connection) Scope() string { return "gcp/" + c.spec.Region }
+
+func (c *connection) Close() { c.transport.CloseIdleConnections() }
+
+func (c *connection) Check(ctx context.Context) error {
+	if c.spec.Credentials == nil {
+		return nil
+	}
+	_, _, err := c.signIn(ctx)
+	return err
+}
+
+func (c *connection) signIn(ctx context.Context) (oauth2.TokenSource, secrets.Values, error) {
+	values, err := secrets.Resolve(ctx, c.secrets, c.spec.Credentials)
+	if err != nil {
+		return nil, nil, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.tokens != nil && maps.Equal(c.values, values) {
+		return c.tokens, values, nil
+	}
+	client := account.Client(c.transport)
+	client.Timeout = account.SignInTimeout
+	tokens, err := tokensFor(context.WithValue(context.Background(), oauth2.HTTPClient, client), values.Of(c.spec.Credentials))
+	if err != nil {
+		return nil, nil, &providers.ReadError{Summary: "the provider's credentials are unusable", Detail: err.Error()}
+	}
+	c.tokens, c.values = tokens, values
+	return tokens, values, nil
+}
+
+// tokensFor takes no credential file that can name a program to run or a file to read.
+func tokensFor(ctx context.Context, key string) (oauth2.TokenSource, error) {
+	if key != "" {
+		config, err := google.JWTConfigFromJSON([]byte(key), scope)
+		if err != nil {
+			return nil, errors.New("credentials: is not a service account's JSON key")
+		}
+		return config.TokenSource(ctx), nil
+	}
+	found, err := google.FindDefaultCredentials(ctx, scope)
+	if err != nil {
+		return nil, err
+	}
+	var file struct{ Type string }
+	if len(found.JSON) > 0 && (json.Unmarshal(found.JSON, &file) != nil || file.Type != "service_account" && file.Type != "authorized_user") {
+		return nil, errors.New("the default credentials file is neither a service account's key nor a user's login")
+	}
+	return found.TokenSource, nil
+}
+
+// A call is one read, with its own clients.
+type call struct {
+	*connection
+	redact func(string) string
+
+	regions      *compute.RegionsClient
+	projects     *compute.ProjectsClient
+	machineTypes *compute.MachineTypesClient
+	instances    *compute.InstancesClient
+	reservations *compute.ReservationsClient
+	cloudQuotas  *cloudquotas.Client
+}
+
+func (c *connection) Read(ctx context.Context, limitsFor time.Duration) (*account.Snapshot, error) {
+	tokens, values, err := c.signIn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	token, err := tokens.Token()
+	if err != nil {
+		return nil, explainSignIn(err)
+	}
+	k := &call{connection: c, redact: func(s string) string { return values.Redact(s, token.AccessToken) }}
+	options := []option.ClientOption{option.WithHTTPClient(account.Client(&readTransport{ctx: ctx, token: token, next: c.transport, pages: map[string]int{}}))}
+	if c.spec.Endpoint != "" {
+		options = append(options, option.WithEndpoint(strings.TrimRight(string(c.spec.Endpoint), "/")))
+	}
+	if err := errors.Join(
+		open(ctx, &k.regions, compute.NewRegionsRESTClient, options), open(ctx, &k.projects, compute.NewProjectsRESTClient, options),
+		open(ctx, &k.machineTypes, compute.NewMachineTypesRESTClient, options), open(ctx, &k.instances, compute.NewInstancesRESTClient, options),
+		open(ctx, &k.reservations, compute.NewReservationsRESTClient, options), open(ctx, &k.cloudQuotas, cloudquotas.NewRESTClient, options),
+	); err != nil {
+		return nil, err
+	}
+	return k.read(ctx, limitsFor)
+}
+
+func open[C any](ctx context.Context, client *C, build func(context.Context, ...option.ClientOption) (C, error), options []option.ClientOption) (err error) {
+	*client, err = build(ctx, options...)
+	return err
+}

@@ -1,0 +1,38 @@
+package gcp
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"sync"
+
+	"golang.org/x/oauth2"
+
+	"sluice.dev/sluice/cloud/internal/account"
+)
+
+var errTooManyPages = errors.New("too many pages")
+
+// A readTransport carries the requests of one read. It does what the SDK's listings do not: they leave the context off
+// their requests, and follow empty pages without end.
+type readTransport struct {
+	ctx   context.Context
+	token *oauth2.Token
+	next  http.RoundTripper
+
+	mu    sync.Mutex
+	pages map[string]int
+}
+
+func (t *readTransport) RoundTrip(req *http.Request) (*http.Response, error) {
+	t.mu.Lock()
+	t.pages[req.URL.Path]++
+	pages := t.pages[req.URL.Path]
+	t.mu.Unlock()
+	if pages > account.MaxPages {
+		return nil, errTooManyPages
+	}
+	req = req.Clone(t.ctx)
+	t.token.SetAuthHeader(req)
+	return t.next.RoundTrip(req)
+}

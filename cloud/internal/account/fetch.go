@@ -1,0 +1,90 @@
+package account
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"sync"
+	"time"
+
+	"sluice.dev/sluice/providers"
+)
+
+const (
+	// CatalogLifetime is how long instance types and zones are kept.
+	CatalogLifetime = time.Hour
+	// MaxPages ends a listing whose tokens never do.
+	MaxPages = 1000
+	// SignInTimeout bounds the fetching of a token, which outlives any one read.
+	SignInTimeout = 10 * time.Second
+
+	maxReplyBytes = 16 << 20
+)
+
+// TooManyPages is the error of a listing that passed MaxPages.
+func TooManyPages(call string) error {
+	return &providers.ReadError{Summary: fmt.Sprintf("%s did not end within %d pages", call, MaxPages)}
+}
+
+// Kept holds slow-changing answers by key. Each is kept as it arrives, so a read that times out still gets further
+// than the last.
+type Kept[V any] struct {
+	entries sync.Map
+}
+
+type entry[V any] struct {
+	value V
+	at    time.Time
+}
+
+// Get calls fetch unless it has an answer younger than lifetime. A failure is not kept.
+func (k *Kept[V]) Get(key string, lifetime time.Duration, fetch func() (V, error)) (V, error) {
+	stored, _ := k.entries.Load(key)
+	if known, ok := stored.(entry[V]); ok && time.Since(known.at) < lifetime {
+		return known.value, nil
+	}
+	began := time.Now()
+	value, err := fetch()
+	if err == nil {
+		k.entries.Store(key, entry[V]{value, began})
+	}
+	return value, err
+}
+
+// A Transport refuses replies past a bound.
+type Transport struct{ *http.Transport }
+
+// NewTransport has its own connections.
+func NewTransport() Transport {
+	return Transport{&http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 8, IdleConnTimeout: 90 * time.Second}}
+}
+
+// RoundTrip implements http.RoundTripper.
+func (t Transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	resp, err := t.Transport.RoundTrip(req)
+	if err == nil {
+		resp.Body = http.MaxBytesReader(nil, resp.Body, maxReplyBytes)
+	}
+	return resp, err
+}
+
+// Client follows no redirect, which could take credentials elsewhere.
+func Client(transport http.RoundTripper) *http.Client {
+	return &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+}
+
+// Summarize words a failure that is no answer of the API's.
+func Summarize(call string, err error) string {
+	var timeout interface{ Timeout() bool }
+	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
+	case tooLarge:
+		return "the reply to " + call + " is larger than 16 MiB"
+	case errors.As(err, &timeout) && timeout.Timeout():
+		return call + " was not answered in time"
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return "the reply to " + call + " was cut short"
+	default:
+		return call + " failed"
+	}
+}
