@@ -86,7 +86,7 @@ func (t *tally) verdictOn(own batches) providers.Verdict {
 			}
 		}
 	}
-	if verdict.State == providers.Closed && len(t.waiting) > 0 {
+	if verdict.State == providers.Closed {
 		return c.blame(own, verdict)
 	}
 	return verdict
@@ -104,6 +104,10 @@ func (c change) blame(own batches, verdict providers.Verdict) providers.Verdict 
 	for _, o := range slices.SortedFunc(maps.Keys(own), choosierFirst) {
 		if !c.after.crowded[o] {
 			continue
+		}
+		if len(c.waiting) == 0 && c.own[o].pods() == own[o].pods() && len(c.own) == len(own) {
+			verdict.Message = providers.Textf("has pods of several sizes, and at worst %s", verdict.Message)
+			return verdict
 		}
 		alone := tally{survey: c.survey, waiting: batches{}}
 		if v := alone.verdictOn(own); v.State != providers.Open {

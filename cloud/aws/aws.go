@@ -94,7 +94,7 @@ func (c *connection) current(ctx context.Context) (*session, error) {
 	} else if cfg, err = config.LoadDefaultConfig(ctx, config.WithRegion(c.spec.Region)); err != nil {
 		return nil, s.explainSignIn(err)
 	}
-	cfg.HTTPClient = account.Client(c.transport)
+	cfg.HTTPClient = account.Client(checkedTransport{c.transport})
 	if c.spec.Endpoint != "" {
 		cfg.BaseEndpoint = new(strings.TrimRight(string(c.spec.Endpoint), "/"))
 	}

@@ -23,6 +23,7 @@ func scenes() []scene {
 	return []scene{
 		{"Hot GPUs", hotGPUs},
 		{"A rush for ten licence seats", rush},
+		{"Less cloud quota than Kueue quota", cloudQuota},
 	}
 }
 
