@@ -1,0 +1,46 @@
+package cloud
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+
+	"sluice.dev/sluice/test/internal/fakecloud"
+)
+
+const checkedFiles = `
+---
+{apiVersion: sluice.dev/v1alpha1, kind: GatePolicy, metadata: {name: training}, spec: {gates: [{name: quota, provider: aws, cloud: {}}]}}
+---
+{apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: h100}, spec: {nodeLabels: {node.kubernetes.io/instance-type: p5.48xlarge}}}
+---
+apiVersion: batch/v1
+kind: Job
+metadata: {name: train}
+spec:
+  parallelism: 2
+  template: {spec: {containers: [{name: main, image: busybox, resources: {limits: {nvidia.com/gpu: 5}}}]}}
+`
+
+func TestCheckPrintsTheArithmeticForAJobFile(t *testing.T) {
+	t.Parallel()
+	cloud := fakecloud.NewAWS("us-east-1")
+	defer cloud.Close()
+	for _, test := range []struct {
+		limit, status int
+		want          string
+	}{
+		{768, 1, "needs 2 more p5.48xlarge (384 vCPUs); 192 of 768 are free in on-demand P, L-417A185B, us-east-1"},
+		{960, 0, "needs 2 more p5.48xlarge (384 vCPUs); 384 of 960 are free"},
+	} {
+		cloud.Edit(func(s *fakecloud.State) {
+			s.Limits[fakecloud.OnDemandP] = test.limit
+			s.Instances = []fakecloud.Instance{{ID: "i-1", Machine: "p5.48xlarge"}, {ID: "i-2", Machine: "p5.48xlarge"}, {ID: "i-3", Machine: "p5.48xlarge"}}
+		})
+		cmd := exec.CommandContext(t.Context(), bed.SluiceBinary(), "check", "-f", "-")
+		cmd.Env, cmd.Stdin = sluice.Env, strings.NewReader(cloud.Manifests("aws")+checkedFiles)
+		if output, err := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != test.status || !strings.Contains(string(output), test.want) {
+			t.Errorf("%v\n%s", err, output)
+		}
+	}
+}
