@@ -131,10 +131,10 @@ func (s *scenario) lane(suffix string, template fakecloud.Instance, fields strin
 	}
 	s.must(bed.CreateQueue(s.Context(), testbed.Queue{Name: name, Namespaces: []string{name}, Checks: []string{name}, GPUs: 1000}))
 	s.must(bed.Apply(s.Context(), fmt.Sprintf(`
-{apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: %[1]s}, spec: {nodeLabels: {%[2]s: %[1]s, %[3]s}}}
+%[2]s
 ---
-{apiVersion: sluice.dev/v1alpha1, kind: GatePolicy, metadata: {name: %[1]s}, spec: {backoff: {hold: Forever}, gates: [{name: quota, provider: %[4]s, ttl: 1s, cloud: {%[5]s}}]}}
----`, name, autoscaler.GroupLabel, labels, s.name, pools)+testbed.CheckManifest(name)))
+{apiVersion: sluice.dev/v1alpha1, kind: GatePolicy, metadata: {name: %[1]s}, spec: {backoff: {hold: Forever}, gates: [{name: quota, provider: %[3]s, ttl: 1s, cloud: {%[4]s}}]}}
+---`, name, l.Flavor(name, labels), s.name, pools)+testbed.CheckManifest(name)))
 	return l
 }
 

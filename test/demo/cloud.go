@@ -46,9 +46,7 @@ func cloudQuota(s *stage) error {
 	return steps(
 		func() error { return errors.Join(s.bed.StartPods(s.ctx), s.bed.Apply(s.ctx, cloud.Manifests("aws"))) },
 		func() error { return s.setUp(testbed.Queue{Name: name, Flavor: "p5", GPUs: 64}, cloudPolicy) },
-		func() error {
-			return s.bed.Apply(s.ctx, `{apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: p5}, spec: {nodeLabels: {`+autoscaler.GroupLabel+`: `+name+`}}}`)
-		},
+		func() error { return s.bed.Apply(s.ctx, group.Flavor("p5", "")) },
 		func() error {
 			s.say("A stand-in for AWS allows 384 vCPUs: %d machines, 16 GPUs. Submitting %d Jobs of 8 GPUs", machines, jobs)
 			for i := range jobs {

@@ -4,6 +4,7 @@ package autoscaler
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -19,10 +20,9 @@ import (
 	"sluice.dev/sluice/test/internal/testbed"
 )
 
-// GroupLabel is on a group's Nodes, with the namespace as its value. The flavor must select it.
-const GroupLabel = "example.com/node-group"
-
 const (
+	// groupKey labels and taints a group's Nodes, with the namespace as its value.
+	groupKey = "example.com/node-group"
 	interval = 250 * time.Millisecond
 	bootTime = 500 * time.Millisecond
 )
@@ -36,6 +36,12 @@ type Group struct {
 
 	// nodes has when each instance was launched, or the zero time once it has joined.
 	nodes map[string]time.Time
+}
+
+// Flavor is a ResourceFlavor whose pods go to the group's Nodes, with more node labels if given.
+func (g *Group) Flavor(name, labels string) string {
+	return fmt.Sprintf(`{apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: %s}, spec: {nodeLabels: {%[2]s: %[3]s, %[4]s}, tolerations: [{key: %[2]s, value: %[3]s}]}}`,
+		name, groupKey, g.Namespace, labels)
 }
 
 // Run returns nil when ctx ends. The cloud keeps the launches that it refused.
@@ -112,7 +118,7 @@ func (g *Group) join(ctx context.Context, id string) error {
 	room := corev1.ResourceList{corev1.ResourceCPU: amount(machine.VCPUs - 1), corev1.ResourceMemory: amount(machine.GiB << 29), corev1.ResourcePods: amount(110), testbed.GPU: amount(machine.GPUs)}
 	node := &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{Name: id, Labels: map[string]string{
-			GroupLabel: g.Namespace, corev1.LabelInstanceTypeStable: machine.Name, corev1.LabelTopologyZone: g.Cloud.Zone, corev1.LabelHostname: id,
+			groupKey: g.Namespace, corev1.LabelInstanceTypeStable: machine.Name, corev1.LabelTopologyZone: g.Cloud.Zone, corev1.LabelHostname: id,
 		}},
 		Spec:   corev1.NodeSpec{ProviderID: g.Cloud.ProviderID(id)},
 		Status: corev1.NodeStatus{Capacity: room, Allocatable: room, Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}}},
@@ -120,8 +126,9 @@ func (g *Group) join(ctx context.Context, id string) error {
 	if err := g.Client.Create(ctx, node); err != nil {
 		return err
 	}
-	// The API server taints a new Node as not ready.
-	return g.Client.Patch(ctx, node, client.RawPatch(types.MergePatchType, []byte(`{"spec": {"taints": null}}`)))
+	// This replaces the taint that the API server gives a new Node.
+	taints := fmt.Sprintf(`{"spec": {"taints": [{"key": %q, "value": %q, "effect": "NoSchedule"}]}}`, groupKey, g.Namespace)
+	return g.Client.Patch(ctx, node, client.RawPatch(types.MergePatchType, []byte(taints)))
 }
 
 // Running lists the pods that are on a Node and have not ended, by their Job.
