@@ -130,6 +130,114 @@ spec:
                 items:
                   description: Gate is one condition for a Workload to start.
                   properties:
+                    cloud:
+                      description: Cloud holds a Workload until cloud quota or reservations
+                        allow its nodes.
+                      properties:
+                        endMargin:
+                          description: EndMargin is how long before a reservation's
+                            machines are taken away it stops counting as room. Default
+                            10m.
+                          maxLength: 32
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration such as 90s, 1h30m or 1d
+                            rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|ms|s|m|h))+|([0-9]+y)?([0-9]+w)?([0-9]+d)?([0-9]+h)?([0-9]+m)?([0-9]+s)?([0-9]+ms)?)$')
+                              && size(self) > 0
+                        ignoreQuotas:
+                          description: 'IgnoreQuotas lists quotas that hold nothing,
+                            as messages name them: L-417A185B, CPUS_ALL_REGIONS.'
+                          items:
+                            maxLength: 128
+                            type: string
+                          maxItems: 32
+                          type: array
+                          x-kubernetes-list-type: set
+                        pools:
+                          description: Pools says which machines flavors stand for.
+                            A flavor whose node labels name an instance type needs
+                            no entry.
+                          items:
+                            description: CloudPool is the machines of one ResourceFlavor.
+                              What it leaves out comes from the flavor's node labels.
+                            properties:
+                              accelerator:
+                                description: Accelerator is the GPUs attached to each
+                                  Compute Engine N1 machine.
+                                properties:
+                                  count:
+                                    description: Count is how many each machine has.
+                                    format: int32
+                                    maximum: 64
+                                    minimum: 1
+                                    type: integer
+                                  type:
+                                    description: Type is an accelerator type, such
+                                      as nvidia-tesla-t4.
+                                    maxLength: 63
+                                    pattern: ^[a-z][-a-z0-9]*$
+                                    type: string
+                                required:
+                                - count
+                                - type
+                                type: object
+                              allocatable:
+                                additionalProperties:
+                                  description: 'Limit is an amount of a resource:
+                                    16, "0.5", 500m, 64Gi.'
+                                  pattern: ^[0-9]{1,18}([.][0-9]{1,9})?([KMGTPE]i|[mkMGTPE])?$
+                                  x-kubernetes-int-or-string: true
+                                description: Allocatable is what a new Node has for
+                                  these pods, after its DaemonSets, in place of Sluice's
+                                  own figure.
+                                maxProperties: 32
+                                type: object
+                              capacityType:
+                                description: CapacityType is how the machines are
+                                  bought. Default Reserved if a reservation is named,
+                                  else OnDemand.
+                                enum:
+                                - OnDemand
+                                - Spot
+                                - Reserved
+                                type: string
+                              flavor:
+                                description: Flavor names a ResourceFlavor.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              instanceType:
+                                description: InstanceType is an instance or machine
+                                  type, such as p5.48xlarge or a3-highgpu-8g.
+                                maxLength: 63
+                                pattern: ^[a-z][-a-z0-9.]*$
+                                type: string
+                              reservation:
+                                description: Reservation is the ID of an AWS reservation
+                                  or Capacity Block, or the name of a Compute Engine
+                                  reservation.
+                                maxLength: 63
+                                pattern: ^[a-z][-a-z0-9]*$
+                                type: string
+                              zone:
+                                description: 'Zone is the one zone that the machines
+                                  are in: its name or, on AWS, its ID.'
+                                maxLength: 63
+                                pattern: ^[a-z][-a-z0-9]*$
+                                type: string
+                            required:
+                            - flavor
+                            type: object
+                            x-kubernetes-validations:
+                            - message: Spot machines cannot use a reservation
+                              rule: '!has(self.reservation) || !has(self.capacityType)
+                                || self.capacityType != ''Spot'''
+                          maxItems: 256
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - flavor
+                          x-kubernetes-list-type: map
+                      type: object
                     hold:
                       description: Hold replaces backoff.hold for this gate. For tenantQuota
                         the default is 0s.
@@ -366,7 +474,7 @@ spec:
                         rule: has(self.limits) || has(self.overrides)
                     ttl:
                       description: TTL is the time from one read to the next, at least
-                        1s. Default 15s.
+                        1s. Default 15s, and for cloud 60s.
                       maxLength: 32
                       type: string
                       x-kubernetes-validations:
@@ -386,11 +494,13 @@ spec:
                   - name
                   type: object
                   x-kubernetes-validations:
-                  - message: needs exactly one of promql, tenantQuota, http, plugin
-                    rule: '[has(self.promql), has(self.tenantQuota), has(self.http),
-                      has(self.plugin)].exists_one(x, x)'
+                  - message: needs exactly one of promql, cloud, tenantQuota, http,
+                      plugin
+                    rule: '[has(self.promql), has(self.cloud), has(self.tenantQuota),
+                      has(self.http), has(self.plugin)].exists_one(x, x)'
                   - message: needs a provider
-                    rule: has(self.provider) || !(has(self.promql) || has(self.http))
+                    rule: has(self.provider) || !(has(self.promql) || has(self.cloud)
+                      || has(self.http))
                   - message: a tenantQuota gate reads nothing, so it takes no provider,
                       ttl, maxStale or onUnknown
                     rule: '!has(self.tenantQuota) || !(has(self.provider) || has(self.ttl)

@@ -59,6 +59,168 @@ spec:
           spec:
             description: GateProviderSpec describes exactly one backend.
             properties:
+              aws:
+                description: AWS is an account and Region, for cloud gates.
+                properties:
+                  accessKeyID:
+                    description: AccessKeyID is a static key's ID.
+                    properties:
+                      key:
+                        description: Key within the Secret. White space around its
+                          value is ignored.
+                        maxLength: 253
+                        pattern: ^[-._a-zA-Z0-9]+$
+                        type: string
+                      name:
+                        description: Name of the Secret.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - key
+                    - name
+                    type: object
+                  endpoint:
+                    description: Endpoint takes the calls to EC2, Service Quotas and
+                      STS in place of AWS's own.
+                    maxLength: 2048
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a URL that starts with http:// or https://
+                      rule: self.matches('^https?://[^/]') && isURL(self) && size(url(self).getHostname())
+                        > 0
+                    - message: must not hold credentials; use auth
+                      rule: '!self.matches(''^[a-z]+://[^/]*@'')'
+                    - message: must not hold a query or fragment; use queryParams
+                      rule: '!self.matches(''[?#]'')'
+                  externalID:
+                    description: ExternalID is presented when assuming RoleARN.
+                    maxLength: 1224
+                    type: string
+                  quotaCodes:
+                    description: QuotaCodes says which quotas some instance types
+                      count against, in place of Sluice's own table.
+                    items:
+                      description: AWSQuotaCodes are the vCPU quotas of some instance
+                        types.
+                      properties:
+                        onDemand:
+                          description: OnDemand is a quota code, such as L-417A185B.
+                          pattern: ^L-[0-9A-Z]{8}$
+                          type: string
+                        prefix:
+                          description: Prefix is how the instance types' names begin,
+                            such as p6. The longest that matches wins.
+                          maxLength: 63
+                          pattern: ^[a-z][-a-z0-9.]*$
+                          type: string
+                        spot:
+                          description: Spot is a quota code.
+                          pattern: ^L-[0-9A-Z]{8}$
+                          type: string
+                      required:
+                      - prefix
+                      type: object
+                      x-kubernetes-validations:
+                      - message: needs onDemand or spot
+                        rule: has(self.onDemand) || has(self.spot)
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - prefix
+                    x-kubernetes-list-type: map
+                  region:
+                    description: Region is the AWS Region, such as us-east-1.
+                    maxLength: 32
+                    pattern: ^[a-z]+(-[a-z]+)+-[0-9]+$
+                    type: string
+                  roleARN:
+                    description: RoleARN is a role to assume.
+                    maxLength: 2048
+                    pattern: ^arn:[-a-z]+:iam::[0-9]{12}:role/.+$
+                    type: string
+                  secretAccessKey:
+                    description: SecretAccessKey is a static key's secret.
+                    properties:
+                      key:
+                        description: Key within the Secret. White space around its
+                          value is ignored.
+                        maxLength: 253
+                        pattern: ^[-._a-zA-Z0-9]+$
+                        type: string
+                      name:
+                        description: Name of the Secret.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - key
+                    - name
+                    type: object
+                required:
+                - region
+                type: object
+                x-kubernetes-validations:
+                - message: accessKeyID and secretAccessKey go together
+                  rule: has(self.accessKeyID) == has(self.secretAccessKey)
+                - message: externalID needs roleARN
+                  rule: '!has(self.externalID) || has(self.roleARN)'
+              gcp:
+                description: GCP is a project and region, for cloud gates.
+                properties:
+                  credentials:
+                    description: 'Credentials is a service account''s JSON key. Default:
+                      the pod''s own identity.'
+                    properties:
+                      key:
+                        description: Key within the Secret. White space around its
+                          value is ignored.
+                        maxLength: 253
+                        pattern: ^[-._a-zA-Z0-9]+$
+                        type: string
+                      name:
+                        description: Name of the Secret.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - key
+                    - name
+                    type: object
+                  endpoint:
+                    description: Endpoint takes the calls to Compute Engine and Cloud
+                      Quotas in place of Google's own.
+                    maxLength: 2048
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a URL that starts with http:// or https://
+                      rule: self.matches('^https?://[^/]') && isURL(self) && size(url(self).getHostname())
+                        > 0
+                    - message: must not hold credentials; use auth
+                      rule: '!self.matches(''^[a-z]+://[^/]*@'')'
+                    - message: must not hold a query or fragment; use queryParams
+                      rule: '!self.matches(''[?#]'')'
+                  project:
+                    description: Project is the project's ID or number.
+                    maxLength: 128
+                    pattern: ^[a-z0-9][-a-z0-9.:]*$
+                    type: string
+                  region:
+                    description: Region is a region, such as us-central1.
+                    maxLength: 63
+                    pattern: ^[a-z]+(-[a-z]+)+[0-9]+$
+                    type: string
+                  spotQuota:
+                    description: 'SpotQuota is the quota that Spot VMs use. Default:
+                      each preemptible quota that is above 0, else the standard one.'
+                    enum:
+                    - Preemptible
+                    - Standard
+                    type: string
+                required:
+                - project
+                - region
+                type: object
               http:
                 description: HTTP is a server that answers a GET with JSON, for http
                   gates.
@@ -738,7 +900,8 @@ spec:
                 - url
                 type: object
               timeout:
-                description: Timeout bounds each read. Default 10s.
+                description: Timeout bounds each read. Default 10s, and for aws and
+                  gcp 30s.
                 maxLength: 32
                 type: string
                 x-kubernetes-validations:
@@ -749,8 +912,9 @@ spec:
                     && size(self) > 0
             type: object
             x-kubernetes-validations:
-            - message: needs exactly one of prometheus, http
-              rule: '[has(self.prometheus), has(self.http)].exists_one(x, x)'
+            - message: needs exactly one of prometheus, aws, gcp, http
+              rule: '[has(self.prometheus), has(self.aws), has(self.gcp), has(self.http)].exists_one(x,
+                x)'
           status:
             description: GateProviderStatus says whether the provider can be used.
             properties:

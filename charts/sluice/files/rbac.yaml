@@ -4,6 +4,8 @@ ClusterRole:
   - ""
   resources:
   - namespaces
+  - nodes
+  - pods
   verbs:
   - list
   - watch
