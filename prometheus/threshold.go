@@ -62,11 +62,12 @@ func (t *threshold) judgeGroup(g *group, needs bounds, readAt time.Time) {
 		return
 	}
 	g.verdict = providers.Verdict{State: providers.Open, Reason: "WithinBounds"}
+	relation := "which is"
 	if needs = t.toStayOpen; closed {
-		needs = t.toOpen
+		relation, needs = "needs", t.toOpen
 		g.verdict = providers.Verdict{State: providers.Closed, Reason: "OutOfBounds", Own: len(t.match.labels) > 0}
 	}
-	g.verdict.Message = providers.Textf("%s%s at %s, needs %s", text.Number(g.worst.Value), shown{t.match, g.worst.Metric}, text.Clock(readAt), needs)
+	g.verdict.Message = providers.Textf("%s%s at %s, %s %s", text.Number(g.worst.Value), shown{t.match, g.worst.Metric}, text.Clock(readAt), relation, needs)
 }
 
 func (t *threshold) excess(sample *model.Sample) float64 {

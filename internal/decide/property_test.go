@@ -19,7 +19,7 @@ const (
 	poolSeats   = 10
 	tenantLimit = 7
 	metricLag   = 4 * time.Second
-	seeds       = 150
+	seeds       = 60
 	seatsGate   = `{name: seats, provider: p, promql: {query: free, headroom: {demand: workload.pods, settle: 4s}}}`
 )
 

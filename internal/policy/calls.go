@@ -67,16 +67,25 @@ type Scope struct {
 
 // ScopeFor evaluates `when`, and asks the gate what it can tell without a reading.
 func (g *Gate) ScopeFor(workload *providers.Workload) Scope {
-	when := providers.Memo(workload, g, func() Scope {
-		if g.when == nil {
-			return Scope{Applies: true}
-		}
-		applies, err := g.when.Eval(workload)
-		if err != nil {
-			return Scope{Err: fmt.Errorf("when failed: %w", err)}
-		}
-		return Scope{Applies: applies}
-	})
+	// A plugin's answer is not kept, as it may be a failure that passes.
+	if g.guard.foreign {
+		return g.screen(workload, providers.Memo(workload, g, func() Scope { return g.evaluateWhen(workload) }))
+	}
+	return providers.Memo(workload, g, func() Scope { return g.screen(workload, g.evaluateWhen(workload)) })
+}
+
+func (g *Gate) evaluateWhen(workload *providers.Workload) Scope {
+	if g.when == nil {
+		return Scope{Applies: true}
+	}
+	applies, err := g.when.Eval(workload)
+	if err != nil {
+		return Scope{Err: fmt.Errorf("when failed: %w", err)}
+	}
+	return Scope{Applies: applies}
+}
+
+func (g *Gate) screen(workload *providers.Workload, when Scope) Scope {
 	screener, ok := g.inner.(providers.Screener)
 	if !ok || !when.Applies {
 		return when
