@@ -123,7 +123,7 @@ func (s *scenario) lane(suffix string, template fakecloud.Instance, fields strin
 		s.must(err)
 	}
 	ended := make(chan error, 1)
-	go func() { ended <- l.Group.Run(s.Context()) }()
+	go func() { ended <- l.Run(s.Context()) }()
 	s.Cleanup(func() { s.must(<-ended) })
 	pools, labels := "", "node.kubernetes.io/instance-type: "+s.machine
 	if fields != "" {
