@@ -32,7 +32,7 @@ func onGCP(t *testing.T, edit func(*fakecloud.State)) *probe {
 			}
 			if holder, has := message.(interface{ GetQuotas() []*computepb.Quota }); has {
 				for _, quota := range holder.GetQuotas() {
-					if _, real := computepb.Quota_Metric_value[quota.GetMetric()]; !real {
+					if _, exists := computepb.Quota_Metric_value[quota.GetMetric()]; !exists {
 						t.Errorf("Compute Engine has no metric %s", quota.GetMetric())
 					}
 				}

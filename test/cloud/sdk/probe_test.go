@@ -97,7 +97,7 @@ func matches(have, want string) bool {
 	return true
 }
 
-func (p *probe) fails(timeout time.Duration, summary string) *providers.ReadError {
+func (p *probe) fails(timeout time.Duration, summary string) providers.ReadError {
 	p.Helper()
 	ctx, cancel := context.WithTimeout(p.Context(), timeout)
 	defer cancel()
@@ -106,7 +106,7 @@ func (p *probe) fails(timeout time.Duration, summary string) *providers.ReadErro
 	if !explained || !matches(failure.Summary, summary) || strings.Contains(failure.Summary, "127.0.0.1") {
 		p.Fatalf("have %v\nwant %s", err, summary)
 	}
-	return failure
+	return *failure
 }
 
 func fault(call string, handler http.HandlerFunc) func(*fakecloud.State) {
