@@ -209,7 +209,7 @@ func entryIn(wl *kueue.Workload, state kueue.CheckState) *kueue.AdmissionCheckSt
 }
 
 // kueueStep makes Kueue's next write to a Workload, if one is due. Its queues always have quota.
-func (w *world) kueueStep(name string) bool {
+func (w *world) kueueStep(name string) {
 	wl := w.get(name)
 	retry, reserved := entryIn(wl, kueue.CheckStateRetry), is(wl, kueue.WorkloadQuotaReserved)
 	var step func(*kueue.Workload)
@@ -231,7 +231,6 @@ func (w *world) kueueStep(name string) bool {
 	if step != nil {
 		w.update(name, step)
 	}
-	return step != nil
 }
 
 func (w *world) deliver(count int) {

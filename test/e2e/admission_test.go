@@ -29,7 +29,7 @@ func reserve(wl *kueue.Workload, admission *kueue.Admission) {
 func TestAMalformedOrEditedAdmissionIsRefusedByKueueOrHeldBySluice(t *testing.T) {
 	s := parallel(t)
 	s.heat(60)
-	s.otherCheck("NAME-other")
+	s.otherCheck()
 	s.policy("NAME", thermostat("")+"backoff: {hold: 0s}")
 	// With no quota, only this test reserves.
 	s.queue(testbed.Queue{GPUs: 0, Checks: []string{"NAME", "NAME-other"}})

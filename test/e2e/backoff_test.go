@@ -115,7 +115,7 @@ func TestWithoutReleaseQuotaTheQuotaIsKeptAndTheJobStillWoken(t *testing.T) {
 func TestAnotherChecksDelayIsNotCutShort(t *testing.T) {
 	s := parallel(t)
 	s.heat(91)
-	s.otherCheck("NAME-other")
+	s.otherCheck()
 	s.policy("NAME", thermostat("")+"backoff: {hold: 0s, initial: 10m, releaseQuota: false}")
 	s.queue(testbed.Queue{GPUs: 1, Checks: []string{"NAME", "NAME-other"}})
 	s.submit("train")

@@ -88,7 +88,7 @@ func TestExplainFollowsAJobFromHeldToFinished(t *testing.T) {
 	s := parallel(t)
 	s.heat(91)
 	s.policy("NAME", thermostat("")+"backoff: {hold: Forever}")
-	s.otherCheck("NAME-other")
+	s.otherCheck()
 	s.queue(testbed.Queue{GPUs: 1, Checks: []string{"NAME", "NAME-other"}})
 	admin, owner, viewer := s.asAdministrator(), s.asOwner(), s.asTenant("viewer", "jobs, events")
 	s.submit("train")
@@ -163,7 +163,7 @@ func TestExplainSaysWhatShadowWouldHaveDone(t *testing.T) {
 	s := parallel(t)
 	s.heat(91)
 	s.policy("NAME", thermostat("")+"mode: Shadow")
-	s.gateIs("NAME", v1alpha1.GateClosed)
+	s.gateIs(v1alpha1.GateClosed)
 	s.queue(testbed.Queue{GPUs: 1})
 	s.submit("train")
 	s.asOwner().isTold("train", "train: Running", "Check NAME: Admitted in Shadow mode; Enforce would have held it for temperature: 91")
@@ -181,7 +181,7 @@ func TestTheCommandsThatExplainGivesBringARejectedJobBack(t *testing.T) {
 	owner := s.asOwner()
 	owner.isTold("train", "train: Rejected", "(Sluice)", "Why: temperature: 91", "past the deadline of 3s", "kubectl patch")
 	s.heat(60)
-	s.gateIs("NAME", v1alpha1.GateOpen)
+	s.gateIs(v1alpha1.GateOpen)
 	var answer struct{ Commands []string }
 	owner.decodes("explain train -n NAME", &answer)
 	for _, command := range answer.Commands {

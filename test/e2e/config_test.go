@@ -115,33 +115,33 @@ func TestAMissingOrInvalidPolicyMakesTheCheckInactiveUntilItIsMended(t *testing.
 	s := parallel(t)
 	s.heat(91)
 	s.apply(testbed.CheckManifest("NAME"))
-	s.eventually(s.checkIs("NAME", metav1.ConditionFalse, "no GatePolicy of that name exists"))
+	s.eventually(s.checkIs(metav1.ConditionFalse, "no GatePolicy of that name exists"))
 	s.policy("NAME", thermostat(""))
-	s.eventually(s.checkIs("NAME", metav1.ConditionTrue))
+	s.eventually(s.checkIs(metav1.ConditionTrue))
 	s.queue(testbed.Queue{GPUs: 1})
 	s.submit("train")
 	s.await("train", s.held("temperature: 91"))
 
 	s.policy("NAME", thermostat("when: 'workload.pods >',")+"backoff: {hold: 0s}")
-	s.eventually(s.checkIs("NAME", metav1.ConditionFalse, "spec.gates[0].when", "Syntax error"))
+	s.eventually(s.checkIs(metav1.ConditionFalse, "spec.gates[0].when", "Syntax error"))
 	s.await("train", s.held("cannot be applied", "spec.gates[0].when"))
 	s.remains("train", 2*time.Second, s.held("cannot be applied"))
 
 	s.policy("NAME", thermostat(""))
 	s.apply(providerManifest(`{prometheus: {url: "` + s.backend.URL + `", headers: {Authorization: x}}}`))
-	s.eventually(s.providerIs("NAME", metav1.ConditionFalse, "spec.prometheus.headers"))
-	s.eventually(s.checkIs("NAME", metav1.ConditionFalse, "GateProvider", "is invalid"))
+	s.eventually(s.providerIs(metav1.ConditionFalse, "spec.prometheus.headers"))
+	s.eventually(s.checkIs(metav1.ConditionFalse, "GateProvider", "is invalid"))
 
 	s.heat(60)
 	s.provider(s.backend.URL)
-	s.eventually(s.checkIs("NAME", metav1.ConditionTrue))
+	s.eventually(s.checkIs(metav1.ConditionTrue))
 	s.await("train", admitted)
 }
 
 func TestACheckWithWrongParametersIsInactive(t *testing.T) {
 	s := parallel(t)
 	s.apply(strings.Replace(testbed.CheckManifest("NAME"), "GatePolicy", "GateProvider", 1))
-	s.eventually(s.checkIs("NAME", metav1.ConditionFalse, "kind GatePolicy"))
+	s.eventually(s.checkIs(metav1.ConditionFalse, "kind GatePolicy"))
 }
 
 func TestAnObjectThatDoesNotDecodeAffectsNoOther(t *testing.T) {
@@ -156,7 +156,7 @@ func TestAnObjectThatDoesNotDecodeAffectsNoOther(t *testing.T) {
 	}
 	s.heat(60)
 	s.policy("NAME", thermostat(""))
-	s.gateIs("NAME", v1alpha1.GateOpen)
+	s.gateIs(v1alpha1.GateOpen)
 	s.eventually(s.policyIs("NAME-odd", metav1.ConditionTrue))
 }
 

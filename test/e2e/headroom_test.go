@@ -78,7 +78,7 @@ func (s *scenario) rush(queues []string, open func()) {
 	if s.must(err); cmp.Diff(urgent, started) != "" {
 		s.Errorf("started %v, want %v", started, urgent)
 	}
-	if gate := s.gateIs("NAME", v1alpha1.GateClosed, "10 just granted"); *gate.Value != 10 || *gate.Claimed != 10 {
+	if gate := s.gateIs(v1alpha1.GateClosed, "10 just granted"); *gate.Value != 10 || *gate.Claimed != 10 {
 		s.Errorf("the status shows %+v", gate)
 	}
 }
@@ -142,7 +142,7 @@ func TestTheRestFollowAsTheMetricCatchesUpAndJobsFinish(t *testing.T) {
 func TestAClaimLastsBehindAnotherCheckAndEndsWithItsWorkload(t *testing.T) {
 	s := parallel(t)
 	s.free(1)
-	s.otherCheck("NAME-other")
+	s.otherCheck()
 	s.policy("NAME", licences("1", "0s"))
 	s.queue(testbed.Queue{GPUs: 100, Checks: []string{"NAME", "NAME-other"}})
 	ready := s.says("NAME", kueue.CheckStateReady)
@@ -285,7 +285,7 @@ func TestAnElasticScaleUpIsChargedItsIncreaseAndNeverRetried(t *testing.T) {
 	scaleTo(6, s.held("licences: needs 6"))
 	s.remains("elastic", 4*time.Second, s.held())
 	s.must(s.unsuspended("elastic")())
-	if gate := s.gateIs("NAME", v1alpha1.GateClosed); *gate.Claimed != 5 {
+	if gate := s.gateIs(v1alpha1.GateClosed); *gate.Claimed != 5 {
 		t.Errorf("the five pods that run are counted as %v", *gate.Claimed)
 	}
 	s.free(6)

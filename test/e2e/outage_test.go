@@ -57,13 +57,13 @@ func TestAnOutageHoldsOrAdmitsAsThePolicySaysAndEndsUnaided(t *testing.T) {
 				t.Errorf("admitted %s into the outage, before maxStale", took)
 			}
 			s.await("careful", s.held("temperature: unknown", words))
-			s.gateIs("NAME", v1alpha1.GateUnknown, words)
-			s.eventually(s.providerIs("NAME", metav1.ConditionFalse, "ReadsFailing", words))
-			s.must(s.checkIs("NAME", metav1.ConditionTrue)())
+			s.gateIs(v1alpha1.GateUnknown, words)
+			s.eventually(s.providerIs(metav1.ConditionFalse, "ReadsFailing", words))
+			s.must(s.checkIs(metav1.ConditionTrue)())
 
 			o.end()
 			s.await("careful", admitted)
-			s.eventually(s.providerIs("NAME", metav1.ConditionTrue))
+			s.eventually(s.providerIs(metav1.ConditionTrue))
 		})
 	}
 }
@@ -122,12 +122,12 @@ func TestSecretsRotateAndNeverShow(t *testing.T) {
 	secret("NAME", newToken)
 	s.submit("train")
 	s.await("train", s.held("credentials are missing"))
-	s.eventually(s.providerIs("NAME", metav1.ConditionFalse, "does not exist in Sluice's namespace"))
-	s.must(s.checkIs("NAME", metav1.ConditionTrue)())
+	s.eventually(s.providerIs(metav1.ConditionFalse, "does not exist in Sluice's namespace"))
+	s.must(s.checkIs(metav1.ConditionTrue)())
 
 	secret(testbed.Namespace, oldToken)
 	s.await("train", s.held("refused Sluice's credentials with 401"))
-	s.gateIs("NAME", v1alpha1.GateUnknown, "bad credentials: Bearer [redacted]")
+	s.gateIs(v1alpha1.GateUnknown, "bad credentials: Bearer [redacted]")
 	shown, err := bed.Kubectl(t.Context(), "", "get", "gatepolicies,gateproviders,admissionchecks,workloads,events", "-n", s.name, "-o", "json")
 	s.must(err)
 

@@ -92,7 +92,7 @@ func TestADeadlineRejectsOnlyOnAClosedGateAndTheJobCanBeBroughtBack(t *testing.T
 	})
 
 	s.heat(60)
-	s.gateIs("NAME", v1alpha1.GateOpen)
+	s.gateIs(v1alpha1.GateOpen)
 	kubectl := func(args ...string) {
 		if output, err := bed.Kubectl(t.Context(), "", append([]string{"patch", "workload", wl.Name, "-n", s.name}, args...)...); err != nil {
 			t.Fatal(output)
@@ -131,7 +131,7 @@ func TestOverrides(t *testing.T) {
 	s.policy("NAME", bothGates+"override: {state: Open, gates: [temperature, licences]}\nrampUp: {workloads: 2, per: 1h}")
 	s.eventually(s.count(admitted, 2))
 	s.eventually(s.count(s.held("rampUp"), 1))
-	s.gateIs("NAME", v1alpha1.GateClosed)
+	s.gateIs(v1alpha1.GateClosed)
 
 	s.heat(60)
 	s.free(2)
@@ -144,14 +144,14 @@ func TestShadowAdmitsAtOnceAndRecordsWhatEnforceWouldHaveDone(t *testing.T) {
 	s.heat(91)
 	s.policy("NAME", thermostat("")+"mode: Shadow")
 	s.queue(testbed.Queue{GPUs: 100})
-	s.gateIs("NAME", v1alpha1.GateClosed)
+	s.gateIs(v1alpha1.GateClosed)
 	s.submit("first")
 	s.await("first", admitted)
 	s.awaitEvent("first", "ShadowHold", "Enforce would have held it for temperature: 91")
 	s.awaitMetric(`sluice_shadow_holds_total{gate="temperature",policy="NAME"} 1`)
 
 	s.policy("NAME", thermostat("when: 'not CEL',")+"mode: Shadow")
-	s.eventually(s.checkIs("NAME", metav1.ConditionTrue, "though it is invalid"))
+	s.eventually(s.checkIs(metav1.ConditionTrue, "though it is invalid"))
 	s.submit("second")
 	s.await("second", admitted)
 }

@@ -118,9 +118,10 @@ func (s *scenario) inactiveQueue(q testbed.Queue) string {
 	return q.Name
 }
 
-// otherCheck makes someone else's check, which stays Pending until the test answers for it.
-func (s *scenario) otherCheck(name string) {
+// otherCheck makes someone else's check, NAME-other, which stays Pending until the test answers for it.
+func (s *scenario) otherCheck() {
 	s.Helper()
+	const name = "NAME-other"
 	s.apply(`{apiVersion: kueue.x-k8s.io/v1beta2, kind: AdmissionCheck, metadata: {name: ` + name + `}, spec: {controllerName: example.com/other}}`)
 	s.must(bed.Client.Status().Patch(s.Context(), &kueue.AdmissionCheck{ObjectMeta: metav1.ObjectMeta{Name: s.named(name)}}, merge(
 		`{"status": {"conditions": [{"type": "Active", "status": "True", "reason": "Test", "message": "", "lastTransitionTime": "2026-01-01T00:00:00Z"}]}}`)))
@@ -331,10 +332,10 @@ func conditionIs(conditions []metav1.Condition, kind string, status metav1.Condi
 	return unless(found != nil && found.Status == status && containsAll(found.Reason+" "+found.Message, words...), "want %s=%s with %q, have %+v", kind, status, words, found)
 }
 
-func (s *scenario) checkIs(name string, status metav1.ConditionStatus, words ...string) func() error {
+func (s *scenario) checkIs(status metav1.ConditionStatus, words ...string) func() error {
 	return func() error {
 		var check kueue.AdmissionCheck
-		return errors.Join(s.get(name, &check), conditionIs(check.Status.Conditions, kueue.AdmissionCheckActive, status, words...))
+		return errors.Join(s.get(s.name, &check), conditionIs(check.Status.Conditions, kueue.AdmissionCheckActive, status, words...))
 	}
 }
 
@@ -348,19 +349,19 @@ func (s *scenario) policyIs(name string, status metav1.ConditionStatus, words ..
 	}
 }
 
-func (s *scenario) providerIs(name string, status metav1.ConditionStatus, words ...string) func() error {
+func (s *scenario) providerIs(status metav1.ConditionStatus, words ...string) func() error {
 	return func() error {
 		var provider v1alpha1.GateProvider
-		return errors.Join(s.get(name, &provider), conditionIs(provider.Status.Conditions, v1alpha1.ConditionReady, status, words...))
+		return errors.Join(s.get(s.name, &provider), conditionIs(provider.Status.Conditions, v1alpha1.ConditionReady, status, words...))
 	}
 }
 
 // gateIs waits until the policy's status shows its first gate in a state.
-func (s *scenario) gateIs(policyName string, state v1alpha1.GateState, words ...string) (gate v1alpha1.GateStatus) {
+func (s *scenario) gateIs(state v1alpha1.GateState, words ...string) (gate v1alpha1.GateStatus) {
 	s.Helper()
 	s.eventually(func() error {
 		var policy v1alpha1.GatePolicy
-		if err := s.get(policyName, &policy); err != nil || len(policy.Status.Gates) == 0 {
+		if err := s.get(s.name, &policy); err != nil || len(policy.Status.Gates) == 0 {
 			return errors.Join(err, errors.New("the policy shows no gates"))
 		}
 		gate = policy.Status.Gates[0]

@@ -44,7 +44,7 @@ gates:
 		s.must(err)
 		return unless(regexp.MustCompile(`Enforce +True +temperature Closed +1 `).MatchString(table), "kubectl prints %s", table)
 	})
-	if gate := s.gateIs("NAME", v1alpha1.GateClosed); *gate.Value != 99 || gate.Bound != "below 78" || gate.ReadAt == nil || gate.Waiting != 1 {
+	if gate := s.gateIs(v1alpha1.GateClosed); *gate.Value != 99 || gate.Bound != "below 78" || gate.ReadAt == nil || gate.Waiting != 1 {
 		t.Errorf("the status shows %+v", gate)
 	}
 
@@ -96,7 +96,7 @@ func TestManyWaitingJobsCostOneQueryPerTTLAndNoWrites(t *testing.T) {
 		t.Errorf("%d queries in five TTLs", queries)
 	}
 	s.restartSluice(func() { sluice.Stop() })
-	s.gateIs("NAME", v1alpha1.GateClosed, "650")
+	s.gateIs(v1alpha1.GateClosed, "650")
 	time.Sleep(3 * time.Second)
 	if writes := s.writes(quiet); len(writes) > 0 {
 		t.Errorf("%d writes while only the value moved and Sluice restarted, the first %+v", len(writes), writes[0])
@@ -112,7 +112,7 @@ func TestNothingPollsForAPolicyThatNoCheckUses(t *testing.T) {
 		t.Fatalf("%d queries before any check used the policy", queries)
 	}
 	s.policy("NAME", thermostat(""))
-	s.gateIs("NAME", v1alpha1.GateOpen)
+	s.gateIs(v1alpha1.GateOpen)
 
 	s.must(bed.Client.Delete(t.Context(), &kueue.AdmissionCheck{ObjectMeta: metav1.ObjectMeta{Name: s.name}}))
 	s.eventually(s.policyIs("NAME", metav1.ConditionTrue, "No AdmissionCheck uses"))
@@ -125,7 +125,7 @@ func TestAJobThatPassesAtOnceCostsOneWrite(t *testing.T) {
 	s.heat(60)
 	s.policy("NAME", thermostat(""))
 	s.queue(testbed.Queue{GPUs: 1})
-	s.gateIs("NAME", v1alpha1.GateOpen)
+	s.gateIs(v1alpha1.GateOpen)
 	s.submit("train")
 	s.await("train", admitted)
 	s.awaitEvent("train", "Passed")

@@ -2,6 +2,7 @@ package testbed
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -60,7 +61,7 @@ func (p *Process) Start(ctx context.Context) error {
 	exited := make(chan struct{})
 	p.cmd, p.exited = cmd, exited
 	go func() {
-		died(fmt.Errorf("it exited: %v", cmd.Wait()))
+		died(errors.Join(errors.New("it exited"), cmd.Wait()))
 		close(exited)
 	}()
 	if err := Await(ctx, 2*time.Minute, p.ready); err != nil {
