@@ -92,13 +92,15 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 		return err
 	}
 	publisher := status.NewPublisher(mgr.GetClient(), store)
+	events := patch.NewEvents(mgr.GetEventRecorder(v1alpha1.ControllerName))
 	decisions := &loop.Loop{
 		Store: store, Compiler: policy.Compiler{Registry: options.Registry, Secrets: store.Secrets()},
-		Writer:  patch.Writer{Client: mgr.GetClient(), Events: mgr.GetEventRecorder(v1alpha1.ControllerName)},
+		Writer:  patch.Writer{Client: mgr.GetClient(), Events: events},
 		Publish: publisher.Publish, MayWrite: mayWrite, Core: core.RESTClient(), Metrics: measured,
 	}
 	if err := errors.Join(
 		ctrlmetrics.Registry.Register(measured), mgr.Add(manager.RunnableFunc(decisions.Run)), mgr.Add(manager.RunnableFunc(publisher.Run)),
+		mgr.Add(manager.RunnableFunc(events.Run)),
 		mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("caches", cachesSynced(mgr.GetCache())),
 	); err != nil {
 		return err

@@ -359,3 +359,14 @@ func TestNothingIsWrittenWhileTheFirstReadingIsAMomentAway(t *testing.T) {
 	w.after(time.Minute)
 	w.wantMessage("train", "has not answered yet. It starts when this clears")
 }
+
+func TestADeadlineRejectsTheOneThatBlocksAndNotThoseBehindIt(t *testing.T) {
+	w := onePolicy(t, seatsGate, "queueing: StrictFIFO, backoff: {hold: Forever}, deadline: {after: 1m, then: Reject}")
+	w.read(5)
+	w.submit("a", "large", 8, "check")
+	w.submit("a", "small", 1, "check")
+	w.settle()
+	w.after(2 * time.Minute)
+	w.wantMessage("large", "Rejected")
+	w.wantRunning("small")
+}

@@ -108,7 +108,7 @@ func (p *pass) reject(t *tracked, findings []Finding) bool {
 	}
 	for _, e := range t.ours {
 		if e.policy.DeadlineAction != v1alpha1.DeadlineReject || !p.overdue(t, e.policy) || !slices.ContainsFunc(findings, func(f Finding) bool {
-			return f.Policy == e.policy && f.enforced() && f.gate != nil && f.Verdict.State == providers.Closed
+			return f.Policy == e.policy && f.enforced() && f.gate != nil && f.Verdict.State == providers.Closed && f.Verdict.Reason != reasonQueued
 		}) {
 			continue
 		}

@@ -54,6 +54,9 @@ func Workload(namespace string, pods int32) *providers.Workload {
 	return &providers.Workload{Name: "train", Namespace: namespace, ClusterQueue: "gpu", PodSets: []providers.PodSet{{
 		Name: "main", Count: pods, Flavors: map[corev1.ResourceName]string{"nvidia.com/gpu": "h100"},
 		Requests: corev1.ResourceList{"nvidia.com/gpu": *resource.NewQuantity(int64(pods), resource.DecimalSI)},
+		Pod: func() providers.Pod {
+			return providers.Pod{Requests: providers.Resources{"nvidia.com/gpu": 1000, corev1.ResourcePods: 1000}}
+		},
 	}}}
 }
 

@@ -71,7 +71,7 @@ func ResourcesOf(list corev1.ResourceList) providers.Resources {
 
 // placement cuts a pod template down to what decides where its pods can run.
 func placement(spec *corev1.PodSpec) corev1.PodSpec {
-	lean := corev1.PodSpec{NodeSelector: spec.NodeSelector, Tolerations: spec.Tolerations, Overhead: PodRequests(spec)}
+	lean := corev1.PodSpec{NodeSelector: spec.NodeSelector, Tolerations: spec.Tolerations, Overhead: shared(PodRequests(spec))}
 	if required := requiredAffinity(spec); required != nil {
 		lean.Affinity = &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: required}}
 	}

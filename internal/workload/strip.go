@@ -16,7 +16,8 @@ func Strip(wl *kueue.Workload) {
 	}
 	if admission := wl.Status.Admission; admission != nil {
 		for i := range admission.PodSetAssignments {
-			admission.PodSetAssignments[i].TopologyAssignment = nil
+			set := &admission.PodSetAssignments[i]
+			set.TopologyAssignment, set.Flavors, set.ResourceUsage = nil, shared(set.Flavors), shared(set.ResourceUsage)
 		}
 	}
 }

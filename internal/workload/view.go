@@ -100,6 +100,7 @@ func (c Cluster) podSet(wl *kueue.Workload, spec *kueue.PodSet, assigned PodSetA
 		}
 		set.Requests[corev1.ResourceName(name)] = amount
 	}
+	set.Flavors, set.Requests, set.NodeLabels = shared(set.Flavors), shared(set.Requests), shared(set.NodeLabels)
 	set.Pod = func() providers.Pod { return c.podOf(&spec.Template.Spec, &set) }
 	return set, fault
 }

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -46,6 +48,10 @@ func newGate(config providers.Config) (providers.Gate, error) {
 	path, err := url.Parse(spec.Path)
 	if err != nil {
 		return nil, fmt.Errorf("path: %w", errors.Unwrap(err))
+	}
+	// The provider's credentials are lent for what lies below its URL.
+	if slices.Contains(strings.Split(path.Path, "/"), "..") {
+		return nil, errors.New("path: must not have .. in it")
 	}
 	query, err := url.ParseQuery(path.RawQuery)
 	if err != nil {

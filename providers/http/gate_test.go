@@ -61,3 +61,16 @@ func TestReplies(t *testing.T) {
 		}
 	}
 }
+
+func TestAPathCannotLeaveTheProvidersURL(t *testing.T) {
+	connection, err := httpgate.Backend().Connect(v1alpha1.GateProviderSpec{HTTP: &v1alpha1.Endpoint{URL: "http://127.0.0.1:1/public"}}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for path, refused := range map[string]bool{"/../admin": true, "/a/%2e%2e/%2E%2E/admin": true, "/v1..2?q=../x": false} {
+		_, err := httpgate.Type().New(providers.Config{Connection: connection, Spec: v1alpha1.Gate{HTTP: &v1alpha1.HTTPGate{Path: path, Open: "true"}}})
+		if (err != nil) != refused {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
+}

@@ -71,9 +71,9 @@ func (u terminalUser) reads(line string, status int, words ...string) (output st
 	return output
 }
 
-func (u terminalUser) isTold(job string, words ...string) string {
+func (u terminalUser) isTold(job string, words ...string) {
 	u.Helper()
-	return u.reads("explain "+job+" -n NAME", 0, words...)
+	u.reads("explain "+job+" -n NAME", 0, words...)
 }
 
 func (u terminalUser) decodes(line string, into any) {

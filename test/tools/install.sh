@@ -44,6 +44,14 @@ from_envtest() {
     ln -sf "$assets/$1" "$bin/$1"
 }
 
+# setup-envtest has no scheduler or controller manager. Kubernetes releases them for Linux.
+from_kubernetes_release() {
+  local url
+  url=https://dl.k8s.io/release/v$kubernetes.3/bin/$(go env GOOS)/$(go env GOARCH)/$1
+  progress "Downloading $1" curl -fsSL -o "$cache/$1" "$url" &&
+    echo "$(curl -fsSL "$url.sha256")  $cache/$1" | shasum -a 256 -c - && install "$cache/$1" "$bin/$1"
+}
+
 from_prometheus_release() {
   local name url=https://github.com/prometheus/prometheus/releases/download/v$prometheus_release
   name=prometheus-$prometheus_release.$(go env GOOS)-$(go env GOARCH)
@@ -70,7 +78,7 @@ for program in "$@"; do
   [ -x "$bin/$program" ] && continue
   case $program in
     kube-apiserver) link_existing "$program" || from_conda "$program" "kubernetes-server=$kubernetes" || from_envtest "$program" ;;
-    kube-controller-manager | kube-scheduler) link_existing "$program" || from_conda "$program" "kubernetes-server=$kubernetes" ;;
+    kube-controller-manager | kube-scheduler) link_existing "$program" || from_conda "$program" "kubernetes-server=$kubernetes" || from_kubernetes_release "$program" ;;
     helm) link_existing "$program" || from_conda "$program" kubernetes-helm || go_install "$program" helm.sh/helm/v4/cmd/helm@v4.2.0 ;;
     moto_server) from_conda "$program" moto=5 || link_existing "$program" ;;
     promtool) link_existing "$program" || from_debian "$program" prometheus || from_prometheus_release "$program" ;;

@@ -39,12 +39,12 @@ type Loop struct {
 	Writer   patch.Writer
 	Publish  func(status.Snapshot)
 	MayWrite func() bool
+	Metrics  *metrics.Metrics
 	// Core reaches Nodes and Pods.
 	Core toolscache.Getter
 
 	fleetWatch *objects.FleetWatch
 	fleet      *providers.Fleet
-	Metrics    *metrics.Metrics
 
 	engine   *decide.Engine
 	config   config

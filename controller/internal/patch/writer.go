@@ -8,11 +8,9 @@ import (
 	"net/http"
 	"syscall"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
@@ -28,7 +26,7 @@ const fieldOwner = client.FieldOwner("sluice")
 // since started or been evicted.
 type Writer struct {
 	Client client.Client
-	Events events.EventRecorder
+	Events *Events
 }
 
 // Write makes the change and, if that worked, tells of it and returns the new version.
@@ -41,8 +39,7 @@ func (w Writer) Write(ctx context.Context, action *decide.Action) (decide.Outcom
 		workload.Strip(written)
 		for _, decision := range action.Decisions {
 			logger.V(1).Info("Decided", "policy", decision.Policy, "state", decision.State, "reason", decision.Reason, "message", decision.Message)
-			eventType, reason := eventFor(action.Kind, decision)
-			w.Events.Eventf(written, nil, eventType, reason, string(decision.State), "%s", decision.Message)
+			w.Events.add(written, action.Kind, decision)
 		}
 	case decide.Refused, decide.InDoubt:
 		logger.Error(err, "Could not write to the Workload; trying again")
@@ -97,26 +94,5 @@ func outcomeOf(err error) decide.Outcome {
 		return decide.Refused
 	default:
 		return decide.InDoubt
-	}
-}
-
-func eventFor(kind decide.Kind, decision decide.Decision) (eventType, reason string) {
-	switch {
-	case kind == decide.Wake:
-		return corev1.EventTypeNormal, "Woken"
-	case kind == decide.Repair:
-		return corev1.EventTypeNormal, "VerdictReset"
-	case decision.State == kueue.CheckStatePending:
-		return corev1.EventTypeNormal, "Held"
-	case decision.State == kueue.CheckStateRetry:
-		return corev1.EventTypeNormal, "BackingOff"
-	case decision.State == kueue.CheckStateRejected:
-		return corev1.EventTypeWarning, "Rejected"
-	case decision.Reason == decide.ReasonShadowHold:
-		return corev1.EventTypeNormal, decide.ReasonShadowHold
-	case decision.Reason == string(decide.ByOnUnknown):
-		return corev1.EventTypeWarning, "PassedBlind"
-	default:
-		return corev1.EventTypeNormal, "Passed"
 	}
 }

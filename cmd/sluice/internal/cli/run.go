@@ -3,6 +3,8 @@ package cli
 import (
 	"fmt"
 	"log/slog"
+	"os"
+	"runtime/debug"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
@@ -53,6 +55,10 @@ func newRun(registry providers.Registry) *cobra.Command {
 			return failed(errNoCluster)
 		} else if err != nil {
 			return failed(err)
+		}
+		// The heap is nearly all cache, so room for it to double would go unused.
+		if os.Getenv("GOGC") == "" {
+			debug.SetGCPercent(50)
 		}
 		logger.Info("Starting", "version", version.String(), "namespace", options.Namespace)
 		return failed(controller.Run(cmd.Context(), config, options))

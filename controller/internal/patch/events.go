@@ -1,0 +1,89 @@
+package patch
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/tools/events"
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"sluice.dev/sluice/internal/decide"
+)
+
+// Events give way to writes, which are what Jobs wait for. The check's message has the same words at once.
+const (
+	maxQueuedEvents = 5000
+	busyFor         = 100 * time.Millisecond
+	busyEventGap    = 100 * time.Millisecond
+	idleEventGap    = 5 * time.Millisecond
+)
+
+// Events tells of the writes that were made, in order. What does not fit in its queue is dropped.
+type Events struct {
+	recorder  events.EventRecorder
+	queue     chan event
+	lastWrite atomic.Pointer[time.Time]
+}
+
+type event struct {
+	about    *corev1.ObjectReference
+	kind     decide.Kind
+	decision *decide.Decision
+}
+
+// NewEvents returns Events that are sent once it is Run.
+func NewEvents(recorder events.EventRecorder) *Events {
+	return &Events{recorder: recorder, queue: make(chan event, maxQueuedEvents)}
+}
+
+func (e *Events) add(wl *kueue.Workload, kind decide.Kind, decision decide.Decision) {
+	e.lastWrite.Store(new(time.Now()))
+	about := &corev1.ObjectReference{
+		APIVersion: kueue.GroupVersion.String(), Kind: "Workload", Namespace: wl.Namespace, Name: wl.Name, UID: wl.UID, ResourceVersion: wl.ResourceVersion,
+	}
+	select {
+	case e.queue <- event{about, kind, &decision}:
+	default:
+	}
+}
+
+// Run returns when ctx ends.
+func (e *Events) Run(ctx context.Context) error {
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case next := <-e.queue:
+			eventType, reason := eventFor(next.kind, *next.decision)
+			e.recorder.Eventf(next.about, nil, eventType, reason, string(next.decision.State), "%s", next.decision.Message)
+		}
+		if time.Since(*e.lastWrite.Load()) < busyFor {
+			time.Sleep(busyEventGap)
+		} else {
+			time.Sleep(idleEventGap)
+		}
+	}
+}
+
+func eventFor(kind decide.Kind, decision decide.Decision) (eventType, reason string) {
+	switch {
+	case kind == decide.Wake:
+		return corev1.EventTypeNormal, "Woken"
+	case kind == decide.Repair:
+		return corev1.EventTypeNormal, "VerdictReset"
+	case decision.State == kueue.CheckStatePending:
+		return corev1.EventTypeNormal, "Held"
+	case decision.State == kueue.CheckStateRetry:
+		return corev1.EventTypeNormal, "BackingOff"
+	case decision.State == kueue.CheckStateRejected:
+		return corev1.EventTypeWarning, "Rejected"
+	case decision.Reason == decide.ReasonShadowHold:
+		return corev1.EventTypeNormal, decide.ReasonShadowHold
+	case decision.Reason == string(decide.ByOnUnknown):
+		return corev1.EventTypeWarning, "PassedBlind"
+	default:
+		return corev1.EventTypeNormal, "Passed"
+	}
+}
