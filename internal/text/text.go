@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/prometheus/common/model"
 )
@@ -38,6 +39,10 @@ func Duration(d time.Duration) string { return model.Duration(d).String() }
 
 // Line makes one printable line of at most limit bytes, so that nothing in s can act on a terminal or forge a log entry.
 func Line(s string, limit int) string {
+	// Every rune leaves at least a byte, so the rest of a long text need not be copied.
+	if len(s)/utf8.UTFMax-2 > limit {
+		s = s[:(limit+2)*utf8.UTFMax]
+	}
 	s = strings.Map(func(r rune) rune {
 		if unicode.IsPrint(r) {
 			return r

@@ -22,7 +22,11 @@ import (
 	"sluice.dev/sluice/providers"
 )
 
-const name = "http"
+const (
+	name = "http"
+	// maxValues keeps a decoded reply under 100 MiB, whatever its shape.
+	maxValues = 250_000
+)
 
 // Backend connects to a GateProvider's http.
 func Backend() providers.Backend {
@@ -78,6 +82,9 @@ func (g *gate) Read(ctx context.Context) (providers.Reading, error) {
 	}
 	if reply.Status == 206 || reply.Status/100 != 2 {
 		return nil, reply.StatusError(string(reply.Body))
+	}
+	if reply.HasMoreValuesThan(maxValues) {
+		return nil, &providers.ReadError{Summary: "the reply has more than 250,000 JSON values"}
 	}
 	// Files served as they were saved may begin with a byte order mark, which JSON lets a reader ignore.
 	doc := &document{raw: bytes.TrimPrefix(reply.Body, []byte("\ufeff"))}

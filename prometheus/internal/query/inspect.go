@@ -17,6 +17,10 @@ import (
 const (
 	maxSeries     = 50_000
 	tooManySeries = "the reply has more than 50,000 series"
+	// maxValues leaves the most series 35 labels each.
+	maxValues     = 2_000_000
+	tooManyValues = "the reply has more than 2,000,000 JSON values"
+	aggregate     = "aggregate the query, as with max by (...)"
 	noValue       = "the reply has a series with no value"
 	notAResult    = "the reply is not a Prometheus query result"
 )
@@ -36,6 +40,9 @@ type envelope struct {
 
 // inspect passes only a whole, successful vector or scalar or, from a range query, a matrix.
 func inspect(reply *webclient.Reply, ranged bool) *providers.ReadError {
+	if reply.HasMoreValuesThan(maxValues) {
+		return &providers.ReadError{Summary: tooManyValues, Detail: aggregate}
+	}
 	var body envelope
 	malformed := json.Unmarshal(reply.Body, &body) != nil
 	switch {
@@ -100,7 +107,7 @@ func inspectSeries(result json.RawMessage, each func(series) *providers.ReadErro
 	}
 	for count := 1; decoder.More(); count++ {
 		if count > maxSeries {
-			return &providers.ReadError{Summary: tooManySeries, Detail: "aggregate the query, as with max by (...)"}
+			return &providers.ReadError{Summary: tooManySeries, Detail: aggregate}
 		}
 		var one series
 		if decoder.Decode(&one) != nil {

@@ -69,7 +69,7 @@ func askedTooMuch(err *providers.ReadError, steps int) bool {
 	if mentions("did not answer in time", "timed out", "deadline exceeded") {
 		return steps > firstSteps
 	}
-	return steps > 1 && mentions("reply is larger than", tooManySeries, "too many samples", "too many points", "maximum resolution", "time range exceeds")
+	return steps > 1 && mentions("reply is larger than", tooManySeries, tooManyValues, "too many samples", "too many points", "maximum resolution", "time range exceeds")
 }
 
 // byStep turns series into one vector for each step. A step at which a series has no point lacks that series.
