@@ -297,3 +297,14 @@ func FuzzAReplyOpensTheGateOnlyIfItHoldsAValue(f *testing.F) {
 		}
 	})
 }
+
+func TestSpacingDoesNotSplitAPool(t *testing.T) {
+	f := newFixture(t, "headroom: {demand: 1, settle: 1m}")
+	tight := gatetest.Build(t, prometheus.Type(), f.connection, `{provider: p, promql: {query: "a+b%", headroom: {demand: 1, settle: 1m}}}`)
+	pool := func(gate providers.Gate) string {
+		return gate.(providers.Claimer).Claims(nil, gatetest.Workload("a", 1))[0].Pool
+	}
+	if pool(f.gate) != pool(tight) {
+		t.Errorf("%q and %q", pool(f.gate), pool(tight))
+	}
+}

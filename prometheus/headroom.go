@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/prometheus/common/model"
@@ -39,7 +40,8 @@ func newHeadroom(q question, spec v1alpha1.Headroom, provider string) (providers
 	if err != nil {
 		return nil, fmt.Errorf("headroom.settle: %w", err)
 	}
-	h := &headroom{question: q, demand: demand, settle: settle, pool: "query/" + provider + "/" + q.Key()}
+	// Spacing must not split a pool. Joining two by mistake only holds more.
+	h := &headroom{question: q, demand: demand, settle: settle, pool: "query/" + provider + "/" + strings.Join(strings.Fields(q.promQL), "")}
 	if spec.Pool != "" {
 		h.pool, h.named = "named/"+spec.Pool, true
 	}

@@ -95,7 +95,7 @@ type Threshold struct {
 
 // Headroom treats the query's value as what is free in a pool.
 type Headroom struct {
-	// Demand is how much of the pool a Workload needs: CEL that gives a number, or a whole number.
+	// Demand is how much of the pool a Workload needs: CEL that gives a number, or a whole number. Put a fraction in quotes.
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:XValidation:rule=`type(self) == string || (self >= 0 && self <= 2147483647)`,message="a plain number must be from 0 to 2147483647; put a larger one in quotes"
 	// +kubebuilder:validation:MinLength=1

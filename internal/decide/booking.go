@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"sluice.dev/sluice/internal/ledger"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/workload"
 	"sluice.dev/sluice/providers"
@@ -22,9 +23,34 @@ func (p *pass) claimsOf(t *tracked, policies []*policy.Policy) []providers.Claim
 			}
 			view, _ := p.engine.viewOf(t)
 			if scope := g.ScopeFor(view); scope.Applies || scope.Err != nil {
-				claims = append(claims, g.claimsOf(view)...)
+				claims = append(claims, t.orLastKnown(pol.Name, g.Name, g.claimsOf(view), scope.Err != nil)...)
 			}
 		}
+	}
+	return claims
+}
+
+// knownClaims are what one gate last worked out for a Workload.
+type knownClaims struct {
+	policy, gate string
+	claims       []providers.Claim
+}
+
+// orLastKnown keeps a Workload's claims when an edit, to the policy or to a label, makes the gate fail on it.
+func (t *tracked) orLastKnown(policyName, gate string, claims []providers.Claim, failed bool) []providers.Claim {
+	at := slices.IndexFunc(t.known, func(k knownClaims) bool { return k.policy == policyName && k.gate == gate })
+	switch {
+	case !failed && at < 0:
+		t.known = append(t.known, knownClaims{policyName, gate, claims})
+	case !failed:
+		t.known[at].claims = claims
+	case at >= 0 && !slices.ContainsFunc(claims, ledger.Bookable):
+		last := slices.Clone(t.known[at].claims)
+		// The same edit may have moved the gate to another pool.
+		if len(claims) == 1 && len(last) == 1 && claims[0].Pool != last[0].Pool {
+			last[0].Pool, last[0].Part = claims[0].Pool, claims[0].Part
+		}
+		return last
 	}
 	return claims
 }

@@ -370,3 +370,39 @@ func TestADeadlineRejectsTheOneThatBlocksAndNotThoseBehindIt(t *testing.T) {
 	w.wantMessage("large", "Rejected")
 	w.wantRunning("small")
 }
+
+func TestAnEditThatFailsOnARunningWorkloadKeepsItsClaims(t *testing.T) {
+	for before, after := range map[string]string{
+		seatsGate: strings.Replace(seatsGate, "free, headroom: {demand: workload.pods", `other, headroom: {demand: "int(workload.annotations.seats)"`, 1),
+		"{name: team, tenantQuota: {limits: {pods: 5}}}": "{name: team, tenantQuota: {tenant: workload.annotations.team, limits: {pods: 5}}}",
+	} {
+		w := onePolicy(t, before, "")
+		w.read(5)
+		w.submit("a", "old", 4, "check")
+		w.settle()
+		w.edit(map[string]string{"check": "{gates: [" + after + "]}"})
+		w.read(5)
+		for _, pods := range []int32{2, 1} {
+			w.submit("a", fmt.Sprint(pods), pods, "check")
+			w.update(fmt.Sprint(pods), func(wl *kueue.Workload) { wl.Annotations = map[string]string{"seats": fmt.Sprint(pods), "team": "a"} })
+			w.settle()
+		}
+		w.wantRunning("old", "1")
+	}
+}
+
+func TestAWorkloadThatIsBackingOffShowsWhatHoldsItNow(t *testing.T) {
+	w := onePolicy(t, coolGate, "backoff: {hold: 0s, initial: 1h}, rampUp: {workloads: 1, per: 1h}")
+	w.read(91)
+	w.submit("a", "first", 1, "check")
+	w.submit("a", "second", 1, "check")
+	w.settle()
+	w.read(95)
+	if writes := w.after(time.Second); writes != 0 {
+		t.Errorf("%d writes for a new value", writes)
+	}
+	w.read(60)
+	w.settle()
+	w.wantRunning("first")
+	w.wantMessage("second", "rampUp: at most 1", "Backing off (attempt 1)")
+}

@@ -11,6 +11,7 @@ import (
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/text"
+	"sluice.dev/sluice/internal/workload"
 	"sluice.dev/sluice/providers"
 )
 
@@ -70,7 +71,14 @@ func holdingWords(pol *policy.Policy, findings []Finding, next string) string {
 	return reasons + ". " + next
 }
 
+func backoffWords(record *workload.Record) string {
+	return fmt.Sprintf("Backing off (attempt %d) until %s, or until this clears", record.Attempts, record.RequeueAt.UTC().Format(time.RFC3339))
+}
+
 func (p *pass) pendingMessage(t *tracked, e entry, findings []Finding) string {
+	if t.onRecord() {
+		return holdingWords(e.policy, findings, backoffWords(t.facts.Record))
+	}
 	next := "It starts when this clears"
 	if limit, _ := p.holdLimit(t, e, findings); limit == 0 {
 		next += ", and backs off meanwhile"
@@ -79,7 +87,11 @@ func (p *pass) pendingMessage(t *tracked, e entry, findings []Finding) string {
 	}
 	switch after := text.Duration(e.policy.Deadline); e.policy.DeadlineAction {
 	case v1alpha1.DeadlineAdmit:
-		next += "; thresholds stop holding it after " + after
+		if slices.ContainsFunc(findings, func(f Finding) bool {
+			return f.Policy == e.policy && f.Effect == Holds && f.gate != nil && f.gate.Waivable
+		}) {
+			next += "; the deadline passes threshold and http gates after " + after
+		}
 	case v1alpha1.DeadlineReject:
 		next += "; a closed gate rejects it after " + after
 	}

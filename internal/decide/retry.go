@@ -1,7 +1,6 @@
 package decide
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -78,13 +77,13 @@ func (p *pass) beginRetry(action *Action, due entry, findings []Finding) {
 		// Kueue never moves requeueAt earlier.
 		record.RequeueAt = workload.Later(record.RequeueAt, t.facts.RequeueAt)
 	}
+	next := backoffWords(&record)
 	for _, e := range t.ours {
 		record.Checks = append(record.Checks, e.state.Name)
 		if e.index != due.index && !e.policy.Shadow {
-			p.set(action, e.index, kueue.CheckStatePending, holdingWords(e.policy, findings, "It is backing off"))
+			p.set(action, e.index, kueue.CheckStatePending, holdingWords(e.policy, findings, next))
 		}
 	}
-	next := fmt.Sprintf("Backing off (attempt %d) until %s, or until this clears", record.Attempts, record.RequeueAt.UTC().Format(time.RFC3339))
 	written := p.decide(action, due, kueue.CheckStateRetry, firstReason(due.policy, findings), holdingWords(due.policy, findings, next))
 	written.RequeueAfterSeconds = new(int32(delay / time.Second))
 	action.Record = record.Encode()

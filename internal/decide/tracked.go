@@ -42,6 +42,7 @@ type tracked struct {
 	// requests is the view's amounts, ready to be summed.
 	requests []request
 
+	known []knownClaims
 	write writeState
 	said  said
 }

@@ -41,6 +41,7 @@ func (p *pass) serveUnreserved(t *tracked) {
 		p.keepPlace(findings)
 		if backingOff {
 			p.count(t, findings)
+			p.explainBackoff(t, findings)
 		}
 	case lapsed:
 		// It takes no rampUp slot: those who wait for one never give their quota back.
@@ -52,6 +53,16 @@ func (p *pass) serveUnreserved(t *tracked) {
 		if t.facts.Stage == workload.Queued {
 			p.wake(t)
 		}
+	}
+}
+
+// explainBackoff keeps the reasons current through a long delay. It changes no state, so it leaves alone a Workload
+// with a check in Shadow mode, whose entry explain would make Ready.
+func (p *pass) explainBackoff(t *tracked, findings []Finding) {
+	if t.facts.Stage == workload.Queued && len(t.ours) > 0 && t.facts.OurBackoff() &&
+		!slices.ContainsFunc(t.policies, func(pol *policy.Policy) bool { return pol.Shadow }) &&
+		!slices.ContainsFunc(findings, func(f Finding) bool { return f.Verdict.Reason == reasonNoAnswerYet }) {
+		p.explain(t, findings, Explain)
 	}
 }
 

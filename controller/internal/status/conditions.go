@@ -43,6 +43,9 @@ func policyStatus(object *v1alpha1.GatePolicy, s Snapshot) v1alpha1.GatePolicySt
 	if !used {
 		message = "No AdmissionCheck uses the policy, so its gates are not read"
 	}
+	if p.Override != nil && p.OverrideAt(time.Now()) == nil {
+		message += ". Its override ended at " + p.Override.Until.UTC().Format(time.RFC3339)
+	}
 	for i, gate := range report.Gates {
 		entry := v1alpha1.GateStatus{
 			Name: gate.Name, State: v1alpha1.GateState(gate.State.String()), Value: finite(gate.Value), Claimed: finite(gate.Claimed),
@@ -81,6 +84,8 @@ func summary(p *policy.Policy, report decide.PolicyReport, used bool) string {
 	var parts []string
 	if override := p.OverrideAt(time.Now()); override != nil {
 		parts = append(parts, "override "+string(override.State))
+	} else if p.Override != nil {
+		parts = append(parts, "override ended")
 	}
 	open := 0
 	for _, gate := range report.Gates {

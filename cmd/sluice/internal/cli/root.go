@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sluice.dev/sluice/internal/text"
+	"sluice.dev/sluice/internal/version"
 	"sluice.dev/sluice/providers"
 )
 
@@ -76,6 +77,7 @@ func NewRoot(registry providers.Registry) *cobra.Command {
 	root := &cobra.Command{
 		Use:           "sluice",
 		Short:         "Hold Kueue's jobs until the world can take them",
+		Version:       version.String(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
