@@ -14,14 +14,19 @@ import (
 // describe shows the pool that the fewest machines can be added to: of those that the gate lists, or Workloads use.
 // It is Closed if that is none, unless one of the pool's Nodes is idle.
 func (t *tally) describe() providers.Description {
+	listed := map[*offer]bool{}
 	for _, entry := range t.gate.pools {
 		if entry.InstanceType != "" {
-			t.offerOf(pool{}.with(entry))
+			listed[t.offerOf(pool{}.with(entry))] = true
 		}
 	}
 	worst := providers.Description{State: providers.Open, Message: fmt.Sprintf("%s has %d instances; the verdict depends on the Workload", t.Region, len(t.Instances))}
 	fewest := math.Inf(1)
 	for _, o := range slices.SortedFunc(maps.Values(t.offers), choosierFirst) {
+		// A pool that only a mistake in some Job's selectors names says nothing about the gate.
+		if !listed[o] && (o.unknown != "" || o.cost.Impossible != "") {
+			continue
+		}
 		description, machines := t.describeOffer(o)
 		if description.State == providers.Unknown {
 			return description
@@ -49,6 +54,7 @@ func (t *tally) describeOffer(o *offer) (providers.Description, float64) {
 			if fit := math.Floor(max(0, t.free(charge.Quota)) / charge.Amount); fit < machines {
 				machines, words = fit, t.roomIn(charge.Quota).String()
 				description.Value, description.Bound = new(quota.Used), fmt.Sprintf("at most %s %s", text.Number(quota.Limit), quota.Unit)
+				description.Headroom, description.Upper = new(t.free(charge.Quota)), new(quota.Limit)
 				description.Claimed = new(t.late[charge.Quota] + t.standing().spent[charge.Quota])
 			}
 		}

@@ -35,6 +35,7 @@ func TestVerdicts(t *testing.T) {
 			"Closed QuotaFull needs 2 more big (384 vCPUs); 192 of 768 are free in P"},
 		{"the last vCPU may be used", "", 768, func(w *world) job { w.use(384); return w.job(2, 8) }, "Open HasRoom"},
 		{"totals are never divided", "", 384, func(w *world) job { return w.job(3, 5) }, "Closed LargerThanQuota needs 3 more big"},
+		{"idle Nodes do not hide that a job is too large", "", 384, func(w *world) job { w.node(); w.node(); return w.job(10, 8) }, "Closed LargerThanQuota needs 8 more"},
 		{"idle Nodes run a job with the quota full", "", 384, func(w *world) job { w.node(); w.node(); return w.job(2, 8) }, "Open NodesHaveRoom"},
 		{"granted pods take quota before their Nodes exist", "", 768, func(w *world) job { w.grant(w.job(3, 8)); return w.job(2, 8) },
 			"Closed QuotaFull needs 2 more big (384 vCPUs); 192 of 768"},
@@ -71,7 +72,8 @@ func TestVerdicts(t *testing.T) {
 			w.node().Taints = []corev1.Taint{{Key: "nvidia.com/gpu", Value: "present", Effect: corev1.TaintEffectNoSchedule}}
 			return w.job(1, 8)
 		}, "Open NodesHaveRoom"},
-		{"a Node that is not selected has no room", "", 192, func(w *world) job { w.node(); return w.job(1, 8, label("team", "a")) }, "Closed QuotaFull"},
+		{"a Node that is not selected has no room", "", 192, func(w *world) job { w.node(); return w.job(1, 8, label("team", "a")) },
+			"Closed QuotaFull needs 1 more big (192 vCPUs); 0 of 192 are free in P; the big Nodes that exist do not match"},
 		{"a Spot Node is no room for on-demand pods", "", 0, func(w *world) job { w.Instances[w.lateNode().Name] = true; return w.job(1, 8) }, "Closed LargerThanQuota"},
 		{"a Node whose GPUs are not up yet does not shrink the machine", "", 384, func(w *world) job { delete(w.node().Allocatable, account.NvidiaGPU); return w.job(1, 8) }, "Open HasRoom"},
 		{"DaemonSets shrink a new Node", "", 768, func(w *world) job {

@@ -202,13 +202,26 @@ func (c change) onQuota(o *offer, charge account.Charge, more int) providers.Ver
 		"needs %d more %s (%s %s); %s%s", more, o.pool.machine, text.Number(added), quota.Unit, c.roomIn(charge.Quota), reserved)}
 	switch {
 	case added <= c.free(charge.Quota):
-	case added > quota.Limit && !c.after.crowded[o] && len(o.reservations) == 0 && !c.hasNodes(o):
+	case !c.after.crowded[o] && len(o.reservations) == 0 && c.outgrows(o, quota.Limit/charge.Amount):
 		verdict.State, verdict.Reason, verdict.Own, verdict.Hopeless = providers.Closed, "LargerThanQuota", true, true
 		verdict.Message = providers.Textf("%s, so it cannot start unless that is raised", verdict.Message)
 	default:
 		verdict.State, verdict.Reason = providers.Closed, "QuotaFull"
 	}
+	if verdict.State == providers.Closed && len(c.own[o]) > 0 && len(c.nodes[o.pool.machine]) > 0 && !c.hasNodes(o) {
+		verdict.Message = providers.Textf("%s; the %s Nodes that exist do not match its selectors, tolerations or pool", verdict.Message, o.pool.machine)
+	}
 	return verdict
+}
+
+// outgrows reports whether the pods need more machines than the whole quota allows, and than exist.
+func (c change) outgrows(o *offer, allowed float64) bool {
+	for f, pods := range c.own[o] {
+		if needed := math.Ceil(float64(pods) / float64(f.perNode)); needed > max(allowed, float64(len(f.site.nodes))) {
+			return true
+		}
+	}
+	return false
 }
 
 // hasNodes reports whether Nodes that are busy now could run some of the pods later.

@@ -79,11 +79,14 @@ func (p *pass) pendingMessage(t *tracked, e entry, findings []Finding) string {
 	if t.onRecord() {
 		return holdingWords(e.policy, findings, backoffWords(t.facts.Record))
 	}
-	next := "It starts when this clears"
+	next, or := "It starts when this clears", "or"
+	if slices.ContainsFunc(findings, func(f Finding) bool { return f.enforced() && f.Verdict.Hopeless }) {
+		next, or = "It waits until the Job or the setup is changed", "and"
+	}
 	if limit, _ := p.holdLimit(t, e, findings); limit == 0 {
 		next += ", and backs off meanwhile"
 	} else if limit != policy.Forever {
-		next += ", or backs off after " + text.Duration(limit)
+		next += ", " + or + " backs off after " + text.Duration(limit)
 	}
 	switch after := text.Duration(e.policy.Deadline); e.policy.DeadlineAction {
 	case v1alpha1.DeadlineAdmit:

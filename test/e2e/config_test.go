@@ -169,3 +169,13 @@ func TestACheckThatIsBeingDeletedIsStillServed(t *testing.T) {
 	s.submit("train")
 	s.await("train", admitted)
 }
+
+func TestAPoolOnAFlavorThatDoesNotExistShowsInTheReadyCondition(t *testing.T) {
+	s := parallel(t)
+	// No check uses the policy, so the provider is never asked.
+	s.apply(providerManifest(`{aws: {region: us-east-1, endpoint: "` + s.backend.URL + `", accessKeyID: {name: a, key: a}, secretAccessKey: {name: a, key: b}}}`))
+	s.apply(gateManifest("provider: NAME, cloud: {pools: [{flavor: NAME, instanceType: p5.48xlarge}]}"))
+	s.eventually(s.policyIs("NAME", metav1.ConditionFalse, "spec.gates[0].cloud.pools[0].flavor", "does not exist"))
+	s.apply(`{apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: NAME}}`)
+	s.eventually(s.policyIs("NAME", metav1.ConditionTrue))
+}

@@ -320,7 +320,8 @@ spec:
                               - type: integer
                               - type: string
                               description: 'Demand is how much of the pool a Workload
-                                needs: CEL that gives a number, or a whole number.'
+                                needs: CEL that gives a number, or a whole number.
+                                Put a fraction in quotes.'
                               maxLength: 16384
                               minLength: 1
                               x-kubernetes-int-or-string: true

@@ -102,10 +102,14 @@ func (p *Publisher) checks(ctx context.Context, s Snapshot) error {
 }
 
 func (p *Publisher) policies(ctx context.Context, s Snapshot) error {
+	cluster, err := p.store.Cluster(ctx)
+	if err != nil {
+		return err
+	}
 	policies, err := p.store.Policies(ctx)
 	for i := range policies {
 		if object := &policies[i]; s.describes(object) && p.due(object) {
-			if wanted := policyStatus(object, s); !equality.Semantic.DeepEqual(wanted, object.Status) {
+			if wanted := policyStatus(object, s, cluster); !equality.Semantic.DeepEqual(wanted, object.Status) {
 				err = errors.Join(err, p.write(ctx, object, objects.Untyped(objects.PolicyKind), wanted))
 			}
 		}

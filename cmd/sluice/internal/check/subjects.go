@@ -104,7 +104,7 @@ func workloadOf(job *batchv1.Job) kueue.Workload {
 }
 
 func admissionFor(wl *kueue.Workload, b *manifest.Bundle, options Options) (*kueue.Admission, error) {
-	flavor, err := chooseFlavor(b.Flavors, options.Flavor)
+	flavor, err := chooseFlavor(b, options.Flavor)
 	if err != nil {
 		return nil, err
 	}
@@ -126,11 +126,23 @@ func admissionFor(wl *kueue.Workload, b *manifest.Bundle, options Options) (*kue
 	return admission, nil
 }
 
-func chooseFlavor(flavors []kueue.ResourceFlavor, chosen string) (string, error) {
+// chooseFlavor goes by the cloud gates' pools if the files have no ResourceFlavor: on any other, those would not apply.
+func chooseFlavor(b *manifest.Bundle, chosen string) (string, error) {
 	var names []string
-	for _, flavor := range flavors {
+	for _, flavor := range b.Flavors {
 		names = append(names, flavor.Name)
 	}
+	for _, policy := range b.Policies {
+		for _, gate := range policy.Spec.Gates {
+			if gate.Cloud != nil && len(b.Flavors) == 0 {
+				for _, pool := range gate.Cloud.Pools {
+					names = append(names, pool.Flavor)
+				}
+			}
+		}
+	}
+	slices.Sort(names)
+	names = slices.Compact(names)
 	switch {
 	case len(names) == 0:
 		return cmp.Or(chosen, placeholder), nil
