@@ -239,6 +239,17 @@ func TestStatusShowsTheFullestPool(t *testing.T) {
 	}
 }
 
+func TestOneJobsWrongSelectorDoesNotChangeTheStatus(t *testing.T) {
+	w := newWorld(t, 480, "pools: [{flavor: h100, instanceType: big}]")
+	r := w.round()
+	if verdict := r.judge(w.job(1, 8, label(corev1.LabelTopologyZone, "no-such-zone"))); verdict.State == providers.Open {
+		t.Errorf("%+v", verdict)
+	}
+	if d := w.gate.Describe(r.reading, r.view); d.State != providers.Open || d.Value == nil {
+		t.Errorf("%+v", d)
+	}
+}
+
 func TestLabels(t *testing.T) {
 	for labels, want := range map[string]pool{
 		"{eks.amazonaws.com/capacityType: SPOT}":                                              {capacity: v1alpha1.CapacitySpot},
