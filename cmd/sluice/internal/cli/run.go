@@ -58,7 +58,7 @@ func newRun(registry providers.Registry) *cobra.Command {
 		}
 		// The heap is nearly all cache, so room for it to double would go unused.
 		if os.Getenv("GOGC") == "" {
-			debug.SetGCPercent(50)
+			debug.SetGCPercent(33)
 		}
 		logger.Info("Starting", "version", version.String(), "namespace", options.Namespace)
 		return failed(controller.Run(cmd.Context(), config, options))
