@@ -6,6 +6,7 @@ import (
 
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
+	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/test/internal/testbed"
 )
 
@@ -33,9 +34,6 @@ func TestAJobThatBacksOffGivesItsQuotaToTheNext(t *testing.T) {
 			if left := time.Until(wl.Status.RequeueState.RequeueAt.Time); left < 6*time.Minute {
 				t.Errorf("the backoff ends in %s", left)
 			}
-			if queue.OnFlavors {
-				s.await("first", func(wl testbed.Version) error { return unless(wl.Check(s.name).Name == "", "keeps its entry") })
-			}
 			s.awaitEvent("first", "BackingOff", "temperature: 91", "attempt 1")
 			s.finishJob("second")
 			s.remains("first", 2*time.Second, backingOff)
@@ -43,6 +41,24 @@ func TestAJobThatBacksOffGivesItsQuotaToTheNext(t *testing.T) {
 			s.await("first", admitted)
 		})
 	}
+}
+
+func TestAttemptsOutliveACheckEntryThatKueueRemoves(t *testing.T) {
+	s := parallel(t)
+	s.heat(91)
+	s.policy("NAME", thermostat(onlyHotJobs)+"backoff: {hold: 0s, initial: 10m}")
+	s.queue(testbed.Queue{GPUs: 1, OnFlavors: true})
+	s.submit("first", hot)
+	s.await("first", backingOff)
+	s.submit("second")
+	s.await("second", admitted)
+	// Kueue removes the entry once the delay is over and there is no quota.
+	s.heat(60)
+	s.await("first", func(wl testbed.Version) error { return unless(wl.Check(s.name).Name == "", "keeps its entry") })
+	s.heat(91)
+	s.gateIs(v1alpha1.GateClosed)
+	s.finishJob("second")
+	s.awaitEvent("first", "BackingOff", "attempt 2")
 }
 
 func TestAJobInALongBackoffStartsWithinSecondsOfTheGateOpening(t *testing.T) {
