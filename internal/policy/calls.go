@@ -102,14 +102,7 @@ func (g *Gate) screen(workload *providers.Workload, when Scope) Scope {
 
 // Judge asks the gate for its verdict.
 func (g *Gate) Judge(reading providers.Reading, workload *providers.Workload, ledger providers.Ledger) providers.Verdict {
-	verdict, failure := guarded(g.guard, ledger, func(ledger providers.Ledger) providers.Verdict {
-		verdict := g.inner.Judge(reading, workload, ledger)
-		if g.guard.foreign && verdict.Message != nil {
-			// String is foreign code too, and must run here.
-			verdict.Message = providers.Textf("%s", verdict.Message.String())
-		}
-		return verdict
-	})
+	verdict, failure := g.judge(reading, workload, ledger)
 	if failure != nil {
 		return Failed(failure)
 	}
@@ -122,6 +115,21 @@ func (g *Gate) Judge(reading providers.Reading, workload *providers.Workload, le
 	return verdict
 }
 
+// judge and Claims run for every waiting Workload. A closure that goes to guarded is allocated, so ours avoid it.
+func (g *Gate) judge(reading providers.Reading, workload *providers.Workload, ledger providers.Ledger) (providers.Verdict, *providers.ReadError) {
+	if !g.guard.foreign {
+		return recovered(ledger, func(ledger providers.Ledger) providers.Verdict { return g.inner.Judge(reading, workload, ledger) })
+	}
+	return guarded(g.guard, ledger, func(ledger providers.Ledger) providers.Verdict {
+		verdict := g.inner.Judge(reading, workload, ledger)
+		if verdict.Message != nil {
+			// String is foreign code too, and must run here.
+			verdict.Message = providers.Textf("%s", verdict.Message.String())
+		}
+		return verdict
+	})
+}
+
 // Failed is the verdict of a gate whose own code failed.
 func Failed(failure *providers.ReadError) providers.Verdict {
 	return providers.Verdict{Reason: "GateFailed", Message: providers.Textf("%s", failure.Summary)}
@@ -132,6 +140,9 @@ func (g *Gate) Claims(reading providers.Reading, workload *providers.Workload) (
 	claimer, ok := g.inner.(providers.Claimer)
 	if !ok {
 		return nil, nil
+	}
+	if !g.guard.foreign {
+		return recovered(nil, func(providers.Ledger) []providers.Claim { return claimer.Claims(reading, workload) })
 	}
 	return guarded(g.guard, nil, func(providers.Ledger) []providers.Claim { return claimer.Claims(reading, workload) })
 }
