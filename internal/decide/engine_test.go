@@ -406,3 +406,18 @@ func TestAWorkloadThatIsBackingOffShowsWhatHoldsItNow(t *testing.T) {
 	w.wantRunning("first")
 	w.wantMessage("second", "rampUp: at most 1", "Backing off (attempt 1)")
 }
+
+func TestARetryDoesNotWaitBehindAFloodOfMessages(t *testing.T) {
+	w := onePolicy(t, coolGate, "backoff: {hold: 1s}")
+	w.read(91)
+	w.submit("a", "old", 1, "check")
+	w.settle()
+	w.now = w.now.Add(time.Minute)
+	for i := range 50 {
+		w.submit("a", fmt.Sprint(i), 1, "check")
+	}
+	w.deliver(50)
+	if first := w.plan()[0]; first.Kind != decide.Retry {
+		t.Errorf("the first write is of kind %d", first.Kind)
+	}
+}

@@ -23,9 +23,10 @@ const (
 	Release
 	// Wake ends a backoff early.
 	Wake
+	// Retry is paced, so it cannot starve Explain, as a flood of new reasons would starve it.
+	Retry
 	// Explain says why a Workload waits.
 	Explain
-	Retry
 	kinds
 )
 

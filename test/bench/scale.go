@@ -83,8 +83,12 @@ func (r *rig) backOff() {
 	r.sleep(quiet)
 	before := plain("before", jobs)
 	r.policy(backlog, threshold, "0s")
-	// The first burst is let pass.
-	r.sleep(quiet)
+	// The edit changes what every message says comes next. Those writes and the first burst of Retries are let pass.
+	r.await(func() bool {
+		told := r.sluice.metric("sluice_decisions_total", `state="Pending"`)
+		r.sleep(quiet)
+		return r.sluice.metric("sluice_decisions_total", `state="Pending"`)-told < 2*quiet.Seconds()
+	}, "the messages are rewritten")
 	began, all, retries := time.Now(), r.workloadWrites(), r.sluice.metric("sluice_decisions_total", `state="Retry"`)
 	r.sleep(window)
 	made, failed := r.writes(backlog, began)
