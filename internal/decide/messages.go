@@ -170,7 +170,7 @@ func (p *pass) reasonKeys(keys []reasonKey, t *tracked, findings []Finding) []re
 // alreadySaid reports whether the Workload's entries stand as they should for p.keys.
 func (p *pass) alreadySaid(t *tracked, findings []Finding) bool {
 	for _, e := range t.ours {
-		if (e.state.State == kueue.CheckStateReady) != e.policy.Shadow {
+		if t.owedShadowReady(e) || !e.policy.Shadow && e.state.State == kueue.CheckStateReady {
 			return false
 		}
 	}

@@ -91,13 +91,18 @@ func (p *pass) explain(t *tracked, findings []Finding, kind Kind) bool {
 			switch {
 			case !e.policy.Shadow:
 				p.decide(action, e, kueue.CheckStatePending, firstReason(e.policy, findings), p.pendingMessage(t, e, findings))
-			case e.state.State != kueue.CheckStateReady:
+			case t.owedShadowReady(e):
 				p.ready(action, e, findings)
 			}
 		}
 		action.said = saidBy(p.keys, t, action.Checks)
 	})
 	return false
+}
+
+// owedShadowReady is never true without a reservation, when a Ready would admit the Workload unchecked at the next.
+func (t *tracked) owedShadowReady(e entry) bool {
+	return e.policy.Shadow && e.state.State != kueue.CheckStateReady && t.facts.Stage == workload.Reserved
 }
 
 // reject ends the wait of a Workload that a Closed gate holds past a deadline that says so.

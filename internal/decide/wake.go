@@ -56,11 +56,9 @@ func (p *pass) serveUnreserved(t *tracked) {
 	}
 }
 
-// explainBackoff keeps the reasons current through a long delay. It changes no state, so it leaves alone a Workload
-// with a check in Shadow mode, whose entry explain would make Ready.
+// explainBackoff keeps the reasons current through a long delay.
 func (p *pass) explainBackoff(t *tracked, findings []Finding) {
 	if t.facts.Stage == workload.Queued && len(t.ours) > 0 && t.facts.OurBackoff() &&
-		!slices.ContainsFunc(t.policies, func(pol *policy.Policy) bool { return pol.Shadow }) &&
 		!slices.ContainsFunc(findings, func(f Finding) bool { return f.Verdict.Reason == reasonNoAnswerYet }) {
 		p.explain(t, findings, Explain)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -321,4 +322,19 @@ func (w *world) wantRunning(names ...string) {
 
 func (w *world) entry(name string) kueue.AdmissionCheckState {
 	return w.get(name).Status.AdmissionChecks[0]
+}
+
+const coolGate = `{name: heat, provider: p, promql: {query: heat, threshold: {below: 85}}}`
+
+func onePolicy(t *testing.T, gates, settings string) *world {
+	return newWorld(t, map[string]string{"check": "{gates: [" + gates + "], " + settings + "}"})
+}
+
+func (w *world) wantMessage(name string, words ...string) {
+	w.Helper()
+	for _, word := range words {
+		if entry := w.entry(name); !strings.Contains(entry.Message, word) {
+			w.Fatalf("%s is %s with %q, want %q", name, entry.State, entry.Message, word)
+		}
+	}
 }

@@ -1,0 +1,186 @@
+package decide_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"sluice.dev/sluice/internal/decide"
+)
+
+func TestAGrantThatTheWatchHasNotShownYetIsStillBooked(t *testing.T) {
+	for name, outcome := range map[string]decide.Outcome{"written": decide.Written, "in doubt": decide.InDoubt, "outdated": decide.Outdated, "refused": decide.Refused} {
+		t.Run(name, func(t *testing.T) {
+			w := onePolicy(t, seatsGate, "")
+			w.read(1)
+			w.submit("a", "second", 1, "check")
+			w.deliver(1)
+			grant := w.plan()[0]
+			w.submit("a", "first", 1, "check")
+			w.deliver(1)
+			if outcome == decide.Written {
+				w.complete(grant)
+			} else {
+				w.engine.Done(grant, outcome, nil, w.now)
+			}
+			if granted := w.plan()[0].Kind == decide.Grant; granted != (outcome == decide.Refused) {
+				t.Errorf("the seat was granted again: %t", granted)
+			}
+		})
+	}
+}
+
+func TestAClaimEndsWithAReadingBegunSettleAfterPodsAreReady(t *testing.T) {
+	w := onePolicy(t, seatsGate, "backoff: {hold: Forever}")
+	w.read(1)
+	w.submit("a", "first", 1, "check")
+	w.update("first", func(wl *kueue.Workload) {
+		meta.SetStatusCondition(&wl.Status.Conditions, metav1.Condition{Type: kueue.WorkloadPodsReady, Status: metav1.ConditionFalse})
+	})
+	w.submit("a", "second", 1, "check")
+	w.settle()
+	w.now = w.now.Add(time.Minute)
+	w.read(1)
+	w.update("first", func(wl *kueue.Workload) { w.setCondition(wl, kueue.WorkloadPodsReady, true) })
+	w.settle()
+	w.now = w.now.Add(3900 * time.Millisecond)
+	w.read(1)
+	w.after(time.Minute)
+	w.wantRunning("first")
+	w.read(1)
+	w.settle()
+	w.wantRunning("first", "second")
+}
+
+func TestClaimsAreBookedTogetherOrNotAtAll(t *testing.T) {
+	w := onePolicy(t, seatsGate+", {name: team, tenantQuota: {limits: {pods: 2}}}", "")
+	w.read(4)
+	for _, name := range []string{"a1", "a2", "b1"} {
+		w.submit(name[:1], name, 2, "check")
+	}
+	w.settle()
+	w.wantRunning("a1", "b1")
+}
+
+func TestTwoGatesOnOnePoolAddUpAndTwoChecksOfOnePolicyDoNot(t *testing.T) {
+	w := onePolicy(t, seatsGate+", "+strings.Replace(seatsGate, "seats", "more", 1), "")
+	w.engine.SetChecks(decide.Checks{"check": w.set.Policies["check"], "twin": w.set.Policies["check"]})
+	w.read(5)
+	w.submit("a", "large", 3, "check")
+	w.submit("a", "small", 2, "check", "twin")
+	w.settle()
+	w.wantRunning("small")
+}
+
+func TestAPolicyThatBreaksGoesOnCountingAgainstASharedPool(t *testing.T) {
+	good := "{gates: [" + seatsGate + "]}"
+	w := newWorld(t, map[string]string{"one": good, "two": good})
+	w.read(1)
+	w.submit("a", "first", 1, "one")
+	w.settle()
+	w.edit(map[string]string{"one": strings.Replace(good, "workload.pods", "workload.typo", 1), "two": good})
+	w.submit("a", "second", 1, "two")
+	w.settle()
+	w.wantRunning("first")
+}
+
+func TestALeftoverReadyKeepsItsClaimUntilItIsReset(t *testing.T) {
+	w := onePolicy(t, seatsGate, "")
+	w.read(1)
+	w.submit("a", "first", 1, "check", otherCheck)
+	w.submit("a", "second", 1, "check")
+	w.settle()
+	w.update("first", w.unreserve)
+	w.deliver(1)
+	actions := w.plan()
+	if len(actions) != 1 || actions[0].Kind != decide.Repair {
+		t.Fatalf("%+v", actions)
+	}
+	w.complete(actions[0])
+	if actions = w.plan(); len(actions) != 1 || actions[0].Kind != decide.Grant {
+		t.Fatalf("%+v", actions)
+	}
+}
+
+func TestOnlyTheExcessIsTakenBackWhenAPoolShrinks(t *testing.T) {
+	w := onePolicy(t, seatsGate, "")
+	w.read(6)
+	for name, pods := range map[string]int32{"1st": 1, "2nd": 4, "3rd": 1} {
+		w.submit("a", name, pods, "check", otherCheck)
+	}
+	w.settle()
+	w.read(2)
+	if writes := w.settle(); writes != 1 || w.entry("2nd").State != kueue.CheckStatePending {
+		t.Errorf("%d writes, and the large one is %s", writes, w.entry("2nd").State)
+	}
+}
+
+func TestAnElasticJobIsCountedWhateverKueueCallsItsOldSlices(t *testing.T) {
+	for _, reason := range []string{kueue.WorkloadSliceReplaced, kueue.WorkloadFinishedReasonOutOfSync} {
+		w := onePolicy(t, "{name: team, tenantQuota: {limits: {pods: 5}}}", "")
+		slice := func(name, replaces, job string, pods int32) {
+			w.submit("a", name, pods, "check")
+			w.update(name, func(wl *kueue.Workload) {
+				wl.OwnerReferences = []metav1.OwnerReference{{UID: "job", Controller: new(job == "same")}}
+				wl.Annotations = map[string]string{"kueue.x-k8s.io/workload-slice-replacement-for": "a/" + replaces}
+			})
+			if job == "same" && w.index(replaces) >= 0 {
+				w.update(replaces, func(wl *kueue.Workload) {
+					meta.SetStatusCondition(&wl.Status.Conditions, metav1.Condition{Type: kueue.WorkloadFinished, Status: metav1.ConditionTrue, Reason: reason})
+				})
+			}
+			w.settle()
+		}
+		slice("three", "none", "same", 3)
+		slice("four", "three", "same", 4)
+		slice("forged", "four", "other", 4)
+		w.wantRunning("four")
+		slice("six", "four", "same", 6)
+		w.submit("a", "two", 2, "check")
+		w.submit("a", "one", 1, "check")
+		w.settle()
+		w.wantRunning("one")
+	}
+}
+
+func TestRampUpCountsStartsThatHaveEndedAndGrantsThatHaveNotStarted(t *testing.T) {
+	w := onePolicy(t, coolGate, "rampUp: {workloads: 3, per: 10s}")
+	w.read(0)
+	w.submit("a", "1-deleted", 1, "check")
+	w.submit("a", "2-evicted", 1, "check")
+	w.submit("a", "3-slow", 1, "check", otherCheck)
+	w.submit("a", "4", 1, "check")
+	w.submit("a", "5", 1, "check")
+	w.settle()
+	w.remove("1-deleted")
+	w.update("2-evicted", w.evict)
+	w.after(9900 * time.Millisecond)
+	w.wantRunning()
+	w.after(200 * time.Millisecond)
+	w.wantRunning("2-evicted", "4")
+}
+
+func TestAnEditThatFailsOnARunningWorkloadKeepsItsClaims(t *testing.T) {
+	for before, after := range map[string]string{
+		seatsGate: strings.Replace(seatsGate, "free, headroom: {demand: workload.pods", `other, headroom: {demand: "int(workload.annotations.seats)"`, 1),
+		"{name: team, tenantQuota: {limits: {pods: 5}}}": "{name: team, tenantQuota: {tenant: workload.annotations.team, limits: {pods: 5}}}",
+	} {
+		w := onePolicy(t, before, "")
+		w.read(5)
+		w.submit("a", "old", 4, "check")
+		w.settle()
+		w.edit(map[string]string{"check": "{gates: [" + after + "]}"})
+		w.read(5)
+		for _, pods := range []int32{2, 1} {
+			w.submit("a", fmt.Sprint(pods), pods, "check")
+			w.update(fmt.Sprint(pods), func(wl *kueue.Workload) { wl.Annotations = map[string]string{"seats": fmt.Sprint(pods), "team": "a"} })
+			w.settle()
+		}
+		w.wantRunning("old", "1")
+	}
+}

@@ -1,0 +1,85 @@
+package decide_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/prometheus/common/model"
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"sluice.dev/sluice/internal/policy"
+	"sluice.dev/sluice/internal/readings"
+)
+
+func TestAMessageIsRewrittenWhenItsReasonChangesAndFitsItsLimit(t *testing.T) {
+	var gates []string
+	for i := range 32 {
+		gates = append(gates, strings.Replace(coolGate, "name: heat", fmt.Sprintf("name: gate-%d", i), 1))
+	}
+	w := onePolicy(t, strings.Join(gates, ", "), "")
+	w.readSeries(func(*policy.Gate) model.Vector {
+		return model.Vector{{Metric: model.Metric{"node": model.LabelValue(strings.Repeat("é%\x1b", 500))}, Value: 91}}
+	})
+	w.submit("a", "train", 1, "check")
+	w.settle()
+	w.wantMessage("train", "gate-0: 91", "more gates", "backs off after 2m")
+	if message := w.entry("train").Message; len(message) > 1024 || strings.ContainsAny(message, "%\x1b") {
+		t.Errorf("%d bytes: %q", len(message), message)
+	}
+	w.read(99)
+	if writes := w.settle(); writes != 0 {
+		t.Errorf("%d writes for a new value", writes)
+	}
+	w.edit(map[string]string{"check": "{gates: [" + strings.Replace(coolGate, "85", "80", 1) + "]}"})
+	w.read(99)
+	w.settle()
+	w.wantMessage("train", "needs below 80")
+	w.edit(map[string]string{"check": "{gates: [" + strings.Replace(coolGate, "85", "75", 1) + "]}"})
+	w.read(99)
+	w.settle()
+	w.wantMessage("train", "needs below 75")
+}
+
+func TestNothingIsWrittenWhileTheFirstReadingIsAMomentAway(t *testing.T) {
+	w := onePolicy(t, coolGate, "backoff: {hold: 0s}")
+	w.snapshots[w.set.Policies["check"].Gates[0]] = readings.Snapshot{Since: w.now}
+	w.submit("a", "train", 1, "check")
+	if writes := w.after(time.Second); writes != 0 {
+		t.Errorf("%d writes", writes)
+	}
+	w.after(time.Minute)
+	w.wantMessage("train", "has not answered yet. It starts when this clears")
+}
+
+func TestAWorkloadThatIsBackingOffShowsWhatHoldsItNow(t *testing.T) {
+	w := onePolicy(t, coolGate, "backoff: {hold: 0s, initial: 1h}, rampUp: {workloads: 1, per: 1h}")
+	w.read(91)
+	w.submit("a", "first", 1, "check")
+	w.submit("a", "second", 1, "check")
+	w.settle()
+	w.read(95)
+	if writes := w.after(time.Second); writes != 0 {
+		t.Errorf("%d writes for a new value", writes)
+	}
+	w.read(60)
+	w.settle()
+	w.wantRunning("first")
+	w.wantMessage("second", "rampUp: at most 1", "Backing off (attempt 1)")
+}
+
+func TestAShadowCheckBesideItLeavesTheReasonsOfABackoffCurrent(t *testing.T) {
+	w := newWorld(t, map[string]string{
+		"check":  "{gates: [" + coolGate + "], backoff: {hold: 0s, initial: 1h}}",
+		"shadow": "{gates: [" + coolGate + "], mode: Shadow}",
+	})
+	w.read(91)
+	w.submit("a", "train", 1, "check", "shadow")
+	w.settle()
+	w.readSeries(func(*policy.Gate) model.Vector { return nil })
+	if writes := w.after(time.Second); writes != 1 || entryIn(w.get("train"), kueue.CheckStateReady) != nil {
+		t.Errorf("%d writes gave %+v", writes, w.get("train").Status.AdmissionChecks)
+	}
+	w.wantMessage("train", "heat: unknown", "Backing off (attempt 1)")
+}
