@@ -44,3 +44,17 @@ func TestCheckPrintsTheArithmeticForAJobFile(t *testing.T) {
 		}
 	}
 }
+
+func TestCheckPointsOutAPoolWhoseFlavorIsNotAmongTheFiles(t *testing.T) {
+	t.Parallel()
+	cloud := fakecloud.NewAWS("us-east-1")
+	defer cloud.Close()
+	for flavor, missing := range map[string]bool{"h10": true, "h100": false} {
+		files := strings.Replace(checkedFiles, "cloud: {}", "cloud: {pools: [{flavor: "+flavor+", instanceType: p5.48xlarge}]}", 1)
+		cmd := exec.CommandContext(t.Context(), bed.SluiceBinary(), "check", "-f", "-")
+		cmd.Env, cmd.Stdin = sluice.Env, strings.NewReader(cloud.Manifests("aws")+files)
+		if output, _ := cmd.CombinedOutput(); strings.Contains(string(output), `ResourceFlavor "`+flavor+`" does not exist`) != missing {
+			t.Errorf("with a pool for %s:\n%s", flavor, output)
+		}
+	}
+}

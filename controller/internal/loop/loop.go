@@ -17,6 +17,7 @@ import (
 	"sluice.dev/sluice/internal/decide"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/readings"
+	"sluice.dev/sluice/internal/workload"
 	"sluice.dev/sluice/providers"
 )
 
@@ -48,6 +49,7 @@ type Loop struct {
 
 	engine   *decide.Engine
 	config   config
+	cluster  workload.Cluster
 	inbox    inbox
 	stale    map[objects.Topic]bool
 	newest   string
@@ -153,11 +155,11 @@ func (l *Loop) takeChanges() {
 func (l *Loop) decide(ctx context.Context, report bool) error {
 	l.takeChanges()
 	if l.stale[objects.Cluster] {
-		cluster, err := l.Store.Cluster(ctx)
-		if err != nil {
+		var err error
+		if l.cluster, err = l.Store.Cluster(ctx); err != nil {
 			return err
 		}
-		l.engine.SetCluster(cluster)
+		l.engine.SetCluster(l.cluster)
 	}
 	if l.stale[objects.Config] {
 		if err := l.config.load(ctx, l.Store); err != nil {
@@ -173,7 +175,7 @@ func (l *Loop) decide(ctx context.Context, report bool) error {
 	l.engine.Decide(began)
 	l.Metrics.Passed(l.engine, time.Since(began))
 	if (report || l.stale[objects.Config]) && l.MayWrite() {
-		snapshot := status.Snapshot{Checks: l.config.checks, Set: l.config.set, Generations: l.config.generations, Reports: l.engine.Report()}
+		snapshot := status.Snapshot{Checks: l.config.checks, Set: l.config.set, Generations: l.config.generations, Cluster: l.cluster, Reports: l.engine.Report()}
 		l.Publish(snapshot)
 		l.Metrics.Show(snapshot)
 	}

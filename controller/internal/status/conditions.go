@@ -16,7 +16,6 @@ import (
 	"sluice.dev/sluice/internal/decide"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/text"
-	"sluice.dev/sluice/internal/workload"
 	"sluice.dev/sluice/providers"
 )
 
@@ -36,7 +35,7 @@ func activeCondition(p *policy.Policy, generation int64) metav1.Condition {
 	return condition(kueue.AdmissionCheckActive, status, reason, message, generation)
 }
 
-func policyStatus(object *v1alpha1.GatePolicy, s Snapshot, cluster workload.Cluster) v1alpha1.GatePolicyStatus {
+func policyStatus(object *v1alpha1.GatePolicy, s Snapshot) v1alpha1.GatePolicyStatus {
 	p := s.Set.Policies[object.Name]
 	report, used := s.Reports[object.Name]
 	status := v1alpha1.GatePolicyStatus{Conditions: slices.Clone(object.Status.Conditions), Waiting: int32(report.Waiting), Summary: summary(p, report, used)}
@@ -60,7 +59,7 @@ func policyStatus(object *v1alpha1.GatePolicy, s Snapshot, cluster workload.Clus
 			ready, reason, message = metav1.ConditionFalse, "GateMisconfigured", fmt.Sprintf("spec.gates[%d] (%s): %s", i, gate.Name, gate.Err)
 		}
 	}
-	if fault := missingFlavor(object, cluster); fault != "" {
+	if fault := s.Cluster.MissingFlavor(&object.Spec); fault != "" {
 		ready, reason, message = metav1.ConditionFalse, "GateMisconfigured", fault
 	}
 	if fault := p.Fault(); fault != "" {
@@ -68,21 +67,6 @@ func policyStatus(object *v1alpha1.GatePolicy, s Snapshot, cluster workload.Clus
 	}
 	meta.SetStatusCondition(&status.Conditions, condition(v1alpha1.ConditionReady, ready, reason, message, object.Generation))
 	return status
-}
-
-// missingFlavor finds a misspelt pool, which would let its real flavor pass unchecked.
-func missingFlavor(object *v1alpha1.GatePolicy, cluster workload.Cluster) string {
-	for i, gate := range object.Spec.Gates {
-		if gate.Cloud == nil {
-			continue
-		}
-		for j, pool := range gate.Cloud.Pools {
-			if _, exists := cluster.Flavors[pool.Flavor]; !exists {
-				return fmt.Sprintf("spec.gates[%d].cloud.pools[%d].flavor: ResourceFlavor %q does not exist, so this pool holds nothing", i, j, pool.Flavor)
-			}
-		}
-	}
-	return ""
 }
 
 // finite drops a number that JSON cannot carry.

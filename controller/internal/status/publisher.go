@@ -19,6 +19,7 @@ import (
 	"sluice.dev/sluice/controller/internal/objects"
 	"sluice.dev/sluice/internal/decide"
 	"sluice.dev/sluice/internal/policy"
+	"sluice.dev/sluice/internal/workload"
 )
 
 const (
@@ -35,6 +36,7 @@ type Snapshot struct {
 	Checks      decide.Checks
 	Set         policy.Set
 	Generations Generations
+	Cluster     workload.Cluster
 	Reports     map[string]decide.PolicyReport
 }
 
@@ -102,14 +104,10 @@ func (p *Publisher) checks(ctx context.Context, s Snapshot) error {
 }
 
 func (p *Publisher) policies(ctx context.Context, s Snapshot) error {
-	cluster, err := p.store.Cluster(ctx)
-	if err != nil {
-		return err
-	}
 	policies, err := p.store.Policies(ctx)
 	for i := range policies {
 		if object := &policies[i]; s.describes(object) && p.due(object) {
-			if wanted := policyStatus(object, s, cluster); !equality.Semantic.DeepEqual(wanted, object.Status) {
+			if wanted := policyStatus(object, s); !equality.Semantic.DeepEqual(wanted, object.Status) {
 				err = errors.Join(err, p.write(ctx, object, objects.Untyped(objects.PolicyKind), wanted))
 			}
 		}

@@ -34,6 +34,12 @@ type subject struct {
 // subjectsOf also returns notes on what it had to assume.
 func subjectsOf(b *manifest.Bundle, options Options) (subjects []subject, notes []string, err error) {
 	cluster := workload.NewCluster(b.Namespaces, b.Flavors, b.WorkloadClasses, b.PodClasses)
+	for i := range b.Policies {
+		// The files need not hold every flavor of the cluster, so this is no error.
+		if fault := cluster.MissingFlavor(&b.Policies[i].Spec); fault != "" && len(b.Flavors) > 0 {
+			notes = append(notes, fmt.Sprintf("Going by these files, in policy %s %s.", b.Policies[i].Name, fault))
+		}
+	}
 	workloads := slices.Clone(b.Workloads)
 	for i := range b.Jobs {
 		workloads = append(workloads, workloadOf(&b.Jobs[i]))
