@@ -9,6 +9,7 @@ import (
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/internal/policy"
+	"sluice.dev/sluice/internal/workload"
 )
 
 const (
@@ -47,7 +48,7 @@ func BenchmarkPass(b *testing.B) {
 				wl := w.newWorkload(fmt.Sprint("team-", i%tenants), fmt.Sprint("job-", i), 1)
 				wl.Status.AdmissionChecks = []kueue.AdmissionCheckState{told}
 				w.reserve(wl)
-				w.engine.Observe(w.stamp(wl), w.now)
+				w.engine.Observe(workload.DigestOf(w.stamp(wl)), w.now)
 			}
 			read()
 			w.engine.Decide(w.now)

@@ -105,7 +105,7 @@ func (p *pass) bookRunning(t *tracked) {
 				p.ledger.Book(claim, t.startedAt)
 			}
 		}
-		if t.facts.Stage == workload.Finished {
+		if t.object.Stage == workload.Finished {
 			p.booked[t] = true
 		}
 		t = p.finishedSlice(t)
@@ -115,7 +115,7 @@ func (p *pass) bookRunning(t *tracked) {
 // finishedSlice returns the slice that t replaces, if Kueue has finished it. It does so as soon as t has quota,
 // though the pods run on.
 func (p *pass) finishedSlice(t *tracked) *tracked {
-	if old := p.engine.replaced(t); old != nil && old.facts.Stage == workload.Finished {
+	if old := p.engine.replaced(t); old != nil && old.object.Stage == workload.Finished {
 		return old
 	}
 	return nil

@@ -82,15 +82,16 @@ func (e *Engine) SetCluster(cluster workload.Cluster) {
 }
 
 // Observe takes a version of a Workload from the watch, which may be older than one that a write returned.
-func (e *Engine) Observe(wl *kueue.Workload, now time.Time) {
+func (e *Engine) Observe(wl *workload.Digest, now time.Time) {
 	t := e.workloads[wl.UID]
 	if t == nil {
-		t = &tracked{key: wl.Namespace + "/" + wl.Name, created: wl.CreationTimestamp.Unix()}
+		t = &tracked{key: wl.Namespace + "/" + wl.Name, created: wl.CreationTimestamp.Unix(), object: &workload.Digest{}}
 		e.workloads[wl.UID], e.byName[t.key] = t, t
 		e.line, e.unsorted = append(e.line, t), true
 	}
+	// The version that a write returned gives way to the watch's own copy, or both would stay in memory.
 	// Versions go backwards only when etcd was restored, and then the watch is right.
-	if t.object == nil || Newer(wl.ResourceVersion, t.object.ResourceVersion) || Newer(t.watched, wl.ResourceVersion) {
+	if !Newer(t.object.ResourceVersion, wl.ResourceVersion) || Newer(t.watched, wl.ResourceVersion) {
 		e.update(t, wl, now)
 	}
 	t.watched = wl.ResourceVersion
@@ -105,7 +106,7 @@ func (e *Engine) Forget(uid types.UID, now time.Time) {
 	e.resolve(t)
 	if !t.admittedAt.IsZero() {
 		e.depart(t.object, t.admittedAt)
-	} else if t.facts.Stage == workload.Reserved && (t.write.mayBeGranted() || t.allOursReady()) {
+	} else if t.object.Stage == workload.Reserved && (t.write.mayBeGranted() || t.allOursReady()) {
 		e.depart(t.object, now)
 	}
 	t.gone, e.unsorted = true, true
@@ -115,30 +116,31 @@ func (e *Engine) Forget(uid types.UID, now time.Time) {
 	}
 }
 
-func (e *Engine) update(t *tracked, wl *kueue.Workload, now time.Time) {
-	facts := workload.FactsOf(wl)
-	if !facts.AdmittedAt.Equal(t.facts.AdmittedAt) {
+func (e *Engine) update(t *tracked, wl *workload.Digest, now time.Time) {
+	if !wl.AdmittedAt.Equal(t.object.AdmittedAt) {
 		if !t.admittedAt.IsZero() {
 			e.depart(t.object, t.admittedAt)
 		}
-		t.admittedAt = sharpen(facts.AdmittedAt, now)
-	} else if !facts.UnadmittedAt.IsZero() && !facts.UnadmittedAt.Equal(t.facts.UnadmittedAt) {
+		t.admittedAt = sharpen(wl.AdmittedAt, now)
+	} else if !wl.UnadmittedAt.IsZero() && !wl.UnadmittedAt.Equal(t.object.UnadmittedAt) {
 		// It started and was evicted unseen, as before a restart. Its start was no later than this.
-		e.depart(wl, sharpen(facts.UnadmittedAt, now))
+		e.depart(wl, sharpen(wl.UnadmittedAt, now))
 	}
-	if !facts.StartedAt.Equal(t.facts.StartedAt) {
-		t.startedAt = sharpen(facts.StartedAt, now)
+	if !wl.StartedAt.Equal(t.object.StartedAt) {
+		t.startedAt = sharpen(wl.StartedAt, now)
 	}
-	if facts.PreemptedBy != "" {
-		e.preemptors[facts.PreemptedBy] = true
+	if wl.PreemptedBy != "" {
+		e.preemptors[wl.PreemptedBy] = true
 	}
-	if facts.Stage != workload.Queued || !slices.ContainsFunc(wl.Status.AdmissionChecks, func(c kueue.AdmissionCheckState) bool { return c.State == kueue.CheckStateReady }) {
+	if wl.Stage != workload.Queued || !slices.ContainsFunc(wl.Checks, func(c kueue.AdmissionCheckState) bool { return c.State == kueue.CheckStateReady }) {
 		t.lost = nil
-	} else if t.lost == nil && t.object != nil {
-		t.lost = workload.AssignmentOf(t.object)
+	} else if t.lost == nil {
+		t.lost = t.object.Assignment
 	}
-	t.object, t.facts, t.view, t.resolved = wl, facts, nil, false
-	t.write.superseded()
+	if !t.isAt(wl) {
+		t.write.superseded()
+	}
+	t.object, t.view, t.resolved = wl, nil, false
 	e.rank(t)
 }
 
@@ -153,8 +155,8 @@ func sharpen(stamp, now time.Time) time.Time {
 	return workload.Later(stamp, now)
 }
 
-func (e *Engine) depart(wl *kueue.Workload, at time.Time) {
-	e.departures = append(e.departures, departure{wl.Status.AdmissionChecks, at})
+func (e *Engine) depart(wl *workload.Digest, at time.Time) {
+	e.departures = append(e.departures, departure{wl.Checks, at})
 }
 
 func (e *Engine) rank(t *tracked) {

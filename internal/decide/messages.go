@@ -77,7 +77,7 @@ func backoffWords(record *workload.Record) string {
 
 func (p *pass) pendingMessage(t *tracked, e entry, findings []Finding) string {
 	if t.onRecord() {
-		return holdingWords(e.policy, findings, backoffWords(t.facts.Record))
+		return holdingWords(e.policy, findings, backoffWords(t.object.Record))
 	}
 	next, or := "It starts when this clears", "or"
 	if slices.ContainsFunc(findings, func(f Finding) bool { return f.enforced() && f.Verdict.Hopeless }) {
@@ -191,6 +191,6 @@ func (p *pass) alreadySaid(t *tracked, findings []Finding) bool {
 			return false
 		}
 	}
-	t.said = saidBy(p.keys, t, t.object.Status.AdmissionChecks)
+	t.said = saidBy(p.keys, t, t.object.Checks)
 	return true
 }

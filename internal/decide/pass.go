@@ -55,11 +55,11 @@ func (p *pass) run() []*Action {
 	var granted, waiting []*tracked
 	for _, t := range p.engine.line {
 		p.engine.resolve(t)
-		if len(t.policies) == 0 && t.facts.Record == nil {
+		if len(t.policies) == 0 && t.object.Record == nil {
 			continue
 		}
 		p.bookStarted(t)
-		switch t.facts.Stage {
+		switch t.object.Stage {
 		case workload.Reserved:
 			t.eligibleSince = time.Time{}
 			switch {
@@ -75,7 +75,7 @@ func (p *pass) run() []*Action {
 			if t.lost != nil && t.allOursReady() {
 				p.bookGranted(t)
 			}
-			if !p.repair(t) && t.facts.Record != nil && t.facts.Active {
+			if !p.repair(t) && t.object.Record != nil && t.object.Active {
 				waiting = append(waiting, t)
 			}
 		case workload.Running, workload.Finished:
@@ -94,7 +94,7 @@ func (p *pass) bookStarted(t *tracked) {
 			p.countStart(pol, t.admittedAt)
 		}
 	}
-	switch t.facts.Stage {
+	switch t.object.Stage {
 	case workload.Running:
 		p.bookRunning(t)
 	case workload.Reserved:
@@ -129,7 +129,7 @@ func (p *pass) serve(waiting []*tracked) {
 		switch {
 		case t.write.refused && p.now.Before(t.write.notBefore):
 			// A Workload that cannot be written to must not keep room from those that can.
-		case t.facts.Stage == workload.Reserved:
+		case t.object.Stage == workload.Reserved:
 			p.serveReserved(t)
 		case p.yields(t):
 			last = append(last, t)
@@ -211,13 +211,13 @@ func held(findings []Finding) bool {
 }
 
 func (p *pass) overdue(t *tracked, pol *policy.Policy) bool {
-	if pol.Deadline == 0 || t.facts.Stage != workload.Reserved {
+	if pol.Deadline == 0 || t.object.Stage != workload.Reserved {
 		return false
 	}
 	for _, e := range t.ours {
 		switch {
 		case e.policy != pol:
-		case e.state.State == kueue.CheckStateReady && t.facts.Record == nil:
+		case e.state.State == kueue.CheckStateReady && t.object.Record == nil:
 			// The Ready replaced the time that it was first held. Its message tells whether the deadline gave it.
 			return strings.Contains(e.state.Message, passedByDeadline)
 		default:
@@ -240,7 +240,7 @@ func (p *pass) plan(t *tracked, kind Kind, build func(*Action)) {
 }
 
 func newAction(t *tracked, kind Kind, build func(*Action)) *Action {
-	action := &Action{Kind: kind, Workload: t.object, Checks: slices.Clone(t.object.Status.AdmissionChecks), tracked: t}
+	action := &Action{Kind: kind, Workload: t.object, Checks: slices.Clone(t.object.Checks), tracked: t}
 	build(action)
 	return action
 }

@@ -29,7 +29,7 @@ type Tally struct {
 
 func (t *Tally) add(held *tracked, since time.Time) {
 	t.Waiting++
-	if held.facts.Stage != workload.Reserved {
+	if held.object.Stage != workload.Reserved {
 		t.BackingOff++
 	}
 	if t.Since.IsZero() || since.Before(t.Since) {

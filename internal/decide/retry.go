@@ -22,7 +22,7 @@ const (
 // holdLimit is how long this entry's findings let the Workload keep its quota, and whether one is of its own making.
 func (p *pass) holdLimit(t *tracked, e entry, findings []Finding) (limit time.Duration, own bool) {
 	// Evicting a scale-up would stop the running job, and a preemptor would evict others again at every attempt.
-	if t.facts.Replaces != "" || p.engine.preemptors[t.object.UID] {
+	if t.object.Replaces != "" || p.engine.preemptors[t.object.UID] {
 		return policy.Forever, false
 	}
 	limit = policy.Forever
@@ -64,18 +64,18 @@ func (p *pass) holdOrRetry(t *tracked, findings []Finding) {
 
 func (p *pass) beginRetry(action *Action, due entry, findings []Finding) {
 	t := action.tracked
-	record := workload.Record{HeldSince: t.firstHeldAt(due), Attempts: 1, ReservedAt: t.facts.ReservedAt, Admission: *workload.AssignmentOf(t.object)}
+	record := workload.Record{HeldSince: t.firstHeldAt(due), Attempts: 1, ReservedAt: t.object.ReservedAt, Admission: *t.object.Assignment}
 	// The record is written before the Retry, which may fail. That must not count as an attempt.
-	if before := t.facts.Record; before != nil && before.ReservedAt.Equal(record.ReservedAt) {
+	if before := t.object.Record; before != nil && before.ReservedAt.Equal(record.ReservedAt) {
 		record.Attempts = before.Attempts
 	} else if before != nil {
 		record.Attempts = max(before.Attempts, before.Attempts+1)
 	}
 	delay := p.delay(due.policy, record)
 	record.RequeueAt = p.now.Truncate(time.Second).Add(delay)
-	if t.facts.OurBackoff() {
+	if t.object.OurBackoff() {
 		// Kueue never moves requeueAt earlier.
-		record.RequeueAt = workload.Later(record.RequeueAt, t.facts.RequeueAt)
+		record.RequeueAt = workload.Later(record.RequeueAt, t.object.RequeueAt)
 	}
 	next := backoffWords(&record)
 	for _, e := range t.ours {
@@ -106,12 +106,12 @@ func (p *pass) delay(pol *policy.Policy, record workload.Record) time.Duration {
 
 // continueRetry follows our Retry on a Workload that still has its quota.
 func (p *pass) continueRetry(t *tracked, stillHeld bool) {
-	ours := t.facts.OurBackoff() && !t.anyOther(kueue.CheckStateRetry)
+	ours := t.object.OurBackoff() && !t.anyOther(kueue.CheckStateRetry)
 	switch {
 	case ours && (!stillHeld || t.anyOther(kueue.CheckStateRejected)):
 		// Kueue acts on nothing, not even a rejection, until the delay is over.
 		p.wake(t)
-	case t.facts.RequeueAt.IsZero() || t.anyOther(kueue.CheckStateRejected):
+	case t.object.RequeueAt.IsZero() || t.anyOther(kueue.CheckStateRejected):
 	case slices.ContainsFunc(t.ours, func(e entry) bool { return e.state.State == kueue.CheckStateRetry && e.policy.ReleaseQuota }):
 		p.plan(t, Release, p.finishEviction)
 	}
@@ -121,13 +121,13 @@ func (p *pass) continueRetry(t *tracked, stillHeld bool) {
 // the quota from everyone else meanwhile.
 func (p *pass) finishEviction(action *Action) {
 	t := action.tracked
-	if t.facts.OurBackoff() && t.anyOther(kueue.CheckStateRetry) {
+	if t.object.OurBackoff() && t.anyOther(kueue.CheckStateRetry) {
 		// The other check's Retry is about to vanish, and its delay is not ours to end.
-		record := *t.facts.Record
+		record := *t.object.Record
 		record.RequeueAt = time.Time{}
 		action.Record = record.Encode()
 	}
-	for i, before := range t.object.Status.AdmissionChecks {
+	for i, before := range t.object.Checks {
 		switch before.State {
 		case kueue.CheckStateRetry:
 			attempts := int32(1)
@@ -142,7 +142,7 @@ func (p *pass) finishEviction(action *Action) {
 		}
 		action.Checks[i].State, action.Checks[i].LastTransitionTime = kueue.CheckStatePending, metav1.NewTime(p.now)
 	}
-	action.Conditions = slices.Clone(t.object.Status.Conditions)
+	action.Conditions = slices.Clone(t.object.Conditions)
 	meta.SetStatusCondition(&action.Conditions, metav1.Condition{
 		Type: kueue.WorkloadEvicted, Status: metav1.ConditionTrue, Reason: kueue.WorkloadEvictedByAdmissionCheck,
 		Message: "Sluice gave the quota back while the Workload backs off", LastTransitionTime: metav1.NewTime(p.now),

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/internal/policy"
@@ -21,10 +20,9 @@ type tracked struct {
 	priority int32
 	gone     bool
 
-	object  *kueue.Workload
-	facts   workload.Facts
+	object  *workload.Digest
 	watched string
-	// admittedAt and startedAt are the times in facts, sharpened.
+	// admittedAt and startedAt are the times in object, sharpened.
 	admittedAt, startedAt time.Time
 	// eligibleSince is when it was first seen free to take quota again after a backoff.
 	eligibleSince time.Time
@@ -79,8 +77,8 @@ func (e *Engine) resolve(t *tracked) {
 			t.policies = append(t.policies, p)
 		}
 	}
-	for i := range t.object.Status.AdmissionChecks {
-		state := &t.object.Status.AdmissionChecks[i]
+	for i := range t.object.Checks {
+		state := &t.object.Checks[i]
 		if p := e.checks[state.Name]; p != nil {
 			t.ours = append(t.ours, entry{i, state, p})
 			use(p)
@@ -88,22 +86,27 @@ func (e *Engine) resolve(t *tracked) {
 	}
 	// Entries that depend on the flavor vanish with the reservation.
 	if t.onRecord() {
-		for _, name := range t.facts.Record.Checks {
+		for _, name := range t.object.Record.Checks {
 			use(e.checks[name])
 		}
 	}
 }
 
+// isAt reports whether the newest version known is this one.
+func (t *tracked) isAt(version *workload.Digest) bool {
+	return t.object.ResourceVersion == version.ResourceVersion
+}
+
 // onRecord reports whether the Workload has no admission, and can be judged on the one that it last had.
-func (t *tracked) onRecord() bool { return t.facts.Stage == workload.Queued && t.facts.Record != nil }
+func (t *tracked) onRecord() bool { return t.object.Stage == workload.Queued && t.object.Record != nil }
 
 func (e *Engine) viewOf(t *tracked) (*providers.Workload, error) {
 	if t.view == nil {
-		assignment := workload.AssignmentOf(t.object)
+		assignment := t.object.Assignment
 		if assignment == nil && t.lost != nil {
 			assignment = t.lost
 		} else if t.onRecord() {
-			assignment = &t.facts.Record.Admission
+			assignment = &t.object.Record.Admission
 		}
 		t.view, t.viewFault = e.cluster.View(t.object, assignment)
 		t.requests = t.requests[:0]
@@ -126,7 +129,7 @@ func (t *tracked) allOursReady() bool {
 
 // anyOther reports whether someone else's check is in one of the states.
 func (t *tracked) anyOther(states ...kueue.CheckState) bool {
-	for i, state := range t.object.Status.AdmissionChecks {
+	for i, state := range t.object.Checks {
 		if slices.Contains(states, state.State) && !slices.ContainsFunc(t.ours, func(e entry) bool { return e.index == i }) {
 			return true
 		}
@@ -136,13 +139,13 @@ func (t *tracked) anyOther(states ...kueue.CheckState) bool {
 
 // heldAt is when this entry began to hold the present reservation.
 func (t *tracked) heldAt(e entry) time.Time {
-	return workload.Later(t.facts.ReservedAt, e.state.LastTransitionTime.Time)
+	return workload.Later(t.object.ReservedAt, e.state.LastTransitionTime.Time)
 }
 
 // firstHeldAt is when the Workload was first held, across retries.
 func (t *tracked) firstHeldAt(e entry) time.Time {
-	if t.facts.Record != nil {
-		return t.facts.Record.HeldSince
+	if t.object.Record != nil {
+		return t.object.Record.HeldSince
 	}
 	return t.heldAt(e)
 }
@@ -152,14 +155,14 @@ func (t *tracked) waitingSince(p *policy.Policy) time.Time {
 	if at := slices.IndexFunc(t.ours, func(e entry) bool { return e.policy == p }); at >= 0 {
 		return t.firstHeldAt(t.ours[at])
 	}
-	return t.facts.Record.HeldSince
+	return t.object.Record.HeldSince
 }
 
 // replaced returns the running slice that an elastic scale-up takes over from.
 // The annotation alone proves nothing: the two must belong to one job.
 func (e *Engine) replaced(t *tracked) *tracked {
-	for next, steps := t, 0; next.facts.Replaces != "" && steps < maxSlices; steps++ {
-		old := e.byName[next.facts.Replaces]
+	for next, steps := t, 0; next.object.Replaces != "" && steps < maxSlices; steps++ {
+		old := e.byName[next.object.Replaces]
 		if old == nil || old == t || !sameJob(old.object, t.object) {
 			return nil
 		}
@@ -174,7 +177,6 @@ func (e *Engine) replaced(t *tracked) *tracked {
 	return nil
 }
 
-func sameJob(a, b *kueue.Workload) bool {
-	ownerA, ownerB := metav1.GetControllerOfNoCopy(a), metav1.GetControllerOfNoCopy(b)
-	return a.Namespace == b.Namespace && ownerA != nil && ownerB != nil && ownerA.UID == ownerB.UID
+func sameJob(a, b *workload.Digest) bool {
+	return a.Namespace == b.Namespace && a.Job != "" && a.Job == b.Job
 }

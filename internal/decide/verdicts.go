@@ -34,7 +34,7 @@ func (p *pass) set(action *Action, index int, state kueue.CheckState, message st
 func (p *pass) decide(action *Action, e entry, state kueue.CheckState, reason, message string) *kueue.AdmissionCheckState {
 	written := p.set(action, e.index, state, message)
 	decision := Decision{Policy: e.policy.Name, State: state, Reason: reason, Message: written.Message}
-	if t := action.tracked; (state == kueue.CheckStateReady || state == kueue.CheckStateRejected) && (t.facts.Record != nil || len(t.said.keys) > 0) {
+	if t := action.tracked; (state == kueue.CheckStateReady || state == kueue.CheckStateRejected) && (t.object.Record != nil || len(t.said.keys) > 0) {
 		decision.Waited = max(0, p.now.Sub(t.firstHeldAt(e)))
 	}
 	action.Decisions = append(action.Decisions, decision)
@@ -64,7 +64,7 @@ func (p *pass) grant(t *tracked, findings []Finding) {
 			}
 		}
 		// Kueue can reserve during a delay, after it restarts, but would not admit before its end.
-		action.ClearRequeueAt = t.facts.OurBackoff()
+		action.ClearRequeueAt = t.object.OurBackoff()
 	})
 }
 
@@ -102,12 +102,12 @@ func (p *pass) explain(t *tracked, findings []Finding, kind Kind) bool {
 
 // owedShadowReady is never true without a reservation, when a Ready would admit the Workload unchecked at the next.
 func (t *tracked) owedShadowReady(e entry) bool {
-	return e.policy.Shadow && e.state.State != kueue.CheckStateReady && t.facts.Stage == workload.Reserved
+	return e.policy.Shadow && e.state.State != kueue.CheckStateReady && t.object.Stage == workload.Reserved
 }
 
 // reject ends the wait of a Workload that a Closed gate holds past a deadline that says so.
 func (p *pass) reject(t *tracked, findings []Finding) bool {
-	if t.facts.Replaces != "" {
+	if t.object.Replaces != "" {
 		// Rejecting a scale-up would stop the job that is running.
 		return false
 	}
@@ -130,9 +130,9 @@ func (p *pass) reject(t *tracked, findings []Finding) bool {
 // one, and a leftover Retry or Rejected would keep it from ever getting one.
 func (p *pass) repair(t *tracked) bool {
 	leftover := func(e entry) bool {
-		return e.state.State != kueue.CheckStatePending && (e.state.State != kueue.CheckStateRejected || t.facts.Active)
+		return e.state.State != kueue.CheckStatePending && (e.state.State != kueue.CheckStateRejected || t.object.Active)
 	}
-	if t.facts.Stage != workload.Queued || !slices.ContainsFunc(t.ours, leftover) {
+	if t.object.Stage != workload.Queued || !slices.ContainsFunc(t.ours, leftover) {
 		return false
 	}
 	p.plan(t, Repair, func(action *Action) {

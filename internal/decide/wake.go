@@ -20,7 +20,7 @@ const (
 // serveUnreserved keeps the place of a Workload that we sent to Retry, and wakes it if it would pass.
 // Its record decides nothing more: it is judged afresh once it has quota.
 func (p *pass) serveUnreserved(t *tracked) {
-	backingOff := p.now.Before(t.facts.RequeueAt)
+	backingOff := p.now.Before(t.object.RequeueAt)
 	if backingOff {
 		t.eligibleSince = time.Time{}
 	} else if t.eligibleSince.IsZero() {
@@ -28,7 +28,7 @@ func (p *pass) serveUnreserved(t *tracked) {
 	}
 	lapsed := !backingOff && p.now.Sub(t.eligibleSince) > reserveTime
 	if lapsed {
-		p.fullQueues[t.facts.Record.Admission.ClusterQueue] = true
+		p.fullQueues[t.object.Record.Admission.ClusterQueue] = true
 		if !slices.ContainsFunc(t.policies, func(pol *policy.Policy) bool {
 			return pol.Strict && p.now.Sub(t.eligibleSince)-handOverTime <= pol.LongestHold()
 		}) {
@@ -48,9 +48,9 @@ func (p *pass) serveUnreserved(t *tracked) {
 		p.bookClaims(t)
 	case !backingOff:
 		p.bookGranted(t)
-	case t.facts.OurBackoff():
+	case t.object.OurBackoff():
 		p.bookGranted(t)
-		if t.facts.Stage == workload.Queued {
+		if t.object.Stage == workload.Queued {
 			p.wake(t)
 		}
 	}
@@ -58,7 +58,7 @@ func (p *pass) serveUnreserved(t *tracked) {
 
 // explainBackoff keeps the reasons current through a long delay.
 func (p *pass) explainBackoff(t *tracked, findings []Finding) {
-	if t.facts.Stage == workload.Queued && len(t.ours) > 0 && t.facts.OurBackoff() &&
+	if t.object.Stage == workload.Queued && len(t.ours) > 0 && t.object.OurBackoff() &&
 		!slices.ContainsFunc(findings, func(f Finding) bool { return f.Verdict.Reason == reasonNoAnswerYet }) {
 		p.explain(t, findings, Explain)
 	}
@@ -66,7 +66,7 @@ func (p *pass) explainBackoff(t *tracked, findings []Finding) {
 
 // yields reports whether a Workload without quota lets those with quota go first, as its queue has none to give it.
 func (p *pass) yields(t *tracked) bool {
-	return p.fullQueues[t.facts.Record.Admission.ClusterQueue] && !slices.ContainsFunc(t.policies, func(pol *policy.Policy) bool { return pol.Strict })
+	return p.fullQueues[t.object.Record.Admission.ClusterQueue] && !slices.ContainsFunc(t.policies, func(pol *policy.Policy) bool { return pol.Strict })
 }
 
 func (p *pass) wake(t *tracked) {

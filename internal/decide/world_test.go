@@ -96,7 +96,7 @@ func (w *world) restart() {
 	w.engine.SetCluster(w.cluster)
 	w.configure()
 	for _, wl := range w.stored {
-		w.engine.Observe(wl, w.now)
+		w.engine.Observe(workload.DigestOf(wl), w.now)
 	}
 }
 
@@ -237,7 +237,7 @@ func (w *world) kueueStep(name string) {
 func (w *world) deliver(count int) {
 	count = min(count, len(w.watch))
 	for _, e := range w.watch[:count] {
-		if w.engine.Observe(e.workload, w.now); e.deleted {
+		if w.engine.Observe(workload.DigestOf(e.workload), w.now); e.deleted {
 			w.engine.Forget(e.workload.UID, w.now)
 		}
 	}
@@ -245,9 +245,9 @@ func (w *world) deliver(count int) {
 }
 
 // land is the API server's part of a write.
-func (w *world) land(action *decide.Action) (decide.Outcome, *kueue.Workload) {
+func (w *world) land(action *decide.Action) (decide.Outcome, *workload.Digest) {
 	name := action.Workload.Name
-	if running(action.Workload) {
+	if action.Workload.Stage == workload.Running {
 		w.Fatalf("a write of kind %d was sent to %s, which runs", action.Kind, name)
 	}
 	if w.index(name) < 0 || w.get(name).ResourceVersion != action.Workload.ResourceVersion {
@@ -258,7 +258,7 @@ func (w *world) land(action *decide.Action) (decide.Outcome, *kueue.Workload) {
 			metav1.SetMetaDataAnnotation(&wl.ObjectMeta, v1alpha1.BackoffAnnotation, action.Record)
 		})
 	}
-	return decide.Written, w.update(name, func(wl *kueue.Workload) {
+	return decide.Written, workload.DigestOf(w.update(name, func(wl *kueue.Workload) {
 		wl.Status.AdmissionChecks = action.Checks
 		if action.Conditions != nil {
 			wl.Status.Conditions = action.Conditions
@@ -266,7 +266,7 @@ func (w *world) land(action *decide.Action) (decide.Outcome, *kueue.Workload) {
 		if action.ClearRequeueAt {
 			wl.Status.RequeueState = nil
 		}
-	})
+	}))
 }
 
 // plan makes one pass on what the engine has seen, and begins all its writes.

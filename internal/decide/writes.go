@@ -6,6 +6,8 @@ import (
 	"github.com/sethvargo/go-retry"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"sluice.dev/sluice/internal/workload"
 )
 
 // A Kind is a sort of write. Writes are made in this order.
@@ -33,7 +35,7 @@ const (
 // An Action is one change to one version of a Workload. It must fail if the Workload has changed since.
 type Action struct {
 	Kind     Kind
-	Workload *kueue.Workload
+	Workload *workload.Digest
 	// Record, if set, goes into the annotation first.
 	Record string
 	// Checks replaces the whole list, as does Conditions unless it is nil.
@@ -103,7 +105,7 @@ func (e *Engine) Next(now time.Time) (*Action, bool) {
 	for len(e.queue) > 0 {
 		action := e.queue[0]
 		e.queue = e.queue[1:]
-		if t := action.tracked; !t.gone && t.object == action.Workload && e.pace.allow(action.Kind, now) {
+		if t := action.tracked; !t.gone && t.isAt(action.Workload) && e.pace.allow(action.Kind, now) {
 			t.write.inFlight = action
 			return action, true
 		}
@@ -112,14 +114,14 @@ func (e *Engine) Next(now time.Time) (*Action, bool) {
 }
 
 // Done takes the outcome of a write and, if it was Written, the version that it made.
-func (e *Engine) Done(action *Action, outcome Outcome, written *kueue.Workload, now time.Time) {
+func (e *Engine) Done(action *Action, outcome Outcome, written *workload.Digest, now time.Time) {
 	t := action.tracked
 	w := &t.write
 	w.inFlight = nil
 	if t.gone {
 		return
 	}
-	stillCurrent := t.object == action.Workload
+	stillCurrent := t.isAt(action.Workload)
 	switch outcome {
 	case Written:
 		*w, t.said = writeState{doubt: w.doubt}, action.said

@@ -47,8 +47,8 @@ func NewCluster(namespaces []corev1.Namespace, flavors []kueue.ResourceFlavor, w
 }
 
 // Priority ignores spec.priority, which the submitter can type. A class that does not exist counts as none.
-func (c Cluster) Priority(wl *kueue.Workload) (value int32, class string) {
-	ref := wl.Spec.PriorityClassRef
+func (c Cluster) Priority(wl *Digest) (value int32, class string) {
+	ref := wl.class
 	if ref == nil {
 		return c.DefaultPriority, ""
 	}

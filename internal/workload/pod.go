@@ -69,16 +69,12 @@ func ResourcesOf(list corev1.ResourceList) providers.Resources {
 	return resources
 }
 
-// placement cuts a pod template down to what decides where its pods can run.
-func placement(spec *corev1.PodSpec) corev1.PodSpec {
-	lean := corev1.PodSpec{NodeSelector: spec.NodeSelector, Tolerations: spec.Tolerations, Overhead: shared(PodRequests(spec))}
-	if required := requiredAffinity(spec); required != nil {
-		lean.Affinity = &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: required}}
+// needsOf cuts a pod template down to what decides where its pods can run.
+func needsOf(spec *corev1.PodSpec) *providers.Pod {
+	return &providers.Pod{
+		Requests: ResourcesOf(PodRequests(spec)), NodeSelector: spec.NodeSelector, NodeAffinity: requiredAffinity(spec),
+		Tolerations: spec.Tolerations, Solitary: solitary(spec),
 	}
-	if solitary(spec) {
-		lean.Containers = []corev1.Container{{Ports: []corev1.ContainerPort{{HostPort: 1}}}}
-	}
-	return lean
 }
 
 func requiredAffinity(spec *corev1.PodSpec) *corev1.NodeSelector {
@@ -97,30 +93,37 @@ func solitary(spec *corev1.PodSpec) bool {
 	})
 }
 
-func (c Cluster) podOf(spec *corev1.PodSpec, set *providers.PodSet) providers.Pod {
-	pod := providers.Pod{
-		Requests: ResourcesOf(PodRequests(spec)), NodeSelector: spec.NodeSelector, NodeAffinity: requiredAffinity(spec),
-		Tolerations: slices.Clip(spec.Tolerations), Solitary: solitary(spec),
-	}
+// A podRecipe is a pod template's needs, and what its admission adds to them.
+type podRecipe struct {
+	template    *providers.Pod
+	count       int32
+	totals      corev1.ResourceList
+	flavors     map[corev1.ResourceName]string
+	tolerations map[string][]corev1.Toleration
+}
+
+func (r podRecipe) pod() providers.Pod {
+	pod := *r.template
+	pod.Requests, pod.Tolerations = maps.Clone(pod.Requests), slices.Clip(pod.Tolerations)
 	// Kueue's totals have what a LimitRange or RuntimeClass adds, which the template lacks.
-	for name, total := range ResourcesOf(set.Requests) {
-		if set.Count > 0 && (name == corev1.ResourceCPU || name == corev1.ResourceMemory) {
-			pod.Requests[name] = max(pod.Requests[name], math.Floor(total/float64(set.Count)))
+	for name, total := range ResourcesOf(r.totals) {
+		if r.count > 0 && (name == corev1.ResourceCPU || name == corev1.ResourceMemory) {
+			pod.Requests[name] = max(pod.Requests[name], math.Floor(total/float64(r.count)))
 		}
 	}
 	pod.Requests[corev1.ResourcePods] = 1000
-	for _, flavor := range slices.Compact(slices.Sorted(maps.Values(set.Flavors))) {
-		pod.Tolerations = append(pod.Tolerations, c.Tolerations[flavor]...)
+	for _, flavor := range slices.Compact(slices.Sorted(maps.Values(r.flavors))) {
+		pod.Tolerations = append(pod.Tolerations, r.tolerations[flavor]...)
 	}
 	return pod
 }
 
-func groupsOf(wl *kueue.Workload) []string {
-	groups := []string{cmp.Or(wl.Annotations[kueue.WorkloadSliceNameAnnotation], wl.Name)}
-	if owner := metav1.GetControllerOfNoCopy(wl); owner != nil {
-		groups = append(groups, string(owner.UID))
+func groupsOf(wl *Digest) []string {
+	name := cmp.Or(wl.Annotations[kueue.WorkloadSliceNameAnnotation], wl.Name)
+	if wl.Job == "" {
+		return []string{name}
 	}
-	return groups
+	return []string{name, string(wl.Job)}
 }
 
 // MemberOf says which pod set a Pod belongs to. Kueue names the Workload on it unless topology-aware scheduling is

@@ -11,7 +11,7 @@ import (
 	"sluice.dev/sluice/providers"
 )
 
-func TestAPodsNeedsSurviveStripping(t *testing.T) {
+func TestAPodsNeedsSurviveTheDigest(t *testing.T) {
 	var wl kueue.Workload
 	if err := yaml.UnmarshalStrict([]byte(`
 spec:
@@ -38,13 +38,18 @@ status:
 		Requests:     providers.Resources{"cpu": 3100, "memory": 32000, "nvidia.com/gpu": 8000, "ephemeral-storage": largestAmount * 1000, "pods": 1000},
 		NodeSelector: map[string]string{"team": "a"}, Tolerations: []corev1.Toleration{{Key: "own"}, {Key: "flavor"}}, Solitary: true,
 	}
-	for stripped := range 3 {
-		view, err := cluster.View(&wl, AssignmentOf(&wl))
-		if have := view.PodSets[0].Pod(); err != nil || !reflect.DeepEqual(have, want) {
-			t.Errorf("stripped %d times: %+v, %v", stripped, have, err)
-		}
-		if Strip(&wl); wl.Spec.PodSets[0].Template.Spec.Containers[0].Env != nil {
-			t.Error("the containers were kept")
-		}
+	digest := DigestOf(&wl)
+	view, err := cluster.View(digest, digest.Assignment)
+	if have := view.PodSets[0].Pod(); err != nil || !reflect.DeepEqual(have, want) {
+		t.Errorf("%+v, %v", have, err)
+	}
+	// A Workload with the same template shares its needs, and must not get what this one's admission added.
+	wl.Status.Admission.PodSetAssignments[0].Flavors, wl.Status.Admission.PodSetAssignments[0].ResourceUsage = nil, nil
+	want.Tolerations = want.Tolerations[:1]
+	delete(want.Requests, corev1.ResourceMemory)
+	digest = DigestOf(&wl)
+	view, err = cluster.View(digest, digest.Assignment)
+	if have := view.PodSets[0].Pod(); err != nil || !reflect.DeepEqual(have, want) {
+		t.Errorf("%+v, %v", have, err)
 	}
 }

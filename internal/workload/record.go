@@ -46,8 +46,7 @@ type PodSetAssigned struct {
 	Usage   map[string]string `json:"usage,omitempty"`
 }
 
-// AssignmentOf returns the Workload's admission, if it has one.
-func AssignmentOf(wl *kueue.Workload) *Assignment {
+func assignmentOf(wl *kueue.Workload) *Assignment {
 	admission := wl.Status.Admission
 	if admission == nil {
 		return nil
@@ -63,7 +62,7 @@ func AssignmentOf(wl *kueue.Workload) *Assignment {
 		}
 		a.PodSets = append(a.PodSets, assigned)
 	}
-	return a
+	return shared(a)
 }
 
 // Encode gives the annotation's value.
@@ -90,5 +89,6 @@ func recordOf(wl *kueue.Workload, admitted metav1.Condition) *Record {
 	if admitted.Status == metav1.ConditionTrue || admitted.LastTransitionTime.After(r.HeldSince) {
 		return nil
 	}
+	r.Admission = *shared(new(r.Admission))
 	return &r
 }

@@ -11,17 +11,16 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
-	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/providers"
 )
 
 // View returns what gates see of a Workload with the given assignment, and the first thing wrong with that assignment.
 // The view is as whole as it can be even then, since a running Workload must be counted whatever is wrong with it.
-func (c Cluster) View(wl *kueue.Workload, assignment *Assignment) (*providers.Workload, error) {
+func (c Cluster) View(wl *Digest, assignment *Assignment) (*providers.Workload, error) {
 	view := &providers.Workload{
 		Name: wl.Name, Namespace: wl.Namespace, NamespaceLabels: c.Namespaces[wl.Namespace],
-		Labels: wl.Labels, Annotations: wl.Annotations, LocalQueue: string(wl.Spec.QueueName), Groups: groupsOf(wl),
+		Labels: wl.Labels, Annotations: wl.Annotations, LocalQueue: wl.localQueue, Groups: groupsOf(wl),
 	}
 	view.Priority, view.PriorityClass = c.Priority(wl)
 	if assignment == nil {
@@ -30,11 +29,11 @@ func (c Cluster) View(wl *kueue.Workload, assignment *Assignment) (*providers.Wo
 	view.ClusterQueue = assignment.ClusterQueue
 	fault := checkNames(wl, assignment)
 	for _, assigned := range assignment.PodSets {
-		at := slices.IndexFunc(wl.Spec.PodSets, func(set kueue.PodSet) bool { return string(set.Name) == assigned.Name })
+		at := slices.IndexFunc(wl.podSets, func(set podSetSpec) bool { return set.name == assigned.Name })
 		if at < 0 {
 			continue
 		}
-		set, err := c.podSet(wl, &wl.Spec.PodSets[at], assigned)
+		set, err := c.podSet(&wl.podSets[at], assigned)
 		if err != nil && fault == nil {
 			fault = fmt.Errorf("pod set %q %w", assigned.Name, err)
 		}
@@ -43,22 +42,22 @@ func (c Cluster) View(wl *kueue.Workload, assignment *Assignment) (*providers.Wo
 	return view, fault
 }
 
-func checkNames(wl *kueue.Workload, assignment *Assignment) error {
+func checkNames(wl *Digest, assignment *Assignment) error {
 	if len(validation.IsDNS1123Subdomain(assignment.ClusterQueue)) > 0 {
 		return fmt.Errorf("%q is not a valid ClusterQueue name", assignment.ClusterQueue)
 	}
-	for _, set := range wl.Spec.PodSets {
+	for _, set := range wl.podSets {
 		count := 0
 		for _, assigned := range assignment.PodSets {
-			if assigned.Name == string(set.Name) {
+			if assigned.Name == set.name {
 				count++
 			}
 		}
 		if count != 1 {
-			return fmt.Errorf("pod set %q has %d assignments, not one", set.Name, count)
+			return fmt.Errorf("pod set %q has %d assignments, not one", set.name, count)
 		}
 	}
-	if len(assignment.PodSets) != len(wl.Spec.PodSets) {
+	if len(assignment.PodSets) != len(wl.podSets) {
 		return errors.New("an assignment names a pod set that the Workload does not have")
 	}
 	return nil
@@ -67,22 +66,16 @@ func checkNames(wl *kueue.Workload, assignment *Assignment) error {
 // amountPattern keeps out exponents such as 1e999999999, on which parsing or comparing a Quantity all but hangs.
 var amountPattern = regexp.MustCompile(`^-?[0-9.]{1,40}([a-zA-Z]{0,2}|e-?[0-9]{1,2})$`)
 
-func (c Cluster) podSet(wl *kueue.Workload, spec *kueue.PodSet, assigned PodSetAssigned) (providers.PodSet, error) {
+func (c Cluster) podSet(spec *podSetSpec, assigned PodSetAssigned) (providers.PodSet, error) {
 	var fault error
 	set := providers.PodSet{
-		Name: assigned.Name, Count: *cmp.Or(assigned.Count, &spec.Count), Labels: spec.Template.Labels, Annotations: spec.Template.Annotations,
+		Name: assigned.Name, Count: *cmp.Or(assigned.Count, &spec.count), Labels: spec.labels, Annotations: spec.annotations,
 		Flavors: map[corev1.ResourceName]string{}, Requests: corev1.ResourceList{}, NodeLabels: map[string]string{},
 	}
 	if set.Count < 0 {
 		set.Count, fault = 0, errors.New("has a negative count")
 	}
-	needed := spec.Count
-	for _, reclaimable := range wl.Status.ReclaimablePods {
-		if reclaimable.Name == spec.Name {
-			needed -= reclaimable.Count
-		}
-	}
-	set.Reclaimed = set.Count - min(set.Count, max(0, needed))
+	set.Reclaimed = set.Count - min(set.Count, max(0, spec.count-spec.reclaimable))
 	for _, name := range slices.Sorted(maps.Keys(assigned.Flavors)) {
 		flavor := assigned.Flavors[name]
 		nodeLabels, exists := c.Flavors[flavor]
@@ -101,7 +94,7 @@ func (c Cluster) podSet(wl *kueue.Workload, spec *kueue.PodSet, assigned PodSetA
 		set.Requests[corev1.ResourceName(name)] = amount
 	}
 	set.Flavors, set.Requests, set.NodeLabels = shared(set.Flavors), shared(set.Requests), shared(set.NodeLabels)
-	set.Pod = func() providers.Pod { return c.podOf(&spec.Template.Spec, &set) }
+	set.Pod = podRecipe{spec.pod, set.Count, set.Requests, set.Flavors, c.Tolerations}.pod
 	return set, fault
 }
 

@@ -48,7 +48,7 @@ func FuzzAnEditedRecordGivesNoNegativeAmount(f *testing.F) {
 		if record == nil {
 			return
 		}
-		view, _ := cluster.View(wl, &record.Admission)
+		view, _ := cluster.View(workload.DigestOf(wl), &record.Admission)
 		for _, set := range view.PodSets {
 			for _, amount := range set.Requests {
 				if amount.AsFloat64Slow() < 0 {
@@ -74,7 +74,7 @@ func TestEachRuleOfAnAdmission(t *testing.T) {
 		`{clusterQueue: gpu, podSets: [{name: main, usage: {cpu: "-1m"}}]}`: "negative",
 		`{clusterQueue: gpu, podSets: [{name: main, count: -1}]}`:           "negative count",
 	} {
-		if _, err := cluster.View(annotated(""), gatetest.Parse[*workload.Assignment](t, assignment)); !strings.Contains(fmt.Sprint(err), fault) {
+		if _, err := cluster.View(workload.DigestOf(annotated("")), gatetest.Parse[*workload.Assignment](t, assignment)); !strings.Contains(fmt.Sprint(err), fault) {
 			t.Errorf("%s: want %q, have %v", assignment, fault, err)
 		}
 	}
@@ -90,7 +90,7 @@ func TestPriorityComesFromTheClassAndNeverFromTheNumber(t *testing.T) {
 		kueue.NewWorkloadPriorityClassRef("usual"): "5 ",
 		nil: "5 ",
 	} {
-		value, class := classes.Priority(&kueue.Workload{Spec: kueue.WorkloadSpec{PriorityClassRef: ref, Priority: new(int32(9999))}})
+		value, class := classes.Priority(workload.DigestOf(&kueue.Workload{Spec: kueue.WorkloadSpec{PriorityClassRef: ref, Priority: new(int32(9999))}}))
 		if have := fmt.Sprintf("%d %s", value, class); have != want {
 			t.Errorf("%v: want %q, have %q", ref, want, have)
 		}

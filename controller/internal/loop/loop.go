@@ -8,7 +8,6 @@ import (
 
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/log"
-	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/controller/internal/metrics"
 	"sluice.dev/sluice/controller/internal/objects"
@@ -61,7 +60,7 @@ type Loop struct {
 type result struct {
 	action  *decide.Action
 	outcome decide.Outcome
-	written *kueue.Workload
+	written *workload.Digest
 }
 
 // Run returns once ctx has ended and the last write is over, so that the next leader sees them all.
@@ -135,7 +134,7 @@ func (l *Loop) catchUp(ctx context.Context) {
 func (l *Loop) takeChanges() {
 	now := time.Now()
 	for _, change := range l.inbox.take() {
-		wl, isWorkload := change.Object.(*kueue.Workload)
+		wl, isWorkload := change.Object.(*workload.Digest)
 		switch {
 		case !isWorkload:
 			l.stale[change.Topic] = true

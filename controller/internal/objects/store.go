@@ -85,8 +85,9 @@ func Untyped(kind string) *unstructured.Unstructured {
 // Strip is the cache's transform.
 func Strip(object any) (any, error) {
 	if wl, ok := object.(*kueue.Workload); ok {
-		workload.Strip(wl)
-	} else if other, ok := object.(metav1.Object); ok && other.GetManagedFields() != nil {
+		return workload.DigestOf(wl), nil
+	}
+	if other, ok := object.(metav1.Object); ok && other.GetManagedFields() != nil {
 		other.SetManagedFields(nil)
 	}
 	return object, nil

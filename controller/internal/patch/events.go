@@ -10,6 +10,7 @@ import (
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/internal/decide"
+	"sluice.dev/sluice/internal/workload"
 )
 
 // Events give way to writes, which are what Jobs wait for. The check's message has the same words at once.
@@ -38,7 +39,7 @@ func NewEvents(recorder events.EventRecorder) *Events {
 	return &Events{recorder: recorder, queue: make(chan event, maxQueuedEvents)}
 }
 
-func (e *Events) add(wl *kueue.Workload, kind decide.Kind, decision decide.Decision) {
+func (e *Events) add(wl *workload.Digest, kind decide.Kind, decision decide.Decision) {
 	e.lastWrite.Store(new(time.Now()))
 	about := &corev1.ObjectReference{
 		APIVersion: kueue.GroupVersion.String(), Kind: "Workload", Namespace: wl.Namespace, Name: wl.Name, UID: wl.UID, ResourceVersion: wl.ResourceVersion,

@@ -30,22 +30,23 @@ type Writer struct {
 }
 
 // Write makes the change and, if that worked, tells of it and returns the new version.
-func (w Writer) Write(ctx context.Context, action *decide.Action) (decide.Outcome, *kueue.Workload) {
-	written, err := w.patch(ctx, action)
+func (w Writer) Write(ctx context.Context, action *decide.Action) (decide.Outcome, *workload.Digest) {
+	patched, err := w.patch(ctx, action)
 	outcome := outcomeOf(err)
 	logger := log.FromContext(ctx).WithValues("workload", client.ObjectKeyFromObject(action.Workload).String())
 	switch outcome {
 	case decide.Written:
-		workload.Strip(written)
+		written := workload.DigestOf(patched)
 		for _, decision := range action.Decisions {
 			logger.V(1).Info("Decided", "policy", decision.Policy, "state", decision.State, "reason", decision.Reason, "message", decision.Message)
 			w.Events.add(written, action.Kind, decision)
 		}
+		return outcome, written
 	case decide.Refused, decide.InDoubt:
 		logger.Error(err, "Could not write to the Workload; trying again")
 	case decide.Outdated:
 	}
-	return outcome, written
+	return outcome, nil
 }
 
 type object = map[string]any

@@ -57,7 +57,8 @@ func subjectsOf(b *manifest.Bundle, options Options) (subjects []subject, notes 
 			}
 		}
 		notes = append(notes, fillIn(cluster, wl)...)
-		view, fault := cluster.View(wl, workload.AssignmentOf(wl))
+		digest := workload.DigestOf(wl)
+		view, fault := cluster.View(digest, digest.Assignment)
 		if fault != nil {
 			return nil, nil, fmt.Errorf("%s: %w", name, fault)
 		}
@@ -80,7 +81,7 @@ func fillIn(cluster workload.Cluster, wl *kueue.Workload) (notes []string) {
 			}
 		}
 	}
-	if _, class := cluster.Priority(wl); wl.Spec.PriorityClassRef != nil && class == "" {
+	if _, class := cluster.Priority(workload.DigestOf(wl)); wl.Spec.PriorityClassRef != nil && class == "" {
 		ref := wl.Spec.PriorityClassRef
 		notes = append(notes, fmt.Sprintf("%s %q is not in the files, so it counts as no class.", ref.Kind, ref.Name))
 	}
