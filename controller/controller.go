@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -81,7 +82,11 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	if err != nil {
 		return objects.Explain(err)
 	}
-	store, err := objects.NewStore(ctx, mgr.GetCache(), mgr.GetAPIReader(), options.Namespace)
+	live, err := metadata.NewForConfigAndClient(config, mgr.GetHTTPClient())
+	if err != nil {
+		return err
+	}
+	store, err := objects.NewStore(ctx, mgr.GetCache(), live, options.Namespace)
 	if err != nil {
 		return objects.Explain(err)
 	}
@@ -124,7 +129,7 @@ func newManagerOptions(options Options) (manager.Options, error) {
 	return manager.Options{
 		Scheme: scheme, Metrics: server, HealthProbeBindAddress: options.HealthProbeBindAddress,
 		Cache: cache.Options{
-			DefaultTransform: objects.Strip, DefaultUnsafeDisableDeepCopy: new(true), ReaderFailOnMissingInformer: true,
+			NewInformer: objects.NewInformer, DefaultTransform: objects.Strip, DefaultUnsafeDisableDeepCopy: new(true), ReaderFailOnMissingInformer: true,
 			ByObject: map[client.Object]cache.ByObject{&corev1.Secret{}: {Namespaces: map[string]cache.Config{options.Namespace: {}}}},
 		},
 	}, nil

@@ -19,8 +19,11 @@ const (
 	name          = "sluice"
 	duration      = 15 * time.Second
 	renewDeadline = 10 * time.Second
-	// A standby tries at up to 2.2 times this, which keeps a clean handover under three seconds.
-	retryPeriod = time.Second
+	// A standby looks at the Lease at up to 2.2 times retryPeriod. After a kill that delays it twice: in seeing the
+	// last renewal, and in seeing it run out.
+	retryPeriod = 250 * time.Millisecond
+	// The elector would renew as often. A standby sees the time of a renewal only to the second, so they must be further apart.
+	renewPeriod = 2 * time.Second
 )
 
 // A Lock is a Lease that remembers its last renewal. A leader that was frozen learns only some seconds after it
@@ -77,6 +80,9 @@ func (l *Lock) write(ctx context.Context, record resourcelock.LeaderElectionReco
 	if record.HolderIdentity != l.Identity() {
 		l.renewed.Store(nil)
 		return send(ctx, record)
+	}
+	if renewed := l.renewed.Load(); renewed != nil && began.Sub(*renewed) < renewPeriod {
+		return nil
 	}
 	err := send(ctx, record)
 	if err == nil {

@@ -71,10 +71,9 @@ func (l *Loop) Run(ctx context.Context) error {
 	l.config.readings.Observe = l.Metrics.Read
 	l.engine = decide.NewEngine(l.snapshotOf)
 	defer l.writes.Wait()
-	if err := l.Store.Watch(ctx, l.inbox.put); err != nil {
+	if err := l.takeOver(ctx); err != nil {
 		return err
 	}
-	l.catchUp(ctx)
 	log.FromContext(ctx).Info("Deciding")
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
@@ -107,30 +106,6 @@ func (l *Loop) Run(ctx context.Context) error {
 	return nil
 }
 
-// catchUp waits until the cache shows all that the last leader wrote. A ledger built on less would grant twice.
-func (l *Loop) catchUp(ctx context.Context) {
-	for ctx.Err() == nil {
-		newest, err := l.Store.NewestWorkloadVersion(ctx)
-		if err != nil && ctx.Err() == nil {
-			log.FromContext(ctx).Error(err, "Could not list Workloads; trying again")
-		}
-		// That version may never be seen, if the Workload is deleted during a gap in the watch.
-		askAgain := time.After(5 * time.Second)
-		for waiting := true; waiting; {
-			if l.takeChanges(); err == nil && !decide.Newer(newest, l.newest) {
-				return
-			}
-			select {
-			case <-ctx.Done():
-				return
-			case <-askAgain:
-				waiting = false
-			case <-l.inbox.signal:
-			}
-		}
-	}
-}
-
 func (l *Loop) takeChanges() {
 	now := time.Now()
 	for _, change := range l.inbox.take() {
@@ -151,8 +126,22 @@ func (l *Loop) takeChanges() {
 	}
 }
 
+// decide makes a pass, and publishes its outcome if asked to or if the configuration has changed.
 func (l *Loop) decide(ctx context.Context, report bool) error {
 	l.takeChanges()
+	report = report || l.stale[objects.Config]
+	if err := l.pass(ctx); err != nil {
+		return err
+	}
+	if report && l.MayWrite() {
+		snapshot := status.Snapshot{Checks: l.config.checks, Set: l.config.set, Generations: l.config.generations, Cluster: l.cluster, Reports: l.engine.Report()}
+		l.Publish(snapshot)
+		l.Metrics.Show(snapshot)
+	}
+	return nil
+}
+
+func (l *Loop) pass(ctx context.Context) error {
 	if l.stale[objects.Cluster] {
 		var err error
 		if l.cluster, err = l.Store.Cluster(ctx); err != nil {
@@ -173,11 +162,6 @@ func (l *Loop) decide(ctx context.Context, report bool) error {
 	l.surveyFleet(ctx)
 	l.engine.Decide(began)
 	l.Metrics.Passed(l.engine, time.Since(began))
-	if (report || l.stale[objects.Config]) && l.MayWrite() {
-		snapshot := status.Snapshot{Checks: l.config.checks, Set: l.config.set, Generations: l.config.generations, Cluster: l.cluster, Reports: l.engine.Report()}
-		l.Publish(snapshot)
-		l.Metrics.Show(snapshot)
-	}
 	clear(l.stale)
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	toolscache "k8s.io/client-go/tools/cache"
 
 	"sluice.dev/sluice/internal/workload"
@@ -42,7 +43,7 @@ func WatchFleet(ctx context.Context, core toolscache.Getter, changed func()) *Fl
 	ctx, w.Stop = context.WithCancel(ctx)
 	watch := func(resource string, kind runtime.Object, selector fields.Selector) {
 		_, informer := toolscache.NewInformerWithOptions(toolscache.InformerOptions{
-			ListerWatcher: toolscache.NewListWatchFromClient(core, resource, metav1.NamespaceAll, selector),
+			ListerWatcher: inPages(toolscache.NewListWatchFromClient(core, resource, metav1.NamespaceAll, selector), lean),
 			ObjectType:    kind, Transform: lean,
 			Handler: toolscache.ResourceEventHandlerFuncs{
 				AddFunc: func(object any) { w.replace(nil, object) }, UpdateFunc: w.replace, DeleteFunc: func(object any) { w.replace(object, nil) },
@@ -77,6 +78,12 @@ type leanPod struct {
 	metav1.ObjectMeta
 	podFacts
 }
+
+// These make both items of a list. They never change, and so need no copy.
+func (*leanNode) GetObjectKind() schema.ObjectKind { return schema.EmptyObjectKind }
+func (*leanPod) GetObjectKind() schema.ObjectKind  { return schema.EmptyObjectKind }
+func (n *leanNode) DeepCopyObject() runtime.Object { return n }
+func (p *leanPod) DeepCopyObject() runtime.Object  { return p }
 
 type podFacts struct {
 	node     string

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/metadata"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
@@ -30,7 +31,7 @@ const (
 // A Store reads from informers. What it returns is shared, and must not be changed.
 type Store struct {
 	cache     cache.Cache
-	live      client.Reader
+	live      metadata.Interface
 	namespace string
 	informers map[Topic][]cache.Informer
 }
@@ -47,7 +48,7 @@ const (
 )
 
 // NewStore asks for every informer now, so that a standby replica has them filled when it takes over.
-func NewStore(ctx context.Context, informers cache.Cache, live client.Reader, namespace string) (*Store, error) {
+func NewStore(ctx context.Context, informers cache.Cache, live metadata.Interface, namespace string) (*Store, error) {
 	s := &Store{cache: informers, live: live, namespace: namespace, informers: map[Topic][]cache.Informer{}}
 	for topic, kinds := range map[Topic][]client.Object{
 		Workloads: {&kueue.Workload{}},

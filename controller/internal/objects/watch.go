@@ -5,9 +5,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	toolscache "k8s.io/client-go/tools/cache"
-	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
-
-	"sluice.dev/sluice/internal/decide"
 )
 
 // A Change is one event of an informer.
@@ -58,20 +55,4 @@ func handler(topic Topic, changed func(Change)) toolscache.ResourceEventHandler 
 			send(current, false)
 		},
 	}
-}
-
-// NewestWorkloadVersion asks the API server itself for the version of the Workload written last.
-func (s *Store) NewestWorkloadVersion(ctx context.Context) (string, error) {
-	list := &metav1.PartialObjectMetadataList{}
-	list.SetGroupVersionKind(kueue.GroupVersion.WithKind("WorkloadList"))
-	if err := s.live.List(ctx, list); err != nil {
-		return "", err
-	}
-	newest := ""
-	for i := range list.Items {
-		if version := list.Items[i].ResourceVersion; decide.Newer(version, newest) {
-			newest = version
-		}
-	}
-	return newest, nil
 }
