@@ -10,6 +10,7 @@ import (
 	"github.com/prometheus/common/model"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/alike"
 	"sluice.dev/sluice/internal/expr"
 	"sluice.dev/sluice/internal/text"
 	"sluice.dev/sluice/providers"
@@ -29,6 +30,7 @@ type headroom struct {
 	settle time.Duration
 	pool   string
 	named  bool
+	needs  alike.Pool[*need]
 }
 
 func newHeadroom(q question, spec v1alpha1.Headroom, provider string) (providers.Gate, error) {
@@ -41,7 +43,7 @@ func newHeadroom(q question, spec v1alpha1.Headroom, provider string) (providers
 		return nil, fmt.Errorf("headroom.settle: %w", err)
 	}
 	// Spacing must not split a pool. Joining two by mistake only holds more.
-	h := &headroom{question: q, demand: demand, settle: settle, pool: "query/" + provider + "/" + strings.Join(strings.Fields(q.promQL), "")}
+	h := &headroom{question: q, demand: demand, settle: settle, needs: alike.NewPool[*need](), pool: "query/" + provider + "/" + strings.Join(strings.Fields(q.promQL), "")}
 	if spec.Pool != "" {
 		h.pool, h.named = "named/"+spec.Pool, true
 	}
@@ -55,24 +57,32 @@ type need struct {
 	err    error
 }
 
-func (h *headroom) needOf(workload *providers.Workload) need {
-	return providers.Memo(workload, h, func() need {
-		keys, matchErr := h.match.keysFor(workload)
-		if matchErr == nil && len(keys) == 0 {
-			return need{}
+func (h *headroom) needOf(workload *providers.Workload) *need {
+	return providers.Memo(workload, h, func() *need {
+		n := h.evaluate(workload)
+		if n.err != nil {
+			return &n
 		}
-		amount, err := h.amountFor(workload)
-		switch {
-		case err != nil || amount == 0:
-			return need{err: err}
-		case matchErr != nil:
-			return need{amount: amount, err: matchErr}
-		case len(keys) > 1:
-			return need{amount: amount, err: fmt.Errorf("match lists %d series, and headroom needs exactly one", len(keys))}
-		default:
-			return need{key: keys[0], amount: amount}
-		}
+		return h.needs.Share(fmt.Sprintf("%v %s", n.amount, n.key), &n)
 	})
+}
+
+func (h *headroom) evaluate(workload *providers.Workload) need {
+	keys, matchErr := h.match.keysFor(workload)
+	if matchErr == nil && len(keys) == 0 {
+		return need{}
+	}
+	amount, err := h.amountFor(workload)
+	switch {
+	case err != nil || amount == 0:
+		return need{err: err}
+	case matchErr != nil:
+		return need{amount: amount, err: matchErr}
+	case len(keys) > 1:
+		return need{amount: amount, err: fmt.Errorf("match lists %d series, and headroom needs exactly one", len(keys))}
+	default:
+		return need{key: keys[0], amount: amount}
+	}
 }
 
 func (h *headroom) amountFor(workload *providers.Workload) (float64, error) {

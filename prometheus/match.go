@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/common/model"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/alike"
 	"sluice.dev/sluice/internal/expr"
 	"sluice.dev/sluice/providers"
 )
@@ -24,12 +25,13 @@ const separator = "\xff"
 
 // A matcher picks a Workload's series out of a result.
 type matcher struct {
-	labels   []model.LabelName
-	programs []*expr.Program[[]string]
+	labels     []model.LabelName
+	programs   []*expr.Program[[]string]
+	selections alike.Pool[*selection]
 }
 
 func newMatcher(spec map[string]v1alpha1.Expression) (*matcher, error) {
-	m := &matcher{}
+	m := &matcher{selections: alike.NewPool[*selection]()}
 	for _, label := range slices.Sorted(maps.Keys(spec)) {
 		program, err := expr.Strings(spec[label])
 		if err != nil {
@@ -47,21 +49,21 @@ type selection struct {
 
 // keysFor gives every combination of the values that match lists. With none, the gate does not apply.
 func (m *matcher) keysFor(workload *providers.Workload) ([]key, error) {
-	selected := providers.Memo(workload, m, func() selection { return m.evaluate(workload) })
+	selected := providers.Memo(workload, m, func() *selection { return m.evaluate(workload) })
 	return selected.keys, selected.err
 }
 
-func (m *matcher) evaluate(workload *providers.Workload) selection {
+func (m *matcher) evaluate(workload *providers.Workload) *selection {
 	keys := []key{""}
 	for i, program := range m.programs {
 		values, err := program.Eval(workload)
 		if err != nil {
-			return selection{err: fmt.Errorf("match.%s failed: %w", m.labels[i], err)}
+			return &selection{err: fmt.Errorf("match.%s failed: %w", m.labels[i], err)}
 		}
 		slices.Sort(values)
 		values = slices.Compact(values)
 		if len(keys)*len(values) > maxKeys {
-			return selection{err: fmt.Errorf("match lists more than %d series", maxKeys)}
+			return &selection{err: fmt.Errorf("match lists more than %d series", maxKeys)}
 		}
 		var longer []key
 		for _, prefix := range keys {
@@ -73,7 +75,10 @@ func (m *matcher) evaluate(workload *providers.Workload) selection {
 			break
 		}
 	}
-	return selection{keys: keys}
+	if len(keys) != 1 {
+		return &selection{keys: keys}
+	}
+	return m.selections.Share(string(keys[0]), &selection{keys: keys})
 }
 
 func (m *matcher) keyOf(series model.Metric) key {

@@ -74,7 +74,8 @@ func (e *Engine) SetCluster(cluster workload.Cluster) {
 	affectsAll := !reflect.DeepEqual(before, cluster)
 	e.cluster = cluster
 	for _, t := range e.workloads {
-		if affectsAll || !maps.Equal(namespacesBefore[t.object.Namespace], cluster.Namespaces[t.object.Namespace]) {
+		labelsBefore, existed := namespacesBefore[t.object.Namespace]
+		if labels, exists := cluster.Namespaces[t.object.Namespace]; affectsAll || exists != existed || !maps.Equal(labelsBefore, labels) {
 			t.view = nil
 			e.rank(t)
 		}

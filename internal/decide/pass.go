@@ -169,9 +169,6 @@ func (p *pass) serveReserved(t *tracked) {
 func (p *pass) evaluate(t *tracked) []Finding {
 	findings := p.findings[:0]
 	view, fault := p.engine.viewOf(t)
-	if _, known := p.engine.cluster.Namespaces[view.Namespace]; !known && fault == nil {
-		fault = errNamespaceUnknown
-	}
 	for _, claim := range p.held(t) {
 		p.ledger.Credit(claim)
 	}

@@ -109,6 +109,9 @@ func (e *Engine) viewOf(t *tracked) (*providers.Workload, error) {
 			assignment = &t.object.Record.Admission
 		}
 		t.view, t.viewFault = e.cluster.View(t.object, assignment)
+		if _, known := e.cluster.Namespaces[t.view.Namespace]; !known && t.viewFault == nil {
+			t.viewFault = errNamespaceUnknown
+		}
 		t.requests = t.requests[:0]
 		for _, set := range t.view.PodSets {
 			for resource, amount := range set.Requests {

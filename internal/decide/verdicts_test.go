@@ -87,3 +87,15 @@ func TestADeadlineRejectsTheOneThatBlocksAndNotThoseBehindIt(t *testing.T) {
 	w.wantMessage("large", "Rejected")
 	w.wantRunning("small")
 }
+
+func TestAWorkloadWaitsUntilItsNamespaceIsKnown(t *testing.T) {
+	w := onePolicy(t, coolGate, "")
+	w.read(60)
+	w.submit("new", "train", 1, "check")
+	w.settle()
+	w.wantMessage("train", "its namespace are not known yet")
+	w.cluster.Namespaces = map[string]map[string]string{"new": nil}
+	w.engine.SetCluster(w.cluster)
+	w.settle()
+	w.wantRunning("train")
+}

@@ -71,8 +71,20 @@ func (g *Gate) ScopeFor(workload *providers.Workload) Scope {
 	if g.guard.foreign {
 		return g.screen(workload, providers.Memo(workload, g, func() Scope { return g.evaluateWhen(workload) }))
 	}
-	return providers.Memo(workload, g, func() Scope { return g.screen(workload, g.evaluateWhen(workload)) })
+	return *providers.Memo(workload, g, func() *Scope {
+		switch scope := g.screen(workload, g.evaluateWhen(workload)); scope {
+		case applying:
+			return &applying
+		case exempt:
+			return &exempt
+		default:
+			return &scope
+		}
+	})
 }
+
+// Nearly all Workloads share these two.
+var applying, exempt = Scope{Applies: true}, Scope{}
 
 func (g *Gate) evaluateWhen(workload *providers.Workload) Scope {
 	if g.when == nil {

@@ -15,9 +15,9 @@ import (
 
 // A Digest is all that decisions read of one version of a Workload, and is cached in its place. It never changes.
 type Digest struct {
-	Facts
 	// Checks stay whole, as patches send them back.
 	Checks []kueue.AdmissionCheckState
+	Facts
 	// ObjectMeta has no owners, finalizers or managed fields.
 	metav1.ObjectMeta
 	// Job is the UID of its controlling owner, if any.

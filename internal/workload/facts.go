@@ -33,17 +33,17 @@ const (
 type Facts struct {
 	Stage Stage
 	// Active is false once the Workload is being deactivated or deleted.
-	Active     bool
+	Active bool
+	// Replaces is the namespace/name of the slice that this elastic scale-up takes over from.
+	Replaces   string
+	Record     *Record
 	ReservedAt time.Time
 	// AdmittedAt is zero unless it is admitted. UnadmittedAt is when an eviction ended its last admission.
 	AdmittedAt, UnadmittedAt time.Time
 	// StartedAt is zero until its pods are ready or, where Kueue does not report that, until it is admitted.
-	StartedAt time.Time
-	RequeueAt time.Time
-	// Replaces is the namespace/name of the slice that this elastic scale-up takes over from.
-	Replaces    string
+	StartedAt   time.Time
+	RequeueAt   time.Time
 	PreemptedBy types.UID
-	Record      *Record
 }
 
 var preemptorPattern = regexp.MustCompile(`\(UID: ([^,)]+)`)

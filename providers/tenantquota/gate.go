@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 
+	"sluice.dev/sluice/internal/alike"
 	"sluice.dev/sluice/internal/expr"
 	"sluice.dev/sluice/providers"
 )
@@ -17,6 +18,7 @@ func Type() providers.Type { return providers.Type{Name: "tenantQuota", New: new
 type gate struct {
 	tenant *expr.Program[string]
 	limits limits
+	needs  alike.Pool[*need]
 }
 
 func newGate(config providers.Config) (providers.Gate, error) {
@@ -29,7 +31,7 @@ func newGate(config providers.Config) (providers.Gate, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &gate{tenant, limits}, nil
+	return &gate{tenant, limits, alike.NewPool[*need]()}, nil
 }
 
 // Key is empty: all that the gate needs is in the ledger.
@@ -60,13 +62,15 @@ func (g *gate) needOf(workload *providers.Workload) *need {
 			return &need{err: errors.New("tenant is empty")}
 		}
 		n := &need{tenant: tenant}
+		var amounts []float64
 		for _, l := range g.limits.of(tenant) {
-			if amount := l.usedBy(workload); amount > 0 {
+			amount := l.usedBy(workload)
+			if amounts = append(amounts, amount); amount > 0 {
 				n.limits = append(n.limits, l)
 				n.claims = append(n.claims, providers.Claim{Pool: l.pool, Part: tenant, Amount: amount})
 			}
 		}
-		return n
+		return g.needs.Share(fmt.Sprint(amounts, tenant), n)
 	})
 }
 
