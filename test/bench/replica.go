@@ -1,12 +1,13 @@
 package main
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"strconv"
 	"strings"
 
-	"k8s.io/client-go/rest"
+	"github.com/prometheus/procfs"
 
 	"sluice.dev/sluice/test/internal/testbed"
 )
@@ -30,17 +31,15 @@ func (p *replica) metric(words ...string) float64 {
 	return sumSeries(http.DefaultClient, p.metricsURL, words...)
 }
 
-func (p *replica) residentMiB() float64 { return p.metric("process_resident_memory_bytes") / (1 << 20) }
-
-// workloadWrites is the API server's count of all writes to Workloads.
-func (r *rig) workloadWrites() float64 {
-	admin, err := rest.HTTPClientFor(r.bed.Config)
-	must(err)
-	total := 0.0
-	for _, verb := range []string{"APPLY", "PATCH", "PUT"} {
-		total += sumSeries(admin, r.bed.Config.Host+"/metrics", "apiserver_request_total{", `resource="workloads"`, `verb="`+verb+`"`)
+// memory gives the peak too, where the system keeps it.
+func (p *replica) memory() string {
+	words := fmt.Sprintf("%.0f MiB resident", p.metric("process_resident_memory_bytes")/(1<<20))
+	if process, err := procfs.NewProc(p.PID()); err == nil {
+		status, err := process.NewStatus()
+		must(err)
+		words += fmt.Sprintf(", %d at the most", status.VmHWM>>20)
 	}
-	return total
+	return words
 }
 
 func sumSeries(client *http.Client, url string, words ...string) (total float64) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -14,7 +15,11 @@ import (
 	"sluice.dev/sluice/test/internal/testbed"
 )
 
-const backlog = "backlog"
+const (
+	backlog = "backlog"
+	// repeats is for what depends on where a timer happens to stand.
+	repeats = 3
+)
 
 // scale holds a large backlog, and measures what it costs, how it fails over, and what its backoff does to Kueue.
 func (r *rig) scale(count int) {
@@ -52,49 +57,23 @@ func (r *rig) idle(held int) {
 	r.sleep(window)
 	reads = r.reads.Load() - reads
 	made, failed := r.writes(backlog, began)
-	fmt.Printf("%d held, for ten TTLs: %d reads, %d writes, %.1f ms a pass; %.0f MiB resident\n", held, reads, made+failed,
-		1000*(r.sluice.metric("sluice_pass_duration_seconds_sum")-passTime)/(r.sluice.metric("sluice_pass_duration_seconds_count")-passes), r.sluice.residentMiB())
+	fmt.Printf("%d held, for ten TTLs: %d reads, %d writes, %.1f ms a pass; %s\n", held, reads, made+failed,
+		1000*(r.sluice.metric("sluice_pass_duration_seconds_sum")-passTime)/(r.sluice.metric("sluice_pass_duration_seconds_count")-passes), r.sluice.memory())
 }
 
-// failOver counts until the standby has made its first pass.
+// failOver counts until the standby has made a pass that it may act on.
 func (r *rig) failOver(how string, signal syscall.Signal) {
-	standby := r.startReplica()
-	r.sleep(2 * time.Second)
-	began := time.Now()
-	r.sluice.Signal(signal)
-	r.await(func() bool { return standby.metric("sluice_leader") == 1 }, "the standby decides")
-	fmt.Printf("leader %s: the standby decides after %.1fs; %.0f MiB resident\n", how, time.Since(began).Seconds(), standby.residentMiB())
-	r.sluice = standby
-}
-
-// backOff times a queue with no check, beside the backlog at rest and then while all of it is due a Retry.
-func (r *rig) backOff() {
-	const jobs, window = 100, 20 * time.Second
-	must(r.bed.LimitKueue(r.ctx))
-	plain := func(name string, count int) float64 {
-		r.queue(name)
+	var took []float64
+	for range repeats {
+		standby := r.startReplica()
+		r.sleep(2 * time.Second)
 		began := time.Now()
-		r.inParallel(count, func(i int) error { return r.bed.Client.Create(r.ctx, job(name, i)) })
-		r.await(func() bool { started, err := r.bed.Started(r.ctx, name); must(err); return len(started) == count }, "the plain Jobs start")
-		return time.Since(began).Seconds()
+		r.sluice.Signal(signal)
+		r.await(func() bool { return standby.metric("sluice_leader") == 1 }, "the standby decides")
+		r.sluice, took = standby, append(took, time.Since(began).Seconds())
 	}
-	// Kueue looks at every Job again after its restart.
-	plain("warm-up", 1)
-	r.sleep(quiet)
-	before := plain("before", jobs)
-	r.policy(backlog, threshold, "0s")
-	// The edit changes what every message says comes next. Those writes and the first burst of Retries are let pass.
-	r.await(func() bool {
-		told := r.sluice.metric("sluice_decisions_total", `state="Pending"`)
-		r.sleep(quiet)
-		return r.sluice.metric("sluice_decisions_total", `state="Pending"`)-told < 2*quiet.Seconds()
-	}, "the messages are rewritten")
-	began, all, retries := time.Now(), r.workloadWrites(), r.sluice.metric("sluice_decisions_total", `state="Retry"`)
-	r.sleep(window)
-	made, failed := r.writes(backlog, began)
-	fmt.Printf("backoff: %.1f Retries a second, for which Kueue writes to Workloads %.1f times a second\n",
-		(r.sluice.metric("sluice_decisions_total", `state="Retry"`)-retries)/time.Since(began).Seconds(), (r.workloadWrites()-all-float64(made+failed))/time.Since(began).Seconds())
-	fmt.Printf("a queue with no check starts %d Jobs in %.1fs beside the backlog at rest, and %.1fs beside its backoff\n", jobs, before, plain("beside", jobs))
+	slices.Sort(took)
+	fmt.Printf("leader %s: the standby decides after %.1f s; %s\n", how, took, r.sluice.memory())
 }
 
 func (r *rig) fleet(workloads int) {
@@ -117,5 +96,5 @@ func (r *rig) fleet(workloads int) {
 		return r.bed.Client.Create(r.ctx, pod)
 	})
 	r.sleep(quiet)
-	fmt.Printf("with a cloud gate, %d Nodes and %d Pods: %.0f MiB resident\n", nodes, pods, r.sluice.residentMiB())
+	fmt.Printf("with a cloud gate, %d Nodes and %d Pods: %s\n", nodes, pods, r.sluice.memory())
 }

@@ -3,7 +3,6 @@ package e2e
 import (
 	"fmt"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -159,38 +158,4 @@ func TestTwoChecksOfOursAndSomeoneElsesShareAWorkload(t *testing.T) {
 			t.Error(described(wl, unless(false, "had only one of our checks Ready")))
 		}
 	}
-}
-
-func TestOneOfTwoReplicasDecidesAndTheOtherTakesOver(t *testing.T) {
-	s := newScenario(t)
-	if status := sluice.Stop(); status != 0 {
-		t.Errorf("Sluice exited with %d on SIGTERM", status)
-	}
-	defer func() { s.must(sluice.Start(t.Context())) }()
-	replica := func() *testbed.Process {
-		p, err := bed.StartSluice(t.Context(), bed.SluiceBinary(), "--leader-elect=true")
-		s.must(err)
-		return p
-	}
-	deciding := func(p *testbed.Process) func() error {
-		return func() error { return unless(strings.Contains(p.Output(), `"Deciding"`), "%s does not decide", p.Log) }
-	}
-	leader := replica()
-	defer leader.Kill()
-	s.eventually(deciding(leader))
-	standby := replica()
-	defer standby.Stop()
-
-	s.heat(91)
-	s.policy("NAME", thermostat(""))
-	s.queue(testbed.Queue{GPUs: 1})
-	s.submit("train")
-	s.await("train", s.held("temperature: 91"))
-	if deciding(standby)() == nil {
-		t.Error("both replicas decide")
-	}
-	leader.Signal(syscall.SIGINT)
-	s.eventually(deciding(standby))
-	s.heat(60)
-	s.await("train", admitted)
 }

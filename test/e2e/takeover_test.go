@@ -1,0 +1,149 @@
+package e2e
+
+import (
+	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"sluice.dev/sluice/test/internal/testbed"
+)
+
+func logged(p *testbed.Process, words string) func() error {
+	return func() error { return unless(strings.Contains(p.Output(), words), "%s lacks %s", p.Log, words) }
+}
+
+func deciding(p *testbed.Process) func() error { return logged(p, `"Deciding"`) }
+
+func TestOneOfTwoReplicasDecidesAndTheOtherTakesOver(t *testing.T) {
+	s := newScenario(t)
+	if status := sluice.Stop(); status != 0 {
+		t.Errorf("Sluice exited with %d on SIGTERM", status)
+	}
+	defer func() { s.must(sluice.Start(t.Context())) }()
+	replica := func() *testbed.Process {
+		p, err := bed.StartSluice(t.Context(), bed.SluiceBinary(), "--leader-elect=true")
+		s.must(err)
+		return p
+	}
+	leader := replica()
+	defer leader.Kill()
+	s.eventually(deciding(leader))
+	standby := replica()
+	defer standby.Stop()
+
+	s.heat(91)
+	s.policy("NAME", thermostat(""))
+	s.queue(testbed.Queue{GPUs: 1})
+	s.submit("train")
+	s.await("train", s.held("temperature: 91"))
+	if deciding(standby)() == nil {
+		t.Error("both replicas decide")
+	}
+	leader.Signal(syscall.SIGINT)
+	s.eventually(deciding(standby))
+	s.heat(60)
+	s.await("train", admitted)
+}
+
+// A laggingAPI stands before the API server, and holds the watch of whole Workloads back while lag is locked.
+type laggingAPI struct {
+	kubeconfig string
+	lag        sync.Mutex
+}
+
+type laggingBody struct {
+	io.ReadCloser
+	lag *sync.Mutex
+}
+
+func (b laggingBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	b.lag.Lock()
+	defer b.lag.Unlock()
+	return n, err
+}
+
+func (s *scenario) laggingAPI(streamsLists bool) *laggingAPI {
+	path, err := bed.KubeconfigFor(s.Context(), testbed.Namespace, "sluice")
+	s.must(err)
+	config, err := clientcmd.BuildConfigFromFlags("", path)
+	s.must(err)
+	transport, err := rest.TransportFor(config)
+	s.must(err)
+	upstream, err := url.Parse(config.Host)
+	s.must(err)
+	api := &laggingAPI{kubeconfig: filepath.Join(s.TempDir(), "kubeconfig")}
+	proxy := &httputil.ReverseProxy{
+		Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(upstream) }, Transport: transport, FlushInterval: -1, ErrorLog: log.New(io.Discard, "", 0),
+		ModifyResponse: func(resp *http.Response) error {
+			if r := resp.Request; strings.HasSuffix(r.URL.Path, "/workloads") && !strings.Contains(r.Header.Get("Accept"), "PartialObjectMetadata") {
+				resp.Body = laggingBody{resp.Body, &api.lag}
+			}
+			return nil
+		},
+	}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !streamsLists && r.URL.Query().Has("sendInitialEvents") {
+			http.Error(w, "sendInitialEvents is forbidden for watch unless the WatchList feature gate is enabled", http.StatusUnprocessableEntity)
+			return
+		}
+		proxy.ServeHTTP(w, r)
+	}))
+	s.Cleanup(server.Close)
+	s.must(os.WriteFile(api.kubeconfig, fmt.Appendf(nil,
+		"{clusters: [{name: a, cluster: {server: %q}}], contexts: [{name: a, context: {cluster: a}}], current-context: a}", server.URL), 0o600))
+	return api
+}
+
+func TestANewLeaderWhoseCacheLagsDoesNotGrantTheSameRoomAgain(t *testing.T) {
+	for name, streamsLists := range map[string]bool{"lists are streamed": true, "lists are not streamed": false} {
+		t.Run(name, func(t *testing.T) {
+			s := newScenario(t)
+			sluice.Stop()
+			defer func() { s.must(sluice.Start(t.Context())) }()
+			leader, err := bed.StartSluice(t.Context(), bed.SluiceBinary(), "--leader-elect=true")
+			s.must(err)
+			defer leader.Stop()
+			s.free(0)
+			s.class("NAME", 100)
+			s.policy("NAME", licences("1", "1h"))
+			s.queue(testbed.Queue{GPUs: 8})
+			s.submit("patient")
+			s.await("patient", s.held("0 free"))
+			api := s.laggingAPI(streamsLists)
+			standby, err := bed.StartSluice(t.Context(), bed.SluiceBinary(), "--leader-elect=true", "--kubeconfig="+api.kubeconfig)
+			s.must(err)
+			defer standby.Stop()
+
+			api.lag.Lock()
+			catchUp := sync.OnceFunc(api.lag.Unlock)
+			defer catchUp()
+			s.submit("urgent", priority(s.name))
+			s.await("urgent", s.held("0 free"))
+			s.free(1)
+			s.await("urgent", admitted)
+			leader.Stop()
+			s.eventually(logged(standby, "Successfully acquired lease"))
+			// All that the standby has seen is one free seat, and one Job that waits for it.
+			s.remains("patient", 2*time.Second, s.held("0 free"))
+			catchUp()
+			s.eventually(deciding(standby))
+			s.free(2)
+			s.await("patient", admitted)
+		})
+	}
+}
