@@ -16,6 +16,7 @@ import (
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/cloud/internal/account"
+	"sluice.dev/sluice/internal/alike"
 	"sluice.dev/sluice/providers"
 )
 
@@ -39,6 +40,7 @@ type gate struct {
 	endMargin time.Duration
 	pools     map[string]v1alpha1.CloudPool
 	ignored   []string
+	shapes    alike.Pool[*shape]
 	// last is reused while neither the reading nor the fleet changes.
 	last atomic.Pointer[survey]
 }
@@ -49,7 +51,7 @@ func newGate(config providers.Config) (providers.Gate, error) {
 		return nil, errors.New("provider: is not a cloud")
 	}
 	spec := config.Spec.Cloud
-	g := &gate{source: source, scope: "cloud/" + source.Scope(), ttl: config.TTL, ignored: spec.IgnoreQuotas, pools: map[string]v1alpha1.CloudPool{}}
+	g := &gate{source: source, scope: "cloud/" + source.Scope(), ttl: config.TTL, ignored: spec.IgnoreQuotas, shapes: alike.NewPool[*shape](), pools: map[string]v1alpha1.CloudPool{}}
 	var err error
 	if g.endMargin, err = spec.EndMargin.Or(defaultEndMargin); err != nil {
 		return nil, fmt.Errorf("endMargin: %w", err)

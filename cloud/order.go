@@ -110,7 +110,7 @@ func (g *gate) shapeOf(set *providers.PodSet) (*shape, error) {
 	where, _ := json.Marshal([]any{fmt.Sprint(s.pool), s.NodeSelector, s.NodeAffinity, s.Tolerations})
 	size, _ := json.Marshal([]any{s.Requests, s.allocatable, s.Solitary})
 	s.where, s.key = unique.Make(string(where)), unique.Make(string(where)+string(size))
-	return s, nil
+	return g.shapes.Share(s.key.Value(), s), nil
 }
 
 func allocatableOf(entry v1alpha1.CloudPool) providers.Resources {

@@ -167,27 +167,33 @@ func (p *pass) reasonKeys(keys []reasonKey, t *tracked, findings []Finding) []re
 	return keys
 }
 
-// alreadySaid reports whether the Workload's entries stand as they should for p.keys.
+// toldAReason reports whether the entries of a held Workload are in the right states, with some message.
+func (t *tracked) toldAReason() bool {
+	return !slices.ContainsFunc(t.ours, func(e entry) bool {
+		return t.owedShadowReady(e) || !e.policy.Shadow && (e.state.State == kueue.CheckStateReady || e.state.Message == "")
+	})
+}
+
+// alreadySaid reports whether those messages are right for p.keys.
 func (p *pass) alreadySaid(t *tracked, findings []Finding) bool {
-	for _, e := range t.ours {
-		if t.owedShadowReady(e) || !e.policy.Shadow && e.state.State == kueue.CheckStateReady {
-			return false
-		}
-	}
 	remembered := slices.EqualFunc(t.ours, t.said.messages, func(e entry, message string) bool { return e.state.Message == message })
 	if remembered && slices.Equal(p.keys, t.said.keys) {
 		return true
 	}
-	// After a restart the reasons are forgotten. A message that differs only in its numbers is taken to have the same.
+	// Making a message is most of a pass's work, so it is not done again and again for those whose turn is far off.
+	if remembered && t.object.Record == nil && len(p.planned[Reword]) == maxPlanned {
+		return false
+	}
 	for _, e := range t.ours {
 		if e.policy.Shadow {
 			continue
 		}
-		if e.state.Message == "" || remembered && len(p.planned[Explain]) == maxPlanned {
-			return false
-		}
 		message := p.pendingMessage(t, e, findings)
-		if remembered && message != e.state.Message || text.WithoutNumbers(message) != text.WithoutNumbers(e.state.Message) {
+		// After a restart the reasons are forgotten. A message that differs only in its numbers is taken to have the same.
+		if message != e.state.Message && (remembered || text.WithoutNumbers(message) != text.WithoutNumbers(e.state.Message)) {
+			if !remembered {
+				t.said = saidBy(nil, t, t.object.Checks)
+			}
 			return false
 		}
 	}

@@ -83,3 +83,25 @@ func TestAShadowCheckBesideItLeavesTheReasonsOfABackoffCurrent(t *testing.T) {
 	}
 	w.wantMessage("train", "heat: unknown", "Backing off (attempt 1)")
 }
+
+func TestAFirstReasonDoesNotWaitBehindABacklogOfNewOnes(t *testing.T) {
+	w := onePolicy(t, coolGate, "")
+	w.read(91)
+	for i := range 300 {
+		w.submit("a", fmt.Sprint(i), 1, "check")
+	}
+	w.settle()
+	w.now = w.now.Add(time.Second)
+	w.restart()
+	w.readSeries(func(*policy.Gate) model.Vector { return nil })
+	w.submit("a", "newest", 1, "check")
+	w.deliver(1)
+	w.engine.Decide(w.now)
+	if first, _ := w.engine.Next(w.now); first.Workload.Name != "newest" {
+		t.Errorf("the first write is to %s", first.Workload.Name)
+	}
+	if writes := w.settle(); writes != 300 {
+		t.Errorf("%d writes gave the backlog its new reason", writes)
+	}
+	w.wantMessage("299", "heat: unknown")
+}

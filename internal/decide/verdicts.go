@@ -83,8 +83,14 @@ func (p *pass) tooSoonToSay(t *tracked, findings []Finding) bool {
 // explain keeps our entries Pending with every reason. It reports whether they say so already.
 func (p *pass) explain(t *tracked, findings []Finding, kind Kind) bool {
 	p.keys = p.reasonKeys(p.keys[:0], t, findings)
-	if kind == Explain && p.alreadySaid(t, findings) {
-		return true
+	if kind == Explain && t.toldAReason() {
+		if p.alreadySaid(t, findings) {
+			return true
+		}
+		// One that has been through a Retry may still say that it backs off, and pacing keeps those few.
+		if t.object.Record == nil {
+			kind = Reword
+		}
 	}
 	p.plan(t, kind, func(action *Action) {
 		for _, e := range t.ours {

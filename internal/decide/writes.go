@@ -29,6 +29,8 @@ const (
 	Retry
 	// Explain says why a Workload waits.
 	Explain
+	// Reword gives a new reason to a Workload that has one. A whole backlog can be due that at once.
+	Reword
 	kinds
 )
 
