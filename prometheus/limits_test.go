@@ -17,8 +17,8 @@ func TestAReplyPastALimitIsRefusedInBoundedMemory(t *testing.T) {
 		answer http.HandlerFunc
 		words  string
 	}{
-		"endless":           {gatetest.Endless(false), "larger than 16 MiB"},
-		"highly compressed": {gatetest.Endless(true), "larger than 16 MiB"},
+		"endless":           {gatetest.Endless("", false), "larger than 16 MiB"},
+		"highly compressed": {gatetest.Endless("", true), "larger than 16 MiB"},
 		"tiny series":       {gatetest.Filled(head, tinySeries+",", tinySeries+tail), tooManyValues},
 		"small series":      {gatetest.Filled(head, tinySeries+","+strings.Repeat(" ", 30), tinySeries+tail), "more than 50,000 series"},
 		"an endless value":  {gatetest.Filled(head+`{"value":[`, "0,", "0]}"+tail), tooManyValues},

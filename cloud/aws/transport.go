@@ -21,7 +21,11 @@ func (t checkedTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	body := bufio.NewReader(resp.Body)
 	// The root element, such as DescribeInstancesResponse, comes well within this.
-	if start, _ := body.Peek(256); !bytes.Contains(start, []byte("Response")) {
+	start, err := body.Peek(256)
+	if unread := err != nil && !errors.Is(err, io.EOF); unread {
+		return resp, nil //nolint:nilerr // The SDK meets the same error as it reads.
+	}
+	if !bytes.Contains(start, []byte("Response")) {
 		return nil, errors.Join(errNotAWS, resp.Body.Close())
 	}
 	resp.Body = struct {

@@ -30,14 +30,15 @@ func Filled(head, item, tail string) http.HandlerFunc {
 	}
 }
 
-// Endless answers with spaces until the client hangs up.
-func Endless(compressed bool) http.HandlerFunc {
+// Endless answers with head, and then spaces until the client hangs up.
+func Endless(head string, compressed bool) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		out := io.Writer(w)
 		if compressed {
 			w.Header().Set("Content-Encoding", "gzip")
 			out, _ = gzip.NewWriterLevel(w, gzip.BestSpeed)
 		}
+		_, _ = io.WriteString(out, head)
 		for spaces := []byte(strings.Repeat(" ", 64<<10)); ; {
 			if _, err := out.Write(spaces); err != nil {
 				return

@@ -17,8 +17,8 @@ func TestAReplyPastALimitIsRefusedInBoundedMemory(t *testing.T) {
 		answer http.HandlerFunc
 		words  string
 	}{
-		"endless":           {gatetest.Endless(false), "larger than 16 MiB"},
-		"highly compressed": {gatetest.Endless(true), "larger than 16 MiB"},
+		"endless":           {gatetest.Endless("", false), "larger than 16 MiB"},
+		"highly compressed": {gatetest.Endless("", true), "larger than 16 MiB"},
 		"tiny numbers":      {gatetest.Filled("[", "0,", "0]"), "more than 250,000 JSON values"},
 		"tiny objects":      {gatetest.Filled("[", `{"":0},`, "0]"), "more than 250,000 JSON values"},
 		"deep nesting":      {gatetest.Filled("", "[", ""), "more than 250,000 JSON values"},

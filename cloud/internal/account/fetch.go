@@ -1,6 +1,7 @@
 package account
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -20,6 +21,9 @@ const (
 	SignInTimeout = 10 * time.Second
 
 	maxReplyBytes = 16 << 20
+	// maxReplyItems counts JSON objects and EC2's list items, since an SDK makes some 900 bytes of an empty one.
+	// Real ones take so many bytes that the other limit comes first.
+	maxReplyItems = 200_000
 )
 
 // TooManyPages is the error of a listing that passed MaxPages.
@@ -60,14 +64,28 @@ func NewTransport() Transport {
 	return Transport{&http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 8, IdleConnTimeout: 90 * time.Second}}
 }
 
-// RoundTrip implements http.RoundTripper.
+var errTooManyItems = errors.New("too many items")
+
+// RoundTrip has the whole reply before an SDK decodes any. A refusal comes when the body is read, so that it is not retried.
 func (t Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	resp, err := t.Transport.RoundTrip(req)
-	if err == nil {
-		resp.Body = http.MaxBytesReader(nil, resp.Body, maxReplyBytes)
+	if err != nil {
+		return nil, err
 	}
-	return resp, err
+	body, err := io.ReadAll(http.MaxBytesReader(nil, resp.Body, maxReplyBytes))
+	_ = resp.Body.Close()
+	if err == nil && bytes.Count(body, []byte("{"))+bytes.Count(body, []byte("<item")) > maxReplyItems {
+		err = errTooManyItems
+	}
+	if resp.Body = io.NopCloser(bytes.NewReader(body)); err != nil {
+		resp.Body = io.NopCloser(failedRead{err})
+	}
+	return resp, nil
 }
+
+type failedRead struct{ err error }
+
+func (f failedRead) Read([]byte) (int, error) { return 0, f.err }
 
 // Client follows no redirect, which could take credentials elsewhere.
 func Client(transport http.RoundTripper) *http.Client {
@@ -80,6 +98,8 @@ func Summarize(call string, err error) string {
 	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
 	case tooLarge:
 		return "the reply to " + call + " is larger than 16 MiB"
+	case errors.Is(err, errTooManyItems):
+		return "the reply to " + call + " has more than 200,000 items"
 	case errors.As(err, &timeout) && timeout.Timeout():
 		return call + " was not answered in time"
 	case errors.Is(err, io.ErrUnexpectedEOF):

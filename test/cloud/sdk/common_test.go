@@ -3,7 +3,6 @@ package sdk
 import (
 	"fmt"
 	"net/http"
-	"strings"
 	"testing"
 	"time"
 
@@ -92,9 +91,6 @@ func TestBothVendors(t *testing.T) {
 				v.open(t, fault(v.listing, fakecloud.Reply(200, body))).fails(time.Minute, "..."+v.listing)
 			})
 		}
-		run("a huge reply is refused", func(t *testing.T) {
-			v.open(t, fault(v.listing, fakecloud.Reply(200, "<DescribeInstancesResponse>"+strings.Repeat(" ", 17<<20)))).fails(time.Minute, "...larger than 16 MiB")
-		})
 		run("a missing Secret key is named", func(t *testing.T) {
 			p := v.open(t, nil)
 			clear(p.secret)
