@@ -122,7 +122,9 @@ func (e *Engine) update(t *tracked, wl *workload.Digest, now time.Time) {
 		if !t.admittedAt.IsZero() {
 			e.depart(t.object, t.admittedAt)
 		}
-		t.admittedAt = sharpen(wl.AdmittedAt, now)
+		if t.admittedAt = sharpen(wl.AdmittedAt, now); !t.admittedAt.IsZero() && now.Sub(t.admittedAt) < rushEndsAfter {
+			e.pace.sawStart(now)
+		}
 	} else if !wl.UnadmittedAt.IsZero() && !wl.UnadmittedAt.Equal(t.object.UnadmittedAt) {
 		// It started and was evicted unseen, as before a restart. Its start was no later than this.
 		e.depart(wl, sharpen(wl.UnadmittedAt, now))

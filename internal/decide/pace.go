@@ -16,19 +16,49 @@ const (
 	wakeCost = 2
 )
 
-type pace struct{ *rate.Limiter }
+// At its limit Kueue starts about 13 Jobs a second. In a rush, which is well on the way to that, Retries pause.
+const (
+	rushStartsPerSecond = 5
+	rushAfterStarts     = 10
+	rushEndsAfter       = 2 * time.Second
+	// A cluster that is always so busy has a Kueue with a higher limit, and needs its quota back like any other.
+	longestPause = time.Minute
+)
 
-func newPace() pace { return pace{rate.NewLimiter(kueueRequestsPerSecond, kueueRequestBurst)} }
+type pace struct {
+	requests, starts    *rate.Limiter
+	rushBegan, rushEnds time.Time
+}
 
-func (p pace) allow(kind Kind, now time.Time) bool {
+func newPace() pace {
+	return pace{requests: rate.NewLimiter(kueueRequestsPerSecond, kueueRequestBurst), starts: rate.NewLimiter(rushStartsPerSecond, rushAfterStarts)}
+}
+
+func (p *pace) allow(kind Kind, now time.Time) bool {
 	switch kind {
 	case Retry:
-		return p.AllowN(now, retryCost)
+		return p.requests.AllowN(now, retryCost)
 	case Wake:
-		return p.AllowN(now, wakeCost)
+		return p.requests.AllowN(now, wakeCost)
 	default:
 		return true
 	}
 }
 
-func (p pace) retriesAffordable(now time.Time) int { return int(p.TokensAt(now)) / retryCost }
+// sawStart is told of every admission, in any queue.
+func (p *pace) sawStart(now time.Time) {
+	if p.starts.AllowN(now, 1) {
+		return
+	}
+	if now.After(p.rushEnds) {
+		p.rushBegan = now
+	}
+	p.rushEnds = now.Add(rushEndsAfter)
+}
+
+func (p *pace) retriesAffordable(now time.Time) int {
+	if now.Before(p.rushEnds) && now.Sub(p.rushBegan) < longestPause {
+		return 0
+	}
+	return int(p.requests.TokensAt(now)) / retryCost
+}
