@@ -8,15 +8,13 @@ import (
 
 // backOff times a queue with no check beside the backlog: at rest, while its messages change, and while all of it is due a Retry.
 func (r *rig) backOff() {
-	kueueMetrics, err := r.bed.LimitKueue(r.ctx)
-	must(err)
-	requests := func() float64 { return sumSeries(kueueMetrics.Client, kueueMetrics.URL, "rest_client_requests_total{") }
+	must(r.bed.LimitKueue(r.ctx))
 	decisions := func(state string) func() float64 {
-		return func() float64 { return r.sluice.metric("sluice_decisions_total", `state="`+state+`"`) }
+		return func() float64 { return r.sluice.decisions(state) }
 	}
 	// Kueue looks at every Job again after its restart.
 	r.plainBurst("warm-up", 1)
-	r.await(func() bool { return r.rates(quiet, requests)[0] < 2 }, "Kueue is at rest")
+	r.await(func() bool { return r.rates(quiet, r.kueueWrites)[0] < 2 }, "Kueue is at rest")
 	fmt.Println("a queue with no check, beside the backlog at rest:", r.plainBursts("rest"))
 
 	// This edit changes what every message says comes next.
@@ -25,8 +23,8 @@ func (r *rig) backOff() {
 	r.await(func() bool { return r.rates(quiet, decisions("Pending"))[0] < 3 }, "the messages are rewritten")
 	// The first delays must end, as half of a Retry's cost is the next reservation.
 	r.sleep(time.Minute)
-	rates := r.rates(time.Minute, decisions("Retry"), requests)
-	fmt.Printf("backoff: %.2f Retries a second, and Kueue makes %.1f requests a second\n", rates[0], rates[1])
+	rates := r.rates(time.Minute, decisions("Retry"), r.kueueWrites)
+	fmt.Printf("backoff: %.2f Retries a second, and Kueue writes %.1f times a second\n", rates[0], rates[1])
 	fmt.Println("a queue with no check, beside that backoff:", r.plainBursts("backoff"))
 	fmt.Println("after all that:", r.sluice.memory())
 }

@@ -4,10 +4,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"strconv"
-	"strings"
 
 	"github.com/prometheus/procfs"
+	"k8s.io/client-go/rest"
 
 	"sluice.dev/sluice/test/internal/testbed"
 )
@@ -26,9 +27,13 @@ func (r *rig) startReplica() *replica {
 	return &replica{process, "http://" + address + "/metrics"}
 }
 
-// metric sums the series whose lines contain all the words.
-func (p *replica) metric(words ...string) float64 {
-	return sumSeries(http.DefaultClient, p.metricsURL, words...)
+// metric sums the series whose lines match.
+func (p *replica) metric(pattern string) float64 {
+	return sumSeries(http.DefaultClient, p.metricsURL, pattern)
+}
+
+func (p *replica) decisions(state string) float64 {
+	return p.metric(`sluice_decisions_total\{.*state="` + state + `"`)
 }
 
 // memory gives the peak too, where the system keeps it.
@@ -42,20 +47,28 @@ func (p *replica) memory() string {
 	return words
 }
 
-func sumSeries(client *http.Client, url string, words ...string) (total float64) {
+// kueueWrites is the API server's count. Sluice only ever patches Workloads, which Kueue does by APPLY, and its
+// events are of another group.
+func (r *rig) kueueWrites() float64 {
+	admin, err := rest.HTTPClientFor(r.bed.Config)
+	must(err)
+	return sumSeries(admin, r.bed.Config.Host+"/metrics",
+		`apiserver_request_total\{.*(resource="workloads".*verb="(POST|PUT|APPLY)"|(group="",resource="events"|resource="(jobs|clusterqueues|localqueues)").*verb="(POST|PUT|APPLY|PATCH)")`)
+}
+
+// sumSeries fails if no series matches, since that must not pass for a count of 0.
+func sumSeries(client *http.Client, url, pattern string) (total float64) {
 	resp, err := client.Get(url)
 	must(err)
 	defer func() { _ = resp.Body.Close() }()
 	page, err := io.ReadAll(resp.Body)
 	must(err)
-lines:
-	for line := range strings.Lines(string(page)) {
-		for _, word := range words {
-			if line[0] == '#' || !strings.Contains(line, word) {
-				continue lines
-			}
-		}
-		value, err := strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndex(line, " "):]), 64)
+	series := regexp.MustCompile(`(?m)^(?:`+pattern+`).* (\S+)$`).FindAllStringSubmatch(string(page), -1)
+	if len(series) == 0 {
+		must(fmt.Errorf("%s has no series like %s", url, pattern))
+	}
+	for _, match := range series {
+		value, err := strconv.ParseFloat(match[len(match)-1], 64)
 		must(err)
 		total += value
 	}

@@ -26,11 +26,13 @@ func (r *rig) scale(count int) {
 	must(r.prometheus.Set(r.ctx, backlog, 0))
 	r.policy(backlog, threshold, "Forever")
 	r.queue(backlog, backlog)
+	// Sluice has then made the policy's series.
+	r.sleep(quiet)
 	submitted := 0
 	for _, size := range []int{1, count} {
 		r.inParallel(size-submitted, func(i int) error { return r.submitLarge(submitted + i) })
 		submitted = size
-		r.await(func() bool { return int(r.sluice.metric("sluice_decisions_total", `state="Pending"`)) >= size }, "all are held")
+		r.await(func() bool { return int(r.sluice.decisions("Pending")) >= size }, "all are held")
 		r.sleep(2 * time.Second)
 		r.idle(size)
 	}

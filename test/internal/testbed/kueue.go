@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,7 +15,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 )
@@ -61,25 +59,14 @@ func (b *Bed) startKueue(ctx context.Context) error {
 	return err
 }
 
-// An Endpoint is a URL, and a client that may get it.
-type Endpoint struct {
-	URL    string
-	Client *http.Client
-}
-
-// LimitKueue restarts Kueue with the client limits that it ships with, and returns its metrics.
-func (b *Bed) LimitKueue(ctx context.Context) (Endpoint, error) {
-	configuration, readErr := os.ReadFile(b.path("kueue.yaml"))
-	// Kueue makes up the certificate of its metrics as it starts.
-	admin, err := rest.HTTPClientFor(&rest.Config{BearerToken: b.Config.BearerToken, TLSClientConfig: rest.TLSClientConfig{Insecure: true}})
-	if err := errors.Join(readErr, err); err != nil {
-		return Endpoint{}, err
+// LimitKueue restarts Kueue with the client limits that it ships with.
+func (b *Bed) LimitKueue(ctx context.Context) error {
+	configuration, err := os.ReadFile(b.path("kueue.yaml"))
+	if err != nil {
+		return err
 	}
-	address := FreeAddress()
-	limited := strings.NewReplacer("qps: -1", "qps: 50", `bindAddress: "0"`, "bindAddress: "+strconv.Quote(address)).Replace(string(configuration))
 	b.Kueue.Stop()
-	metrics := Endpoint{"https://" + address + "/metrics", admin}
-	return metrics, errors.Join(b.write("kueue.yaml", limited), b.Kueue.Start(ctx))
+	return errors.Join(b.write("kueue.yaml", strings.Replace(string(configuration), "qps: -1", "qps: 50", 1)), b.Kueue.Start(ctx))
 }
 
 // kueueReady does the kubelet's job of mounting the Secret, and then tries a write that goes through a webhook.
