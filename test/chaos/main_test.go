@@ -9,7 +9,6 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"os"
 	"testing"
 	"time"
 
@@ -30,25 +29,11 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	ctx, cancel := context.WithCancel(context.Background())
-	status := 1
-	if err := start(ctx); err != nil {
-		fmt.Println(err)
-	} else {
-		status = m.Run()
-	}
-	cancel()
-	kubelets.Wait()
-	if bed.Stop(status != 0); status != 0 {
-		fmt.Println("The logs are in", bed.Dir)
-	}
-	os.Exit(status)
+	testbed.RunSuite(m, start, func() error { kubelets.Wait(); return nil })
 }
 
-func start(ctx context.Context) (err error) {
-	if bed, err = testbed.Start(ctx, testbed.Options{}); err != nil {
-		return err
-	}
+func start(ctx context.Context, started *testbed.Bed) (err error) {
+	bed = started
 	if prometheus, err = bed.StartPrometheus(ctx, seatMeter.serve(ctx)); err != nil {
 		return err
 	}

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -44,22 +43,11 @@ spec:
 var bed *testbed.Bed
 
 func TestMain(m *testing.M) {
-	status := 1
-	if err := start(context.Background()); err != nil {
-		fmt.Println(err)
-	} else {
-		status = m.Run()
-	}
-	if bed.Stop(status != 0); status != 0 {
-		fmt.Println("The logs are in", bed.Dir)
-	}
-	os.Exit(status)
+	testbed.RunSuite(m, start, nil)
 }
 
-func start(ctx context.Context) (err error) {
-	if bed, err = testbed.Start(ctx, testbed.Options{}); err != nil {
-		return err
-	}
+func start(ctx context.Context, started *testbed.Bed) (err error) {
+	bed = started
 	manifests := `{apiVersion: v1, kind: Namespace, metadata: {name: ` + namespace + `, labels: {pod-security.kubernetes.io/enforce: restricted}}}` + "\n"
 	for _, kind := range []string{"ServiceMonitor", "PrometheusRule"} {
 		manifests += fmt.Sprintf(operatorKind, kind, strings.ToLower(kind))

@@ -22,6 +22,12 @@ spec:
   template: {spec: {containers: [{name: main, image: busybox, resources: {limits: {nvidia.com/gpu: 5}}}]}}
 `
 
+func check(t *testing.T, files string) *exec.Cmd {
+	cmd := exec.CommandContext(t.Context(), bed.SluiceBinary(), "check", "-f", "-")
+	cmd.Env, cmd.Stdin = bed.Env(), strings.NewReader(files)
+	return cmd
+}
+
 func TestCheckPrintsTheArithmeticForAJobFile(t *testing.T) {
 	t.Parallel()
 	cloud := fakecloud.NewAWS("us-east-1")
@@ -37,8 +43,7 @@ func TestCheckPrintsTheArithmeticForAJobFile(t *testing.T) {
 			s.Limits[fakecloud.OnDemandP] = test.limit
 			s.Instances = []fakecloud.Instance{{ID: "i-1", Machine: "p5.48xlarge"}, {ID: "i-2", Machine: "p5.48xlarge"}, {ID: "i-3", Machine: "p5.48xlarge"}}
 		})
-		cmd := exec.CommandContext(t.Context(), bed.SluiceBinary(), "check", "-f", "-")
-		cmd.Env, cmd.Stdin = sluice.Env, strings.NewReader(cloud.Manifests("aws")+checkedFiles)
+		cmd := check(t, cloud.Manifests("aws")+checkedFiles)
 		if output, err := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != test.status || !strings.Contains(string(output), test.want) {
 			t.Errorf("%v\n%s", err, output)
 		}
@@ -51,9 +56,7 @@ func TestCheckPointsOutAPoolWhoseFlavorIsNotAmongTheFiles(t *testing.T) {
 	defer cloud.Close()
 	for flavor, missing := range map[string]bool{"h10": true, "h100": false} {
 		files := strings.Replace(checkedFiles, "cloud: {}", "cloud: {pools: [{flavor: "+flavor+", instanceType: p5.48xlarge}]}", 1)
-		cmd := exec.CommandContext(t.Context(), bed.SluiceBinary(), "check", "-f", "-")
-		cmd.Env, cmd.Stdin = sluice.Env, strings.NewReader(cloud.Manifests("aws")+files)
-		if output, _ := cmd.CombinedOutput(); strings.Contains(string(output), `ResourceFlavor "`+flavor+`" does not exist`) != missing {
+		if output, _ := check(t, cloud.Manifests("aws")+files).CombinedOutput(); strings.Contains(string(output), `ResourceFlavor "`+flavor+`" does not exist`) != missing {
 			t.Errorf("with a pool for %s:\n%s", flavor, output)
 		}
 	}

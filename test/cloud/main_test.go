@@ -4,9 +4,6 @@ package cloud
 
 import (
 	"context"
-	"fmt"
-	"os"
-	"strings"
 	"sync"
 	"testing"
 
@@ -22,25 +19,11 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	ctx, cancel := context.WithCancel(context.Background())
-	status := 1
-	if err := start(ctx); err != nil {
-		fmt.Println(err)
-	} else if status = m.Run(); strings.Contains(sluice.Output(), "forbidden") {
-		fmt.Println("FAIL: Sluice lacks a permission; see", sluice.Log)
-		status = 1
-	}
-	cancel()
-	if bed.Stop(status != 0); status != 0 {
-		fmt.Println("The logs are in", bed.Dir)
-	}
-	os.Exit(status)
+	testbed.RunSuite(m, start, func() error { return sluice.HadEveryPermission() })
 }
 
-func start(ctx context.Context) (err error) {
-	if bed, err = testbed.Start(ctx, testbed.Options{}); err != nil {
-		return err
-	}
+func start(ctx context.Context, started *testbed.Bed) (err error) {
+	bed = started
 	if history, err = bed.Record(ctx); err != nil {
 		return err
 	}

@@ -104,7 +104,7 @@ func (s *scenario) restart() {
 	defer restarting.Unlock()
 	sluice.Kill()
 	// From here on it lists Nodes and Pods in pages, as it must where the API server cannot stream them.
-	sluice.Env = append(slices.Clip(sluice.Env), "KUBE_FEATURE_WatchListClient=false")
+	sluice.Env = append(bed.Env(), "KUBE_FEATURE_WatchListClient=false")
 	s.must(sluice.Start(context.WithoutCancel(s.Context())))
 }
 

@@ -214,3 +214,23 @@ func TestAWrongExampleInTheDocsIsCaught(t *testing.T) {
 		}
 	}
 }
+
+func TestThePluginPageShowsTheCodeThatIsBuilt(t *testing.T) {
+	read := func(name string) string {
+		text, err := fs.ReadFile(os.DirFS(bed.Root), name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(text)
+	}
+	source := read("test/plugin/main.go") + read("test/plugin/switch.go")
+	blocks := regexp.MustCompile("(?ms)^```go\n(.*?)^```").FindAllStringSubmatch(read("docs/plugins.md"), -1)
+	if len(blocks) == 0 {
+		t.Fatal("found no Go in the page")
+	}
+	for _, block := range blocks {
+		if !strings.Contains(source, block[1]) {
+			t.Errorf("test/plugin does not have this:\n%s", block[1])
+		}
+	}
+}

@@ -37,12 +37,14 @@ func (b *Bed) Run(ctx context.Context, program string, ready func(context.Contex
 	}
 	b.mu.Lock()
 	log := filepath.Join(b.Dir, fmt.Sprintf("%s-%d.log", filepath.Base(program), len(b.processes)))
-	// Nothing of the caller's environment, so that no proxy, kubeconfig or cloud credential can lead off this machine.
-	p := &Process{Log: log, Path: program, Args: args, Env: []string{"HOME=" + b.Dir, "AWS_EC2_METADATA_DISABLED=true"}, ready: ready}
+	p := &Process{Log: log, Path: program, Args: args, Env: b.Env(), ready: ready}
 	b.processes = append(b.processes, p)
 	b.mu.Unlock()
 	return p, p.Start(ctx)
 }
+
+// Env has nothing of the caller's environment, so that no proxy, kubeconfig or cloud credential can lead off this machine.
+func (b *Bed) Env() []string { return []string{"HOME=" + b.Dir, "AWS_EC2_METADATA_DISABLED=true"} }
 
 // Start runs the program and waits until it is ready.
 func (p *Process) Start(ctx context.Context) error {
