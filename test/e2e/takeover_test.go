@@ -16,8 +16,11 @@ import (
 	"testing"
 	"time"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"sluice.dev/sluice/test/internal/testbed"
 )
@@ -50,8 +53,14 @@ func TestOneOfTwoReplicasDecidesAndTheOtherTakesOver(t *testing.T) {
 	s.queue(testbed.Queue{GPUs: 1})
 	s.submit("train")
 	s.await("train", s.held("temperature: 91"))
-	if deciding(standby)() == nil {
-		t.Error("both replicas decide")
+	// The standby looks at the Lease more often than the leader, and so is the first to miss it.
+	lease := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: testbed.Namespace, Name: "sluice"}}
+	for range 2 {
+		s.must(bed.Client.Delete(t.Context(), lease))
+		s.eventually(func() error { return bed.Client.Get(t.Context(), client.ObjectKeyFromObject(lease), lease) })
+	}
+	if logged(standby, "Successfully acquired lease")() == nil {
+		t.Error("both replicas lead")
 	}
 	leader.Signal(syscall.SIGINT)
 	s.eventually(deciding(standby))

@@ -3,6 +3,7 @@ package lease
 
 import (
 	"context"
+	"errors"
 	"os"
 	"sync/atomic"
 	"time"
@@ -31,6 +32,8 @@ const (
 type Lock struct {
 	resourcelock.Interface
 	renewed atomic.Pointer[time.Time]
+	// rivalSeen is when the Lease was last read, if another replica held it then and this one has not since.
+	rivalSeen atomic.Pointer[time.Time]
 }
 
 // New returns the lock in the given namespace.
@@ -65,28 +68,52 @@ func (l *Lock) Held() bool {
 	return renewed != nil && time.Since(*renewed) < renewDeadline
 }
 
-// Create implements resourcelock.Interface.
-func (l *Lock) Create(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
-	return l.write(ctx, record, l.Interface.Create)
-}
+var errRival = errors.New("another replica holds the Lease, or did a moment ago")
 
-// Update implements resourcelock.Interface.
-func (l *Lock) Update(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
-	return l.write(ctx, record, l.Interface.Update)
-}
-
-func (l *Lock) write(ctx context.Context, record resourcelock.LeaderElectionRecord, send func(context.Context, resourcelock.LeaderElectionRecord) error) error {
-	began := time.Now()
-	if record.HolderIdentity != l.Identity() {
+// Get implements resourcelock.Interface.
+func (l *Lock) Get(ctx context.Context) (*resourcelock.LeaderElectionRecord, []byte, error) {
+	record, raw, err := l.Interface.Get(ctx)
+	switch {
+	case err != nil:
+	case record.HolderIdentity == "" || record.HolderIdentity == l.Identity():
+		l.rivalSeen.Store(nil)
+	default:
 		l.renewed.Store(nil)
-		return send(ctx, record)
+		l.rivalSeen.Store(new(time.Now()))
 	}
-	if renewed := l.renewed.Load(); renewed != nil && began.Sub(*renewed) < renewPeriod {
-		return nil
+	return record, raw, err
+}
+
+// Create leaves a Lease that someone has deleted to its holder, who does not know yet and is still deciding.
+func (l *Lock) Create(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
+	if seen := l.rivalSeen.Load(); seen != nil && time.Since(*seen) < duration {
+		return errRival
 	}
+	return l.hold(ctx, record, l.Interface.Create)
+}
+
+// Update takes, renews or releases the Lease.
+func (l *Lock) Update(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
+	if record.HolderIdentity == l.Identity() {
+		if renewed := l.renewed.Load(); renewed != nil && time.Since(*renewed) < renewPeriod {
+			return nil
+		}
+		return l.hold(ctx, record, l.Interface.Update)
+	}
+	l.renewed.Store(nil)
+	// The elector goes by what it saw last, and would release the Lease of its successor.
+	if l.rivalSeen.Load() != nil {
+		return errRival
+	}
+	return l.Interface.Update(ctx, record)
+}
+
+func (l *Lock) hold(ctx context.Context, record resourcelock.LeaderElectionRecord, send func(context.Context, resourcelock.LeaderElectionRecord) error) error {
+	began := time.Now()
 	err := send(ctx, record)
 	if err == nil {
 		l.renewed.Store(&began)
+		l.rivalSeen.Store(nil)
 	}
 	return err
 }
