@@ -51,7 +51,6 @@ type Loop struct {
 	cluster  workload.Cluster
 	inbox    inbox
 	stale    map[objects.Topic]bool
-	newest   string
 	results  chan result
 	inFlight int
 	writes   sync.WaitGroup
@@ -106,24 +105,18 @@ func (l *Loop) Run(ctx context.Context) error {
 	return nil
 }
 
-func (l *Loop) takeChanges() {
-	now := time.Now()
-	for _, change := range l.inbox.take() {
+// takeChanges returns the changes that it has applied.
+func (l *Loop) takeChanges() []objects.Change {
+	now, changes := time.Now(), l.inbox.take()
+	for _, change := range changes {
 		wl, isWorkload := change.Object.(*workload.Digest)
-		switch {
-		case !isWorkload:
+		if !isWorkload {
 			l.stale[change.Topic] = true
-			continue
-		case change.Deleted:
-			l.engine.Observe(wl, now)
+		} else if l.engine.Observe(wl, now); change.Deleted {
 			l.engine.Forget(wl.UID, now)
-		default:
-			l.engine.Observe(wl, now)
-		}
-		if decide.Newer(wl.ResourceVersion, l.newest) {
-			l.newest = wl.ResourceVersion
 		}
 	}
+	return changes
 }
 
 // decide makes a pass, and publishes its outcome if asked to or if the configuration has changed.

@@ -2,40 +2,57 @@ package loop
 
 import (
 	"context"
+	"maps"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
+	"sluice.dev/sluice/controller/internal/objects"
 	"sluice.dev/sluice/internal/decide"
 )
 
+// listAgainAfter is for a Workload that comes and goes during a gap in the watch, and so is never seen.
+const listAgainAfter = 5 * time.Second
+
 // takeOver returns once the cache shows all that the last leader wrote. A ledger built on less would grant twice.
+// Each Workload is waited for, and not only the newest, as a cache that is filled anew gets them in any order.
 func (l *Loop) takeOver(ctx context.Context) error {
-	listed := make(chan string, 1)
-	go func() { listed <- l.Store.NewestWorkloadVersion(ctx) }()
 	if err := l.Store.Watch(ctx, l.inbox.put); err != nil {
 		return err
 	}
-	// While that list comes, one pass begins the readings and evaluates the expressions. What it plans is never written.
-	l.takeChanges()
+	listed := make(chan objects.Versions, 1)
+	list := func() { listed <- l.Store.WorkloadVersions(ctx) }
+	go list()
+	seen := map[types.UID]objects.Change{}
+	look := func() {
+		for _, change := range l.takeChanges() {
+			seen[change.Object.GetUID()] = change
+		}
+	}
+	// While the list comes, one pass begins the readings and evaluates the expressions. What it plans is never written.
+	look()
 	if err := l.pass(ctx); err != nil && ctx.Err() == nil {
 		return err
 	}
-	for newest := <-listed; !l.awaitVersion(ctx, newest) && ctx.Err() == nil; {
-		newest = l.Store.NewestWorkloadVersion(ctx)
-	}
-	return nil
-}
-
-// awaitVersion gives up after a while: a version is never seen if its Workload is deleted during a gap in the watch.
-func (l *Loop) awaitVersion(ctx context.Context, version string) bool {
-	giveUp := time.After(5 * time.Second)
-	for l.takeChanges(); decide.Newer(version, l.newest); l.takeChanges() {
+	var (
+		awaited   objects.Versions
+		listAgain <-chan time.Time
+	)
+	for awaited == nil || len(awaited) > 0 {
 		select {
 		case <-ctx.Done():
-			return false
-		case <-giveUp:
-			return false
+			return nil
+		case awaited = <-listed:
+			listAgain = time.After(listAgainAfter)
+		case <-listAgain:
+			go list()
 		case <-l.inbox.signal:
 		}
+		look()
+		maps.DeleteFunc(awaited, func(uid types.UID, version string) bool {
+			last, known := seen[uid]
+			return known && (last.Deleted || !decide.Newer(version, last.Object.GetResourceVersion()))
+		})
 	}
-	return true
+	return nil
 }

@@ -5,19 +5,21 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 	toolscache "k8s.io/client-go/tools/cache"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
-
-	"sluice.dev/sluice/internal/decide"
 )
 
-// NewestWorkloadVersion asks the API server itself for the version of the Workload written last, until it answers or
-// ctx ends. An informer does that, as it streams the list where it can. Pages would come from etcd, ten times slower.
-func (s *Store) NewestWorkloadVersion(ctx context.Context) (newest string) {
+// Versions holds the resource version of each object.
+type Versions map[types.UID]string
+
+// WorkloadVersions asks the API server itself, until it answers or ctx ends. An informer does the asking, as it streams
+// the list where it can. Pages would come from etcd, and take ten times as long.
+func (s *Store) WorkloadVersions(ctx context.Context) Versions {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	workloads := s.live.Resource(kueue.GroupVersion.WithResource("workloads"))
-	versions, informer := toolscache.NewInformerWithOptions(toolscache.InformerOptions{
+	listed, informer := toolscache.NewInformerWithOptions(toolscache.InformerOptions{
 		ListerWatcher: &toolscache.ListWatch{
 			WatchFuncWithContext: workloads.Watch,
 			// The informer's own options would accept a stale list.
@@ -29,17 +31,18 @@ func (s *Store) NewestWorkloadVersion(ctx context.Context) (newest string) {
 	})
 	go informer.RunWithContext(ctx)
 	toolscache.WaitFor(ctx, "", informer.HasSyncedChecker())
-	for _, object := range versions.List() {
-		if wl, ok := object.(metav1.Object); ok && decide.Newer(wl.GetResourceVersion(), newest) {
-			newest = wl.GetResourceVersion()
+	versions := Versions{}
+	for _, object := range listed.List() {
+		if wl, ok := object.(metav1.Object); ok {
+			versions[wl.GetUID()] = wl.GetResourceVersion()
 		}
 	}
-	return newest
+	return versions
 }
 
 func versionOnly(object any) (any, error) {
 	if wl, ok := object.(*metav1.PartialObjectMetadata); ok {
-		wl.ObjectMeta = metav1.ObjectMeta{Namespace: wl.Namespace, Name: wl.Name, ResourceVersion: wl.ResourceVersion}
+		wl.ObjectMeta = metav1.ObjectMeta{Namespace: wl.Namespace, Name: wl.Name, UID: wl.UID, ResourceVersion: wl.ResourceVersion}
 	}
 	return object, nil
 }

@@ -17,17 +17,17 @@ type Change struct {
 // Watch calls changed, which must not block, for every object and every later change. It returns once all that
 // exist have been given.
 func (s *Store) Watch(ctx context.Context, changed func(Change)) error {
-	var synced []toolscache.InformerSynced
+	var synced []toolscache.DoneChecker
 	for topic, informers := range s.informers {
 		for _, informer := range informers {
 			registration, err := informer.AddEventHandler(handler(topic, changed))
 			if err != nil {
 				return err
 			}
-			synced = append(synced, registration.HasSynced)
+			synced = append(synced, registration.HasSyncedChecker())
 		}
 	}
-	toolscache.WaitForCacheSync(ctx.Done(), synced...)
+	toolscache.WaitFor(ctx, "", synced...)
 	return nil
 }
 
