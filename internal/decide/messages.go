@@ -19,6 +19,10 @@ const (
 	// leastPerReason is the fewest bytes in which a reason is still of use.
 	leastPerReason   = 100
 	passedByDeadline = "passed by the deadline"
+	// These messages give no reason. The last begins those of Kueue's evictions.
+	reservationLost = "The quota reservation was lost. The gates are asked again at the next one"
+	backoffOver     = "The backoff is over. The gates are asked again once the Workload has quota"
+	resetByEviction = "Reset to Pending after eviction"
 	// ReasonShadowHold is the reason of a Ready that Enforce would not have given.
 	ReasonShadowHold = "ShadowHold"
 )
@@ -140,6 +144,8 @@ type reasonKey struct {
 type said struct {
 	keys     []reasonKey
 	messages []string
+	// outdated is set if the messages are from before a restart, and all that is known is that keys are not their reasons.
+	outdated bool
 }
 
 func saidBy(keys []reasonKey, t *tracked, entries []kueue.AdmissionCheckState) said {
@@ -164,39 +170,45 @@ func (p *pass) reasonKeys(keys []reasonKey, t *tracked, findings []Finding) []re
 		limit, _ := p.holdLimit(t, e, findings)
 		keys = append(keys, reasonKey{limit: limit}, reasonKey{reason: string(e.policy.DeadlineAction), limit: e.policy.Deadline})
 	}
+	if t.onRecord() {
+		keys = append(keys, reasonKey{reason: "BackingOff"})
+	}
 	return keys
 }
 
-// toldAReason reports whether the entries of a held Workload are in the right states, with some message.
+// toldAReason reports whether the entries of a held Workload are in the right states, and give some reason.
 func (t *tracked) toldAReason() bool {
 	return !slices.ContainsFunc(t.ours, func(e entry) bool {
-		return t.owedShadowReady(e) || !e.policy.Shadow && (e.state.State == kueue.CheckStateReady || e.state.Message == "")
+		if e.policy.Shadow {
+			return t.owedShadowReady(e)
+		}
+		message := e.state.Message
+		return e.state.State == kueue.CheckStateReady || message == "" || message == reservationLost || message == backoffOver || strings.HasPrefix(message, resetByEviction)
 	})
 }
 
-// alreadySaid reports whether those messages are right for p.keys.
+// alreadySaid reports whether those reasons are p.keys.
 func (p *pass) alreadySaid(t *tracked, findings []Finding) bool {
-	remembered := slices.EqualFunc(t.ours, t.said.messages, func(e entry, message string) bool { return e.state.Message == message })
-	if remembered && slices.Equal(p.keys, t.said.keys) {
-		return true
+	known := slices.EqualFunc(t.ours, t.said.messages, func(e entry, message string) bool { return e.state.Message == message })
+	if known && slices.Equal(p.keys, t.said.keys) {
+		return !t.said.outdated
 	}
+	remembered := known && !t.said.outdated
 	// Making a message is most of a pass's work, so it is not done again and again for those whose turn is far off.
-	if remembered && t.object.Record == nil && len(p.planned[Reword]) == maxPlanned {
+	if remembered && len(p.planned[Reword]) == maxPlanned {
 		return false
 	}
-	for _, e := range t.ours {
+	differs := slices.ContainsFunc(t.ours, func(e entry) bool {
 		if e.policy.Shadow {
-			continue
+			return false
 		}
 		message := p.pendingMessage(t, e, findings)
 		// After a restart the reasons are forgotten. A message that differs only in its numbers is taken to have the same.
-		if message != e.state.Message && (remembered || text.WithoutNumbers(message) != text.WithoutNumbers(e.state.Message)) {
-			if !remembered {
-				t.said = saidBy(nil, t, t.object.Checks)
-			}
-			return false
-		}
+		return message != e.state.Message && (remembered || text.WithoutNumbers(message) != text.WithoutNumbers(e.state.Message))
+	})
+	if !differs || !remembered {
+		t.said = saidBy(p.keys, t, t.object.Checks)
+		t.said.outdated = differs
 	}
-	t.said = saidBy(p.keys, t, t.object.Checks)
-	return true
+	return !differs
 }

@@ -85,23 +85,51 @@ func TestAShadowCheckBesideItLeavesTheReasonsOfABackoffCurrent(t *testing.T) {
 }
 
 func TestAFirstReasonDoesNotWaitBehindABacklogOfNewOnes(t *testing.T) {
+	for _, before := range []string{"", "Reset to Pending after eviction. Previously: Ready"} {
+		w := onePolicy(t, coolGate, "")
+		w.read(91)
+		for i := range 300 {
+			w.submit("a", fmt.Sprint(i), 1, "check")
+		}
+		w.settle()
+		w.now = w.now.Add(time.Second)
+		w.restart()
+		w.readSeries(func(*policy.Gate) model.Vector { return nil })
+		w.submit("a", "newest", 1, "check")
+		w.update("newest", func(wl *kueue.Workload) { wl.Status.AdmissionChecks[0].Message = before })
+		w.deliver(2)
+		w.engine.Decide(w.now)
+		if first, _ := w.engine.Next(w.now); first.Workload.Name != "newest" {
+			t.Errorf("the first write is to %s", first.Workload.Name)
+		}
+		if writes := w.settle(); writes != 300 {
+			t.Errorf("%d writes gave the backlog its new reason", writes)
+		}
+		w.wantMessage("299", "heat: unknown")
+	}
+}
+
+func TestARestartWithASlowFirstReadingRewritesNothingThatWasNotWrittenMeanwhile(t *testing.T) {
 	w := onePolicy(t, coolGate, "")
 	w.read(91)
-	for i := range 300 {
-		w.submit("a", fmt.Sprint(i), 1, "check")
-	}
+	w.submit("a", "train", 1, "check")
 	w.settle()
-	w.now = w.now.Add(time.Second)
+	w.now = w.now.Add(time.Minute)
 	w.restart()
-	w.readSeries(func(*policy.Gate) model.Vector { return nil })
-	w.submit("a", "newest", 1, "check")
-	w.deliver(1)
 	w.engine.Decide(w.now)
-	if first, _ := w.engine.Next(w.now); first.Workload.Name != "newest" {
-		t.Errorf("the first write is to %s", first.Workload.Name)
+	w.read(92)
+	if writes := w.settle(); writes != 0 {
+		t.Errorf("%d writes", writes)
 	}
-	if writes := w.settle(); writes != 300 {
-		t.Errorf("%d writes gave the backlog its new reason", writes)
-	}
-	w.wantMessage("299", "heat: unknown")
+}
+
+func TestAWorkloadBackFromItsDelayNoLongerSaysThatItBacksOff(t *testing.T) {
+	w := onePolicy(t, coolGate, "backoff: {hold: 1m, initial: 10s}")
+	w.read(91)
+	w.submit("a", "train", 1, "check")
+	w.settle()
+	w.after(61 * time.Second)
+	w.wantMessage("train", "Backing off (attempt 1)")
+	w.after(15 * time.Second)
+	w.wantMessage("train", "It starts when this clears")
 }

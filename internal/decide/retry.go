@@ -53,11 +53,12 @@ func (p *pass) holdOrRetry(t *tracked, findings []Finding) {
 			p.ownRetries = append(p.ownRetries, newAction(t, Retry, build))
 			return
 		}
-		// This Retry may have to wait its turn for long, so the reason is given first.
-		if p.explain(t, findings, Explain) && len(p.planned[Retry]) < p.affordable {
+		// This Retry may yet lose its turn to those, so a reason is given first.
+		if t.toldAReason() && len(p.planned[Retry]) < p.affordable {
 			p.plan(t, Retry, build)
+			return
 		}
-		return
+		break
 	}
 	p.explain(t, findings, Explain)
 }
@@ -136,7 +137,7 @@ func (p *pass) finishEviction(action *Action) {
 			}
 			action.Checks[i].RetryCount = &attempts
 		case kueue.CheckStateReady:
-			action.Checks[i].RetryCount, action.Checks[i].Message = nil, "Reset to Pending after eviction. Previously: Ready"
+			action.Checks[i].RetryCount, action.Checks[i].Message = nil, resetByEviction+". Previously: Ready"
 		default:
 			continue
 		}

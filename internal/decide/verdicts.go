@@ -69,7 +69,7 @@ func (p *pass) grant(t *tracked, findings []Finding) {
 }
 
 func (p *pass) tooSoonToSay(t *tracked, findings []Finding) bool {
-	if t.anyOurs(kueue.CheckStateReady) {
+	if slices.ContainsFunc(t.ours, func(e entry) bool { return e.state.State == kueue.CheckStateReady && !e.policy.Shadow }) {
 		return false
 	}
 	for i := range findings {
@@ -80,17 +80,14 @@ func (p *pass) tooSoonToSay(t *tracked, findings []Finding) bool {
 	return false
 }
 
-// explain keeps our entries Pending with every reason. It reports whether they say so already.
-func (p *pass) explain(t *tracked, findings []Finding, kind Kind) bool {
+// explain keeps our entries Pending with every reason.
+func (p *pass) explain(t *tracked, findings []Finding, kind Kind) {
 	p.keys = p.reasonKeys(p.keys[:0], t, findings)
 	if kind == Explain && t.toldAReason() {
 		if p.alreadySaid(t, findings) {
-			return true
+			return
 		}
-		// One that has been through a Retry may still say that it backs off, and pacing keeps those few.
-		if t.object.Record == nil {
-			kind = Reword
-		}
+		kind = Reword
 	}
 	p.plan(t, kind, func(action *Action) {
 		for _, e := range t.ours {
@@ -103,7 +100,6 @@ func (p *pass) explain(t *tracked, findings []Finding, kind Kind) bool {
 		}
 		action.said = saidBy(p.keys, t, action.Checks)
 	})
-	return false
 }
 
 // owedShadowReady is never true without a reservation, when a Ready would admit the Workload unchecked at the next.
@@ -144,7 +140,7 @@ func (p *pass) repair(t *tracked) bool {
 	p.plan(t, Repair, func(action *Action) {
 		for _, e := range t.ours {
 			if leftover(e) {
-				p.decide(action, e, kueue.CheckStatePending, "ReservationLost", "The quota reservation was lost. The gates are asked again at the next one")
+				p.decide(action, e, kueue.CheckStatePending, "ReservationLost", reservationLost)
 			}
 		}
 	})

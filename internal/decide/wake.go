@@ -70,16 +70,15 @@ func (p *pass) yields(t *tracked) bool {
 }
 
 func (p *pass) wake(t *tracked) {
-	const message = "The backoff is over. The gates are asked again once the Workload has quota"
 	p.plan(t, Wake, func(action *Action) {
 		action.ClearRequeueAt = true
 		for _, e := range t.ours {
 			if e.state.State != kueue.CheckStateReady {
-				p.set(action, e.index, kueue.CheckStatePending, message)
+				p.set(action, e.index, kueue.CheckStatePending, backoffOver)
 			}
 		}
 		for _, pol := range t.policies {
-			action.Decisions = append(action.Decisions, Decision{Policy: pol.Name, State: kueue.CheckStatePending, Reason: "Woken", Message: message})
+			action.Decisions = append(action.Decisions, Decision{Policy: pol.Name, State: kueue.CheckStatePending, Reason: "Woken", Message: backoffOver})
 		}
 	})
 }

@@ -198,7 +198,10 @@ func (w *world) unreserve(wl *kueue.Workload) {
 func (w *world) evict(wl *kueue.Workload) {
 	w.setCondition(wl, kueue.WorkloadEvicted, true)
 	for i := range wl.Status.AdmissionChecks {
-		wl.Status.AdmissionChecks[i].State, wl.Status.AdmissionChecks[i].LastTransitionTime = kueue.CheckStatePending, w.second()
+		if entry := &wl.Status.AdmissionChecks[i]; entry.State != kueue.CheckStatePending {
+			entry.Message = "Reset to Pending after eviction. Previously: " + string(entry.State)
+			entry.State, entry.LastTransitionTime = kueue.CheckStatePending, w.second()
+		}
 	}
 }
 
