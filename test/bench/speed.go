@@ -55,44 +55,44 @@ func reserved(wl testbed.Version) bool {
 	return wl.Is(kueue.WorkloadQuotaReserved) && len(wl.Status.AdmissionChecks) > 0
 }
 
-// release times a burst three ways. The floor comes between the two gates, since the API server slows as it fills.
+// release times a burst through each gate. The API server slows as it fills, so each has a floor before and after it.
 func (r *rig) release(count int) {
 	history, err := r.bed.Record(r.ctx)
 	must(err)
-	took := map[string]time.Duration{}
-	for _, name := range []string{"threshold", "floor", "headroom"} {
-		if name == "floor" {
-			r.bareCheck(name)
-		} else {
-			must(r.prometheus.Set(r.ctx, name, 0))
-			r.policy(name, map[string]string{"threshold": threshold, "headroom": headroom}[name], "Forever")
-		}
-		r.queue(name, name)
-		r.inParallel(count, func(i int) error { return r.bed.Client.Create(r.ctx, job(name, i)) })
-		held := r.awaitAll(history, name, count, func(wl testbed.Version) bool {
-			return reserved(wl) && (name == "floor" || wl.Check(name).Message != "")
-		})
-		r.sleep(quiet)
-		began := time.Now()
-		if name == "floor" {
-			r.inParallel(count, func(i int) error { return r.setReady(held[i]) })
-		} else {
-			r.openedAt.Store(nil)
-			must(r.prometheus.Set(r.ctx, name, open))
-			r.await(func() bool { return r.openedAt.Load() != nil }, "the gate is read")
-			began = *r.openedAt.Load()
-		}
-		took[name] = r.awaitAll(history, name, count, admitted)[count-1].At.Sub(began)
-		must(r.prometheus.Set(r.ctx, name, 0))
-		// Sluice reads the closed gate again, and Kueue unsuspends the last Jobs.
-		r.sleep(2 * time.Second)
+	before := r.floor(history, "floor", count)
+	for _, gate := range []struct{ name, rule string }{{"threshold", threshold}, {"headroom", headroom}} {
+		must(r.prometheus.Set(r.ctx, gate.name, 0))
+		r.policy(gate.name, gate.rule, "Forever")
+		r.hold(history, gate.name, count, func(wl testbed.Version) bool { return reserved(wl) && wl.Check(gate.name).Message != "" })
+		cpu, passes := r.sluice.metric("process_cpu_seconds_total"), r.sluice.metric("sluice_pass_duration_seconds_sum")
+		r.openedAt.Store(nil)
+		must(r.prometheus.Set(r.ctx, gate.name, open))
+		r.await(func() bool { return r.openedAt.Load() != nil }, "the gate is read")
+		took := r.awaitAll(history, gate.name, count, admitted)[count-1].At.Sub(*r.openedAt.Load()).Seconds()
+		cpu, passes = r.sluice.metric("process_cpu_seconds_total")-cpu, r.sluice.metric("sluice_pass_duration_seconds_sum")-passes
+		must(r.prometheus.Set(r.ctx, gate.name, 0))
+		after := r.floor(history, "floor-after-"+gate.name, count)
+		made, failed := r.writes(gate.name, time.Time{})
+		fmt.Printf("%s: %.1fs, %.2f times the floors of %.1fs and %.1fs; %.1fs of CPU, %.1fs in passes; %.2f writes a held Workload, and %.2f conflicts\n",
+			gate.name, took, 2*took/(before+after), before, after, cpu, passes, float64(made)/float64(count), float64(failed)/float64(count))
+		before = after
 	}
-	fmt.Printf("floor: %d admitted in %.1fs\n", count, took["floor"].Seconds())
-	for _, name := range []string{"threshold", "headroom"} {
-		made, failed := r.writes(name, time.Time{})
-		fmt.Printf("%s: %.1fs, %.2f times the floor; %.2f writes a held Workload, and %.2f conflicts\n",
-			name, took[name].Seconds(), took[name].Seconds()/took["floor"].Seconds(), float64(made)/float64(count), float64(failed)/float64(count))
-	}
+}
+
+// hold submits Jobs to a new queue with the check of its name, and returns once all are at rest.
+func (r *rig) hold(history *testbed.History, name string, count int, held func(testbed.Version) bool) []testbed.Version {
+	r.queue(name, name)
+	r.inParallel(count, func(i int) error { return r.bed.Client.Create(r.ctx, job(name, i)) })
+	defer r.sleep(quiet)
+	return r.awaitAll(history, name, count, held)
+}
+
+// floor is the seconds that a burst takes with nothing but bare patches.
+func (r *rig) floor(history *testbed.History, name string, count int) float64 {
+	r.bareCheck(name)
+	held, began := r.hold(history, name, count, reserved), time.Now()
+	r.inParallel(count, func(i int) error { return r.setReady(held[i]) })
+	return r.awaitAll(history, name, count, admitted)[count-1].At.Sub(began).Seconds()
 }
 
 // latency submits ten Jobs a second, to Sluice's queue and the bare one in turn.
