@@ -102,6 +102,11 @@ func (w *writeState) busy(now time.Time) bool {
 	return w.inFlight != nil || w.outdated || now.Before(w.notBefore)
 }
 
+// HasGrantsPlanned reports whether the next so many writes reach no further than the grants.
+func (e *Engine) HasGrantsPlanned(count int) bool {
+	return len(e.queue) >= count && e.queue[count-1].Kind == Grant
+}
+
 // Next hands out the next planned write. Its outcome must be given to Done.
 func (e *Engine) Next(now time.Time) (*Action, bool) {
 	for len(e.queue) > 0 {

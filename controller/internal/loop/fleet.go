@@ -16,7 +16,7 @@ func (l *Loop) surveyFleet(ctx context.Context) {
 	}
 	switch {
 	case wanted && l.fleetWatch == nil:
-		l.fleetWatch = objects.WatchFleet(ctx, l.Core, l.inbox.ring)
+		l.fleetWatch = objects.WatchFleet(ctx, l.Core, l.inbox.alert)
 	case !wanted && l.fleetWatch != nil:
 		l.fleetWatch.Stop()
 		l.fleetWatch, l.fleet = nil, nil

@@ -2,6 +2,7 @@ package loop
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"sluice.dev/sluice/controller/internal/objects"
 )
@@ -9,6 +10,8 @@ import (
 // An inbox hands changes to the loop, in order, without ever making an informer wait.
 type inbox struct {
 	signal chan struct{}
+	// alerted is set when a reading or the fleet has changed.
+	alerted atomic.Bool
 
 	mu      sync.Mutex
 	changes []objects.Change
@@ -18,6 +21,11 @@ func (i *inbox) put(change objects.Change) {
 	i.mu.Lock()
 	i.changes = append(i.changes, change)
 	i.mu.Unlock()
+	i.ring()
+}
+
+func (i *inbox) alert() {
+	i.alerted.Store(true)
 	i.ring()
 }
 

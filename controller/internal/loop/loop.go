@@ -66,7 +66,7 @@ type result struct {
 func (l *Loop) Run(ctx context.Context) error {
 	l.inbox.signal, l.results = make(chan struct{}, 1), make(chan result, maxWritesInFlight)
 	l.stale = map[objects.Topic]bool{objects.Config: true, objects.Cluster: true}
-	l.config = config{compiler: l.Compiler, readings: readings.NewCache(ctx, l.inbox.ring)}
+	l.config = config{compiler: l.Compiler, readings: readings.NewCache(ctx, l.inbox.alert)}
 	l.config.readings.Observe = l.Metrics.Read
 	l.engine = decide.NewEngine(l.snapshotOf)
 	defer l.writes.Wait()
@@ -77,13 +77,15 @@ func (l *Loop) Run(ctx context.Context) error {
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
 	var rested <-chan time.Time
-	for due, report := true, true; ctx.Err() == nil; {
-		if due && rested == nil {
+	for due, pressing, report := true, true, true; ctx.Err() == nil; {
+		// Each grant of a release changes its Workload twice. Those changes can wait for the tick, as the plan foresaw them.
+		if rested == nil && (pressing || due && !l.engine.HasGrantsPlanned(2*maxWritesInFlight)) {
 			began := time.Now()
 			if err := l.decide(ctx, report); err != nil && ctx.Err() == nil {
 				return err
 			}
-			due, report, rested = false, false, time.After(min(tick, max(leastRest, restFactor*time.Since(began))))
+			due, pressing, report = false, false, false
+			rested = time.After(min(tick, max(leastRest, restFactor*time.Since(began))))
 		}
 		l.dispatch(ctx)
 		select {
@@ -91,10 +93,10 @@ func (l *Loop) Run(ctx context.Context) error {
 		case <-rested:
 			rested = nil
 		case <-ticker.C:
-			due, report = true, true
+			pressing, report = true, true
 		case <-l.inbox.signal:
 			l.takeChanges()
-			due = true
+			due, pressing = true, l.inbox.alerted.Swap(false) || len(l.stale) > 0 || pressing
 		case r := <-l.results:
 			l.inFlight--
 			l.Metrics.Wrote(r.action, r.outcome)
