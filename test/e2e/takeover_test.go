@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -86,7 +87,7 @@ func (b laggingBody) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (s *scenario) laggingAPI(streamsLists bool) *laggingAPI {
+func (s *scenario) laggingAPI(refused ...string) *laggingAPI {
 	path, err := bed.KubeconfigFor(s.Context(), testbed.Namespace, "sluice")
 	s.must(err)
 	config, err := clientcmd.BuildConfigFromFlags("", path)
@@ -106,9 +107,13 @@ func (s *scenario) laggingAPI(streamsLists bool) *laggingAPI {
 		},
 	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !streamsLists && r.URL.Query().Has("sendInitialEvents") {
-			http.Error(w, "sendInitialEvents is forbidden for watch unless the WatchList feature gate is enabled", http.StatusUnprocessableEntity)
+		query := r.URL.Query()
+		if streamed := query.Has("sendInitialEvents"); streamed && slices.Contains(refused, "streamed lists") {
+			http.Error(w, "the WatchList feature gate is off", http.StatusUnprocessableEntity)
 			return
+		} else if !streamed && slices.Contains(refused, "bookmarks") {
+			query.Del("allowWatchBookmarks")
+			r.URL.RawQuery = query.Encode()
 		}
 		proxy.ServeHTTP(w, r)
 	}))
@@ -119,8 +124,8 @@ func (s *scenario) laggingAPI(streamsLists bool) *laggingAPI {
 }
 
 func TestANewLeaderWhoseCacheLagsDoesNotGrantTheSameRoomAgain(t *testing.T) {
-	for name, streamsLists := range map[string]bool{"lists are streamed": true, "lists are not streamed": false} {
-		t.Run(name, func(t *testing.T) {
+	for _, refused := range [][]string{{}, {"bookmarks"}, {"bookmarks", "streamed lists"}} {
+		t.Run(fmt.Sprint("without ", refused), func(t *testing.T) {
 			s := newScenario(t)
 			sluice.Stop()
 			defer func() { s.must(sluice.Start(t.Context())) }()
@@ -133,7 +138,7 @@ func TestANewLeaderWhoseCacheLagsDoesNotGrantTheSameRoomAgain(t *testing.T) {
 			s.queue(testbed.Queue{GPUs: 8})
 			s.submit("patient")
 			s.await("patient", s.held("0 free"))
-			api := s.laggingAPI(streamsLists)
+			api := s.laggingAPI(refused...)
 			standby, err := bed.StartSluice(t.Context(), bed.SluiceBinary(), "--leader-elect=true", "--kubeconfig="+api.kubeconfig)
 			s.must(err)
 			defer standby.Stop()
@@ -147,8 +152,8 @@ func TestANewLeaderWhoseCacheLagsDoesNotGrantTheSameRoomAgain(t *testing.T) {
 			s.await("urgent", admitted)
 			leader.Stop()
 			s.eventually(logged(standby, "Successfully acquired lease"))
-			// All that the standby has seen is one free seat, and one Job that waits for it.
-			s.remains("patient", 2*time.Second, s.held("0 free"))
+			// All that the standby has seen is one free seat, and one Job that waits for it. It waits 3s for a bookmark.
+			s.remains("patient", 4*time.Second, s.held("0 free"))
 			catchUp()
 			s.eventually(deciding(standby))
 			s.free(2)

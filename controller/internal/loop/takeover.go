@@ -17,19 +17,26 @@ const listAgainAfter = 5 * time.Second
 // takeOver returns once the cache shows all that the last leader wrote. A ledger built on less would grant twice.
 // Each Workload is waited for, and not only the newest, as a cache that is filled anew gets them in any order.
 func (l *Loop) takeOver(ctx context.Context) error {
+	cached := l.Store.CachedVersion()
 	if err := l.Store.Watch(ctx, l.inbox.put); err != nil {
 		return err
 	}
 	listed := make(chan objects.Versions, 1)
 	list := func() { listed <- l.Store.WorkloadVersions(ctx) }
-	go list()
+	go func() {
+		if changed := l.Store.ChangedSince(ctx, cached); changed != nil {
+			listed <- changed
+		} else {
+			list()
+		}
+	}()
 	seen := map[types.UID]objects.Change{}
 	look := func() {
 		for _, change := range l.takeChanges() {
 			seen[change.Object.GetUID()] = change
 		}
 	}
-	// While the list comes, one pass begins the readings and evaluates the expressions. What it plans is never written.
+	// While the answer comes, one pass begins the readings and evaluates the expressions. What it plans is never written.
 	look()
 	if err := l.pass(ctx); err != nil && ctx.Err() == nil {
 		return err

@@ -30,10 +30,10 @@ const (
 
 // A Store reads from informers. What it returns is shared, and must not be changed.
 type Store struct {
-	cache     cache.Cache
-	live      metadata.Interface
-	namespace string
-	informers map[Topic][]cache.Informer
+	cache         cache.Cache
+	liveWorkloads metadata.ResourceInterface
+	namespace     string
+	informers     map[Topic][]cache.Informer
 }
 
 // A Topic is a group of kinds whose changes call for the same work.
@@ -49,7 +49,7 @@ const (
 
 // NewStore asks for every informer now, so that a standby replica has them filled when it takes over.
 func NewStore(ctx context.Context, informers cache.Cache, live metadata.Interface, namespace string) (*Store, error) {
-	s := &Store{cache: informers, live: live, namespace: namespace, informers: map[Topic][]cache.Informer{}}
+	s := &Store{cache: informers, liveWorkloads: live.Resource(kueue.GroupVersion.WithResource("workloads")), namespace: namespace, informers: map[Topic][]cache.Informer{}}
 	for topic, kinds := range map[Topic][]client.Object{
 		Workloads: {&kueue.Workload{}},
 		Config:    {&kueue.AdmissionCheck{}, Untyped(PolicyKind), Untyped(ProviderKind)},

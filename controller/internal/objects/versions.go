@@ -7,7 +7,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	toolscache "k8s.io/client-go/tools/cache"
-	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 )
 
 // Versions holds the resource version of each object.
@@ -18,13 +17,12 @@ type Versions map[types.UID]string
 func (s *Store) WorkloadVersions(ctx context.Context) Versions {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	workloads := s.live.Resource(kueue.GroupVersion.WithResource("workloads"))
 	listed, informer := toolscache.NewInformerWithOptions(toolscache.InformerOptions{
 		ListerWatcher: &toolscache.ListWatch{
-			WatchFuncWithContext: workloads.Watch,
+			WatchFuncWithContext: s.liveWorkloads.Watch,
 			// The informer's own options would accept a stale list.
 			ListWithContextFunc: func(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
-				return workloads.List(ctx, metav1.ListOptions{})
+				return s.liveWorkloads.List(ctx, metav1.ListOptions{})
 			},
 		},
 		ObjectType: &metav1.PartialObjectMetadata{}, Transform: versionOnly, Handler: toolscache.ResourceEventHandlerFuncs{},
