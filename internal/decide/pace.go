@@ -9,9 +9,10 @@ import (
 // Kueue ships limited to 50 requests a second. Backoff may cost it a fifth of that, after a burst.
 const (
 	kueueRequestsPerSecond = 10
-	kueueRequestBurst      = 200
-	// A Retry costs Kueue six writes and some events by the time that the Workload is reserved again.
-	retryCost = 9
+	kueueRequestBurst      = 22 * retryCost
+	// By the time that its Workload is reserved again, a Retry has cost Kueue 15 to 18 requests: six writes to the
+	// Workload, and the rest for events and the status of its queues.
+	retryCost = 20
 	// A wake-up brings two of those writes forward.
 	wakeCost = 2
 )
@@ -56,8 +57,15 @@ func (p *pace) sawStart(now time.Time) {
 	p.rushEnds = now.Add(rushEndsAfter)
 }
 
+// InRush reports whether Kueue is starting so many Jobs that whatever can wait should.
+func (e *Engine) InRush(now time.Time) bool { return e.pace.inRush(now) }
+
+func (p *pace) inRush(now time.Time) bool {
+	return now.Before(p.rushEnds) && now.Sub(p.rushBegan) < longestPause
+}
+
 func (p *pace) retriesAffordable(now time.Time) int {
-	if now.Before(p.rushEnds) && now.Sub(p.rushBegan) < longestPause {
+	if p.inRush(now) {
 		return 0
 	}
 	return int(p.requests.TokensAt(now)) / retryCost

@@ -76,8 +76,8 @@ func TestRetriesArePacedAndThoseOfATenantGoFirst(t *testing.T) {
 	for range 20 {
 		w.after(time.Second)
 	}
-	// Six of Kueue's writes each, and ten a second to spend.
-	if more := backingOff() - burst; more < 10 || more*6 > 20*10 {
+	// Up to 18 of Kueue's requests each, and ten a second to spend.
+	if more := backingOff() - burst; more < 10 || more*18 > 20*10 {
 		t.Errorf("%d more in 20 seconds", more)
 	}
 }

@@ -156,6 +156,7 @@ func (l *Loop) pass(ctx context.Context) error {
 	began := time.Now()
 	l.surveyFleet(ctx)
 	l.engine.Decide(began)
+	l.Writer.Events.Pause(l.engine.InRush(began))
 	l.Metrics.Passed(l.engine, time.Since(began))
 	clear(l.stale)
 	return nil

@@ -26,6 +26,7 @@ type Events struct {
 	recorder  events.EventRecorder
 	queue     chan event
 	lastWrite atomic.Pointer[time.Time]
+	paused    atomic.Bool
 }
 
 type event struct {
@@ -50,6 +51,9 @@ func (e *Events) add(wl *workload.Digest, kind decide.Kind, decision decide.Deci
 	}
 }
 
+// Pause holds the events back, or lets them go on. Kueue is still starting a release's Jobs long after our last write.
+func (e *Events) Pause(paused bool) { e.paused.Store(paused) }
+
 // Run returns when ctx ends.
 func (e *Events) Run(ctx context.Context) error {
 	for {
@@ -59,6 +63,9 @@ func (e *Events) Run(ctx context.Context) error {
 		case next := <-e.queue:
 			eventType, reason := eventFor(next.kind, *next.decision)
 			e.recorder.Eventf(next.about, nil, eventType, reason, string(next.decision.State), "%s", next.decision.Message)
+		}
+		for e.paused.Load() && ctx.Err() == nil {
+			time.Sleep(busyEventGap)
 		}
 		if time.Since(*e.lastWrite.Load()) < busyFor {
 			time.Sleep(busyEventGap)
