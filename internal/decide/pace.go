@@ -10,8 +10,8 @@ import (
 const (
 	kueueRequestsPerSecond = 10
 	kueueRequestBurst      = 22 * retryCost
-	// By the time that its Workload is reserved again, a Retry has cost Kueue 15 to 18 requests: six writes to the
-	// Workload, and the rest for events and the status of its queues.
+	// By the time that its Workload is reserved again, a Retry has cost Kueue 10 to 15 requests: six writes to the
+	// Workload, and the rest for events and the status of its queues. The charge leaves a margin.
 	retryCost = 20
 	// A wake-up brings two of those writes forward.
 	wakeCost = 2

@@ -30,6 +30,7 @@ type pass struct {
 	// ownRetries go before the others in planned: the quota that they free is of use to someone else.
 	ownRetries []*Action
 	affordable int
+	prefetched int
 
 	// findings and keys are reused from one Workload to the next.
 	findings []Finding
@@ -125,7 +126,10 @@ func (p *pass) reconsider(granted []*tracked) {
 
 func (p *pass) serve(waiting []*tracked) {
 	var last []*tracked
-	for _, t := range waiting {
+	for i, t := range waiting {
+		if i%prefetchBatch == 0 {
+			p.prefetched += prefetch(waiting[i:min(len(waiting), i+prefetchBatch)])
+		}
 		switch {
 		case t.write.refused && p.now.Before(t.write.notBefore):
 			// A Workload that cannot be written to must not keep room from those that can.

@@ -76,7 +76,7 @@ func TestRetriesArePacedAndThoseOfATenantGoFirst(t *testing.T) {
 	for range 20 {
 		w.after(time.Second)
 	}
-	// Up to 18 of Kueue's requests each, and ten a second to spend.
+	// Up to 15 of Kueue's requests each, a margin of 3, and ten a second to spend.
 	if more := backingOff() - burst; more < 10 || more*18 > 20*10 {
 		t.Errorf("%d more in 20 seconds", more)
 	}
