@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"regexp"
+	"slices"
 	"syscall"
 )
 
@@ -18,26 +19,36 @@ func main() {
 	flag.Parse()
 	wanted, err := regexp.Compile(*only)
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "-only:", err)
-		os.Exit(2)
+		refuse("-only:", err)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	for _, part := range []struct {
-		name string
-		run  func(*rig)
-	}{
+	if *burst < 1 || *backlog < 5 {
+		refuse("-burst must be at least 1, and -backlog at least 5")
+	}
+	parts := slices.DeleteFunc([]part{
 		{"release", func(r *rig) { r.release(*burst) }},
 		{"latency", (*rig).latency},
 		{"scale", func(r *rig) { r.scale(*backlog) }},
-	} {
-		if !wanted.MatchString(part.name) {
-			continue
-		}
+	}, func(p part) bool { return !wanted.MatchString(p.name) })
+	if len(parts) == 0 {
+		refuse("-only matches none of release, latency and scale")
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	for _, part := range parts {
 		fmt.Println("==", part.name)
 		if err := measure(ctx, part.run); err != nil {
 			fmt.Fprintln(os.Stderr, err)
 			os.Exit(1)
 		}
 	}
+}
+
+type part struct {
+	name string
+	run  func(*rig)
+}
+
+func refuse(words ...any) {
+	fmt.Fprintln(os.Stderr, words...)
+	os.Exit(2)
 }
