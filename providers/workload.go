@@ -51,7 +51,7 @@ func Memo[K, V any](workload *Workload, key *K, compute func() V) V {
 	memos := workload.memos
 	workload.mu.Unlock()
 	for _, m := range memos {
-		if known, _ := m.key.(*K); known == key {
+		if known, ok := m.key.(*K); ok && known == key {
 			if value, ok := m.value.(V); ok {
 				return value
 			}
