@@ -56,8 +56,8 @@ func subjectsOf(b *manifest.Bundle, options Options) (subjects []subject, notes 
 				return nil, nil, err
 			}
 		}
-		notes = append(notes, fillIn(cluster, wl)...)
 		digest := workload.DigestOf(wl)
+		notes = append(notes, fillIn(cluster, wl, digest)...)
 		view, fault := cluster.View(digest, digest.Assignment)
 		if fault != nil {
 			return nil, nil, fmt.Errorf("%s: %w", name, fault)
@@ -69,7 +69,7 @@ func subjectsOf(b *manifest.Bundle, options Options) (subjects []subject, notes 
 }
 
 // fillIn adds to the cluster what a Workload names and the files lack.
-func fillIn(cluster workload.Cluster, wl *kueue.Workload) (notes []string) {
+func fillIn(cluster workload.Cluster, wl *kueue.Workload, digest *workload.Digest) (notes []string) {
 	labels := map[string]string{corev1.LabelMetadataName: wl.Namespace}
 	maps.Copy(labels, cluster.Namespaces[wl.Namespace])
 	cluster.Namespaces[wl.Namespace] = labels
@@ -81,7 +81,7 @@ func fillIn(cluster workload.Cluster, wl *kueue.Workload) (notes []string) {
 			}
 		}
 	}
-	if _, class := cluster.Priority(workload.DigestOf(wl)); wl.Spec.PriorityClassRef != nil && class == "" {
+	if _, class := cluster.Priority(digest); wl.Spec.PriorityClassRef != nil && class == "" {
 		ref := wl.Spec.PriorityClassRef
 		notes = append(notes, fmt.Sprintf("%s %q is not in the files, so it counts as no class.", ref.Kind, ref.Name))
 	}
