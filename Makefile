@@ -26,6 +26,7 @@ test-unit: test-tools ## Run the unit tests with the race detector
 	CGO_ENABLED=1 go test -race $$(go list ./... | grep -v '^sluice.dev/sluice/test/')
 
 test-e2e: test-tools build ## Run the end-to-end tests; RUN=regexp and SUITE=folder pick some
+	go -C test/plugin test .
 	go -C test/plugin build -o $(BIN)/sluice-with-switch .
 	go test -count=1 -p 1 -parallel 8 -timeout 30m $(if $(RUN),-v -run '$(RUN)') $(or $(SUITE),./test/...)
 

@@ -29,7 +29,17 @@ const (
 
 // Type builds cloud gates.
 func Type() providers.Type {
-	return providers.Type{Name: "cloud", Backends: []string{"aws", "gcp"}, New: newGate}
+	return providers.Type{Name: "cloud", Backends: []string{"aws", "gcp"}, New: newGate, DefaultTTL: time.Minute, CheckFlavors: checkFlavors}
+}
+
+// checkFlavors finds a misspelt flavor, which would let the real one pass unchecked.
+func checkFlavors(spec v1alpha1.Gate, exists func(string) bool) error {
+	for i, pool := range spec.Cloud.Pools {
+		if !exists(pool.Flavor) {
+			return fmt.Errorf("pools[%d].flavor: ResourceFlavor %q does not exist, so this pool holds nothing", i, pool.Flavor)
+		}
+	}
+	return nil
 }
 
 type gate struct {
@@ -117,7 +127,7 @@ func (g *gate) Claims(r providers.Reading, workload *providers.Workload) []provi
 	if len(o.demands) == 0 {
 		return nil
 	}
-	claims := append(make([]providers.Claim, 0, 1+len(o.demands)), providers.Claim{Pool: g.scope, Part: o.name, Amount: float64(o.pods), Detail: claim{order: o}})
+	claims := append(make([]providers.Claim, 0, 1+len(o.demands)), providers.Claim{Pool: g.scope, Part: o.name, Amount: float64(o.pods), Detail: claim{order: o}, Note: o.note})
 	if s := surveyOf(r); s != nil {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -135,8 +145,7 @@ type claim struct {
 	account string
 }
 
-// unlisted has the reason that the engine gives a first read, so that a restart takes back no Ready.
-var unlisted = providers.Verdict{Reason: "NoAnswerYet", Message: providers.Textf("the cluster's Nodes and Pods have not been listed yet")}
+var unlisted = providers.Verdict{Reason: "NoAnswerYet", Unanswered: true, Message: providers.Textf("the cluster's Nodes and Pods have not been listed yet")}
 
 func (g *gate) Judge(r providers.Reading, workload *providers.Workload, ledger providers.Ledger) providers.Verdict {
 	s, o := surveyOf(r), g.orderOf(workload)

@@ -8,6 +8,7 @@ import (
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/cloud/internal/account"
+	"sluice.dev/sluice/internal/text"
 	"sluice.dev/sluice/providers"
 )
 
@@ -40,7 +41,7 @@ func (s *survey) offerOf(p pool) *offer {
 }
 
 func (s *survey) newOffer(p pool) *offer {
-	o := &offer{pool: p, overflow: fmt.Sprint(p), line: s.gate.scope + "/" + s.ID + "/"}
+	o := &offer{pool: p, overflow: fmt.Sprint(p), line: s.gate.scope + "/" + text.Fingerprint(s.ID) + "/"}
 	var err error
 	if o.machine, err = s.Machine(p.machine, p.attached); err != nil {
 		o.unknown = err.Error()

@@ -24,7 +24,9 @@ type order struct {
 	pods    int
 	// key is equal for orders of like pods in like numbers, which get like verdicts.
 	key unique.Handle[string]
-	err error
+	// note is what the gate's pools say of the Workload's flavors. The order can be made again from that.
+	note string
+	err  error
 }
 
 // A demand is one pod set.
@@ -67,7 +69,7 @@ func (g *gate) orderOf(workload *providers.Workload) *order {
 				fmt.Fprintln(&key, pods, s.key.Value())
 			}
 		}
-		o.key = unique.Make(key.String())
+		o.key, o.note = unique.Make(key.String()), g.noteOn(workload)
 		return o
 	})
 }

@@ -58,8 +58,13 @@ func (s *survey) tallyOf(ledger providers.Ledger) (*tally, []*order) {
 
 func (s *survey) ordersIn(details []any) (orders []*order) {
 	for _, detail := range details {
-		if c, ok := detail.(claim); ok && (c.account == "" || c.account == s.ID) {
-			orders = append(orders, c.order)
+		switch c := detail.(type) {
+		case claim:
+			if c.account == "" || c.account == s.ID {
+				orders = append(orders, c.order)
+			}
+		case providers.RecordedDetail:
+			orders = append(orders, s.gate.recordedOrder(c))
 		}
 	}
 	return orders

@@ -110,7 +110,8 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	if err := errors.Join(
 		ctrlmetrics.Registry.Register(measured), mgr.Add(manager.RunnableFunc(decisions.Run)), mgr.Add(manager.RunnableFunc(publisher.Run)),
 		mgr.Add(manager.RunnableFunc(events.Run)),
-		mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("caches", cachesSynced(mgr.GetCache())),
+		mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddHealthzCheck("passes", decisions.Healthy),
+		mgr.AddReadyzCheck("caches", cachesSynced(mgr.GetCache())),
 	); err != nil {
 		return err
 	}

@@ -22,7 +22,10 @@ func Backend() providers.Backend {
 
 // Type builds promql gates.
 func Type() providers.Type {
-	return providers.Type{Name: "promql", Backends: []string{backendName}, New: newGate}
+	return providers.Type{
+		Name: "promql", Backends: []string{backendName}, New: newGate,
+		Waivable: func(spec v1alpha1.Gate) bool { return spec.PromQL.Threshold != nil },
+	}
 }
 
 func newGate(config providers.Config) (providers.Gate, error) {

@@ -14,6 +14,7 @@ import (
 	"sluice.dev/sluice/internal/ledger"
 	"sluice.dev/sluice/prometheus"
 	"sluice.dev/sluice/providers"
+	"sluice.dev/sluice/providers/contract"
 )
 
 // A fixture is a gate on a server that gives written replies, and the readings that it has taken, ten seconds apart.
@@ -87,7 +88,7 @@ func TestContract(t *testing.T) {
 	for _, promQL := range []string{"threshold: {above: 5}", "headroom: {demand: workload.pods, settle: 1m}"} {
 		f := newFixture(t, promQL)
 		f.answer(http.StatusOK, vector("namespace=a 10", "namespace=b 0"))
-		gatetest.Contract(t, gatetest.Subject{
+		contract.Test(t, contract.Subject{
 			New:    func() providers.Gate { return f.build("match: {namespace: workload.namespace}, " + promQL) },
 			Passes: func() *providers.Workload { return gatetest.Workload("a", 1) },
 			Held:   func() *providers.Workload { return gatetest.Workload("b", 1) },
@@ -306,5 +307,17 @@ func TestSpacingDoesNotSplitAPool(t *testing.T) {
 	}
 	if pool(f.gate) != pool(tight) {
 		t.Errorf("%q and %q", pool(f.gate), pool(tight))
+	}
+}
+
+// Pools and parts are stored in Workloads, so a later release must name them the same.
+func TestPoolsAndPartsKeepTheirNames(t *testing.T) {
+	for more, want := range map[string]string{"": "query/p/144b6bb9819a3930 c3324e214cd30be1", ", pool: seats": "named/seats 8dd06b5ab6b59425"} {
+		f := newFixture(t, "match: {namespace: workload.namespace}, headroom: {demand: 1, settle: 1m"+more+"}")
+		f.answer(http.StatusOK, vector("namespace=a 5"))
+		claim := f.gate.(providers.Claimer).Claims(gatetest.Read(t, f.gate, f.now, nil), gatetest.Workload("a", 1))[0]
+		if have := claim.Pool + " " + claim.Part; have != want {
+			t.Errorf("have %q, want %q", have, want)
+		}
 	}
 }

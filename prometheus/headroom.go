@@ -43,7 +43,8 @@ func newHeadroom(q question, spec v1alpha1.Headroom, provider string) (providers
 		return nil, fmt.Errorf("headroom.settle: %w", err)
 	}
 	// Spacing must not split a pool. Joining two by mistake only holds more.
-	h := &headroom{question: q, demand: demand, settle: settle, needs: alike.NewPool[*need](), pool: "query/" + provider + "/" + strings.Join(strings.Fields(q.promQL), "")}
+	pool := "query/" + provider + "/" + text.Fingerprint(strings.Join(strings.Fields(q.promQL), ""))
+	h := &headroom{question: q, demand: demand, settle: settle, needs: alike.NewPool[*need](), pool: pool}
 	if spec.Pool != "" {
 		h.pool, h.named = "named/"+spec.Pool, true
 	}
@@ -117,17 +118,18 @@ func (h *headroom) Prepare(reading providers.Reading, readAt time.Time, previous
 		case flawed:
 			g.verdict = flaw
 		default:
-			g.worst, g.verdict, g.identity = sample, providers.Verdict{State: providers.Open}, sample.Metric.String()
+			g.worst, g.verdict, g.identity = sample, providers.Verdict{State: providers.Open}, text.Fingerprint(sample.Metric.String())
 		}
 	})
 }
 
 // part names a series within the pool. Gates with one query know it by its labels, whatever each matches on.
 // Gates that share only a name may have other labels, and know it by the matched values.
+// Pools and parts are fingerprints, as they are recorded where a job's owner can read them.
 func (h *headroom) part(v *view, k key) string {
 	switch {
 	case h.named:
-		return string(k)
+		return text.Fingerprint(string(k))
 	case v == nil:
 		return ""
 	case v.groups[k] != nil:
@@ -135,7 +137,7 @@ func (h *headroom) part(v *view, k key) string {
 	case k == "":
 		return ""
 	default:
-		return h.match.labelsOf(k).String()
+		return text.Fingerprint(h.match.labelsOf(k).String())
 	}
 }
 

@@ -28,7 +28,7 @@ type group struct {
 	// worst is the sample that verdict is about.
 	worst   *model.Sample
 	verdict providers.Verdict
-	// identity is a headroom's one series, written out.
+	// identity is the fingerprint of a headroom's one series.
 	identity string
 }
 

@@ -4,14 +4,16 @@ import "time"
 
 // A Claimer is a Gate that hands out something of which there is only so much.
 type Claimer interface {
-	// Claims lists what the Workload takes if it is let through. It is also asked about running Workloads, which is how
-	// the ledger is rebuilt. The reading is the last good one, and nil if there is none.
+	// Claims lists what the Workload takes if it is let through. The answer is recorded with the grant, where the
+	// Workload's owner can read it. It is also asked about running Workloads, and the larger answer counts.
+	// The reading is the last good one, and nil if there is none.
 	Claims(reading Reading, workload *Workload) []Claim
 }
 
 // A Claim is an amount that a granted Workload holds of a pool.
 type Claim struct {
-	// Pool is shared by all gates that name it, in any policy.
+	// Pool is shared by all gates that name it, in any policy. It and Part are stored: keep them short, UTF-8, and the
+	// same from one release to the next.
 	Pool string
 	// Part is a division of the pool, such as one tenant. A claim with no part counts against every part.
 	Part string
@@ -23,6 +25,14 @@ type Claim struct {
 	Settle  time.Duration
 	// Detail is for a claim that no one number can tell. See Ledger.Details.
 	Detail any
+	// Note is recorded in place of Detail, which cannot be. See RecordedDetail.
+	Note string
+}
+
+// A RecordedDetail is the Detail of a recorded claim with a Note, once no gate works that claim out any more.
+type RecordedDetail struct {
+	Note     string
+	Workload *Workload
 }
 
 // A Ledger is what Sluice has let through and the gate's reading cannot show. It leaves out the Workload being judged.

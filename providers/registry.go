@@ -24,6 +24,15 @@ type Type struct {
 	Backends []string
 	// New does no I/O. Its error is shown in the policy's Ready condition, and should begin with the field at fault.
 	New func(Config) (Gate, error)
+
+	// DefaultTTL and DefaultHold, if set, stand in for a gate's ttl and hold.
+	DefaultTTL  time.Duration
+	DefaultHold v1alpha1.Hold
+	// Waivable, if set, reports whether a deadline, or an override that names no gates, may pass a gate.
+	Waivable func(v1alpha1.Gate) bool
+	// CheckFlavors, if set, complains of a ResourceFlavor that a gate names and the cluster lacks. Its error should begin
+	// with the field at fault.
+	CheckFlavors func(spec v1alpha1.Gate, exists func(flavor string) bool) error
 }
 
 // Config is what a gate is built from.
@@ -43,6 +52,8 @@ type Backend struct {
 	Name string
 	// Connect does no I/O. Its error is shown in the provider's Ready condition, and should begin with the field at fault.
 	Connect func(spec v1alpha1.GateProviderSpec, secrets Secrets) (Connection, error)
+	// DefaultTimeout, if set, stands in for a provider's timeout.
+	DefaultTimeout time.Duration
 }
 
 // A Connection is shared by all the gates of one provider.

@@ -42,6 +42,8 @@ type Verdict struct {
 	// UnknownSince is when an Unknown gate last had a usable answer for this Workload, or began asking.
 	// While it is zero, onUnknown: Admit does not apply.
 	UnknownSince time.Time
+	// Unanswered is set if the gate is Unknown only because it has just started. That takes back no Ready, and leads to no Retry.
+	Unanswered bool
 }
 
 // Textf is fmt.Sprintf, put off until the text is needed. Few verdicts are ever shown.

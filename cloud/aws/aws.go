@@ -25,7 +25,7 @@ import (
 
 // Backend connects to aws providers.
 func Backend() providers.Backend {
-	return providers.Backend{Name: "aws", Connect: func(spec v1alpha1.GateProviderSpec, source providers.Secrets) (providers.Connection, error) {
+	return providers.Backend{Name: "aws", DefaultTimeout: account.ReadTimeout, Connect: func(spec v1alpha1.GateProviderSpec, source providers.Secrets) (providers.Connection, error) {
 		return &connection{spec: *spec.AWS, secrets: source, transport: account.NewTransport()}, nil
 	}}
 }

@@ -28,7 +28,7 @@ const scope = "https://www.googleapis.com/auth/cloud-platform"
 
 // Backend connects to gcp providers.
 func Backend() providers.Backend {
-	return providers.Backend{Name: "gcp", Connect: func(spec v1alpha1.GateProviderSpec, source providers.Secrets) (providers.Connection, error) {
+	return providers.Backend{Name: "gcp", DefaultTimeout: account.ReadTimeout, Connect: func(spec v1alpha1.GateProviderSpec, source providers.Secrets) (providers.Connection, error) {
 		return &connection{spec: *spec.GCP, secrets: source, transport: account.NewTransport()}, nil
 	}}
 }

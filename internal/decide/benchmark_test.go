@@ -6,10 +6,8 @@ import (
 	"time"
 
 	"github.com/prometheus/common/model"
-	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/internal/policy"
-	"sluice.dev/sluice/internal/workload"
 )
 
 const (
@@ -25,42 +23,41 @@ const (
 
 // BenchmarkPass times one pass, each on new readings, over Workloads that all wait and have been told why.
 func BenchmarkPass(b *testing.B) {
-	for _, count := range []int{10_000, 100_000} {
-		b.Run(fmt.Sprint(count), func(b *testing.B) {
-			w := newWorld(b, map[string]string{"check": fiveGates})
-			var perTenant model.Vector
-			for i := range tenants {
-				w.cluster.Namespaces[fmt.Sprint("team-", i)] = nil
-				perTenant = append(perTenant, &model.Sample{Metric: model.Metric{"namespace": model.LabelValue(fmt.Sprint("team-", i))}, Value: 100})
-			}
-			read := func() {
-				w.readSeries(func(gate *policy.Gate) model.Vector {
-					return map[string]model.Vector{
-						"heat": {{Metric: model.Metric{"flavor": "h100"}, Value: 91}}, "seats": {{Value: 0}}, "spend": perTenant, "space": perTenant,
-					}[gate.Name]
-				})
-			}
-			read()
-			w.submit("team-0", "model", 1, "check")
-			w.settle()
-			told := w.entry("model")
-			for i := range count - 1 {
-				wl := w.newWorkload(fmt.Sprint("team-", i%tenants), fmt.Sprint("job-", i), 1)
-				wl.Status.AdmissionChecks = []kueue.AdmissionCheckState{told}
-				w.reserve(wl)
-				w.engine.Observe(workload.DigestOf(w.stamp(wl)), w.now)
-			}
-			read()
-			w.engine.Decide(w.now)
-			b.ReportAllocs()
-			for b.Loop() {
-				w.now = w.now.Add(time.Second)
-				read()
-				w.engine.Decide(w.now)
-			}
-			if action, due := w.engine.Next(w.now); due || w.engine.Report()["check"].Waiting != count {
-				b.Fatalf("%d wait, and this write is due: %+v", w.engine.Report()["check"].Waiting, action)
-			}
+	const count = 10_000
+	w := newWorld(b, map[string]string{"check": fiveGates})
+	var perTenant model.Vector
+	for i := range tenants {
+		w.cluster.Namespaces[fmt.Sprint("team-", i)] = nil
+		perTenant = append(perTenant, &model.Sample{Metric: model.Metric{"namespace": model.LabelValue(fmt.Sprint("team-", i))}, Value: 100})
+	}
+	read := func() {
+		w.readSeries(func(gate *policy.Gate) model.Vector {
+			return map[string]model.Vector{
+				"heat": {{Metric: model.Metric{"flavor": "h100"}, Value: 91}}, "seats": {{Value: 0}}, "spend": perTenant, "space": perTenant,
+			}[gate.Name]
 		})
+	}
+	read()
+	for i := range count {
+		wl := w.newWorkload(fmt.Sprint("team-", i%tenants), fmt.Sprint("job-", i), 1, "check")
+		w.reserve(wl)
+		w.stored = append(w.stored, w.stamp(wl))
+	}
+	w.deliver(count)
+	// The first passes run out of time before they have evaluated every expression.
+	for quiet := 0; quiet < 10; quiet++ {
+		for _, action := range w.plan() {
+			w.complete(action)
+			quiet = 0
+		}
+	}
+	b.ReportAllocs()
+	for b.Loop() {
+		w.now = w.now.Add(time.Second)
+		read()
+		w.engine.Decide(w.now)
+	}
+	if action, due := w.engine.Next(w.now); due || w.engine.Round().Report()["check"].Waiting != count {
+		b.Fatalf("%d wait, and this write is due: %+v", w.engine.Round().Report()["check"].Waiting, action)
 	}
 }

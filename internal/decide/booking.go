@@ -7,153 +7,118 @@ import (
 	"sluice.dev/sluice/internal/ledger"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/workload"
-	"sluice.dev/sluice/providers"
 )
 
-// maxSlices bounds the walk back through an elastic job's scale-ups, whose links users can forge into a loop.
-const maxSlices = 100
+const (
+	// maxSlices bounds the walk back through an elastic job's scale-ups.
+	maxSlices = 100
+	// staleCopyTime is how long a Ready is still booked after a Reset. Kueue's scheduler writes from its own copy of a
+	// queued Workload, whatever the version, and so can put the Ready back.
+	staleCopyTime = 5 * time.Second
+)
 
-// claimsOf works out what a Workload takes, from its policies as they now stand.
-func (p *pass) claimsOf(t *tracked, policies []*policy.Policy) []providers.Claim {
-	var claims []providers.Claim
-	for _, pol := range policies {
-		for _, g := range p.policies[pol].gates {
-			if !g.Claimer() {
-				continue
-			}
-			view, _ := p.engine.viewOf(t)
-			if scope := g.ScopeFor(view); scope.Applies || scope.Err != nil {
-				claims = append(claims, t.orLastKnown(pol.Name, g.Name, g.claimsOf(view), scope.Err != nil)...)
-			}
-		}
+// mayStart reports whether a Workload that does not run could begin to, with no further write of ours.
+func (p *pass) mayStart(t *tracked) bool {
+	switch s, wl := &t.situation, t.object; {
+	case wl.Stage == workload.Running || wl.Stage == workload.Finished:
+		return false
+	case s.showsReady:
+		return true
+	case wl.Stage == workload.Queued:
+		return t.grant() != nil && wl.Decision.Reason == workload.AwaitingQuota && p.now.Sub(wl.Decision.At) < staleCopyTime
+	default:
+		// Our check has left its queue since the grant.
+		return s.recorded && len(s.checks) == 0
 	}
-	return claims
 }
 
-// knownClaims are what one gate last worked out for a Workload.
-type knownClaims struct {
-	policy, gate string
-	claims       []providers.Claim
-}
-
-// orLastKnown keeps a Workload's claims when an edit, to the policy or to a label, makes the gate fail on it.
-func (t *tracked) orLastKnown(policyName, gate string, claims []providers.Claim, failed bool) []providers.Claim {
-	at := slices.IndexFunc(t.known, func(k knownClaims) bool { return k.policy == policyName && k.gate == gate })
-	switch {
-	case !failed && at < 0:
-		t.known = append(t.known, knownClaims{policyName, gate, claims})
-	case !failed:
-		t.known[at].claims = claims
-	case at >= 0 && !slices.ContainsFunc(claims, ledger.Bookable):
-		last := slices.Clone(t.known[at].claims)
-		// The same edit may have moved the gate to another pool.
-		if len(claims) == 1 && len(last) == 1 && claims[0].Pool != last[0].Pool {
-			last[0].Pool, last[0].Part = claims[0].Pool, claims[0].Part
-		}
-		return last
-	}
-	return claims
-}
-
-// held returns what the slice that t replaces holds already, if t is an elastic scale-up.
-func (p *pass) held(t *tracked) []providers.Claim {
-	if old := p.engine.replaced(t); old != nil {
-		return p.claimsOf(old, old.policies)
-	}
-	return nil
-}
-
-// increase takes from each claim what is held already.
-func increase(claims, held []providers.Claim) []providers.Claim {
-	for _, old := range held {
-		for i := range claims {
-			if claim := &claims[i]; claim.Pool == old.Pool && claim.Part == old.Part {
-				covered := max(0, min(claim.Amount, old.Amount))
-				claim.Amount, old.Amount = claim.Amount-covered, old.Amount-covered
-			}
-		}
-	}
-	return claims
+func (p *pass) takenBy(t *tracked) []ledger.Claim {
+	return p.round.Taken(t.situation.policies, p.engine.viewOf(t), t.grant())
 }
 
 // bookGranted enters a Workload that may start at any moment.
-func (p *pass) bookGranted(t *tracked) {
-	p.bookClaims(t)
-	for _, pol := range t.policies {
-		p.policies[pol].slots++
+func (p *pass) bookGranted(t *tracked, claims []ledger.Claim) {
+	p.bookClaims(t, claims)
+	for _, pol := range t.situation.policies {
+		p.round.CountStart(pol, p.now)
 	}
 }
 
-func (p *pass) bookClaims(t *tracked) {
-	for _, claim := range increase(p.claimsOf(t, t.policies), p.held(t)) {
-		p.ledger.Book(claim, time.Time{})
+func (p *pass) bookClaims(t *tracked, claims []ledger.Claim) {
+	for _, claim := range ledger.Less(claims, p.creditOf(t)) {
+		p.round.Ledger.Book(claim.Claim, time.Time{})
 	}
 }
 
-// bookRunning enters a Workload whose pods run. Of an elastic job, the newest slice stands for all its pods, but each
-// slice's increase settles in its own time.
+// bookRunning enters the pods that run: a Workload's own, or those of the slice that it is about to take over from.
+// Of an elastic job the newest admitted slice stands for all its pods, but each slice's increase settles in its own time.
 func (p *pass) bookRunning(t *tracked) {
-	for depth := 0; t != nil && depth < maxSlices && !p.booked[t]; depth++ {
-		claims := p.claimsOf(t, t.policies)
-		for _, claim := range claims {
-			if !claim.Settles && depth == 0 {
-				p.ledger.Book(claim, t.startedAt)
-			}
+	if !t.admittedAt.IsZero() {
+		for _, pol := range t.situation.policies {
+			p.round.CountStart(pol, t.admittedAt)
 		}
-		for _, claim := range increase(claims, p.held(t)) {
-			if claim.Settles {
-				p.ledger.Book(claim, t.startedAt)
-			}
-		}
+	}
+	switch t.object.Stage {
+	case workload.Finished:
+		return
+	case workload.Queued, workload.Reserved, workload.Leaving:
+		t = p.engine.replacedBy(t)
+	case workload.Running:
+	}
+	for newest := true; t != nil && !p.bookedSlices[t]; t, newest = p.engine.replacedBy(t), false {
 		if t.object.Stage == workload.Finished {
-			p.booked[t] = true
+			p.bookedSlices[t] = true
 		}
-		t = p.finishedSlice(t)
+		if len(t.situation.policies) == 0 && t.grant() == nil {
+			continue
+		}
+		claims := p.takenBy(t)
+		for _, claim := range claims {
+			if !claim.Settles && newest {
+				p.round.Ledger.Book(claim.Claim, t.startedAt)
+			}
+		}
+		for _, claim := range ledger.Less(claims, p.creditOf(t)) {
+			if claim.Settles {
+				p.round.Ledger.Book(claim.Claim, t.startedAt)
+			}
+		}
 	}
 }
 
-// finishedSlice returns the slice that t replaces, if Kueue has finished it. It does so as soon as t has quota,
-// though the pods run on.
-func (p *pass) finishedSlice(t *tracked) *tracked {
-	if old := p.engine.replaced(t); old != nil && old.object.Stage == workload.Finished {
-		return old
+// creditOf is what an elastic scale-up has already.
+func (p *pass) creditOf(t *tracked) []ledger.Claim {
+	if old := p.engine.replacedBy(t); old != nil {
+		return p.round.Credit(old.situation.policies, p.engine.viewOf(old), old.grant())
 	}
 	return nil
 }
 
-func (p *pass) countStart(pol *policy.Policy, at time.Time) bool {
-	recent := p.now.Sub(at) < pol.RampUpPer
-	if recent {
-		p.policies[pol].slots++
+// replacedBy returns the admitted slice whose pods run on in t. Kueue finishes it as soon as t has quota.
+func (e *Engine) replacedBy(t *tracked) *tracked {
+	for range maxSlices {
+		old := e.byName[t.object.Replaces()]
+		if old == nil || !t.object.TookOverFrom(old.object) {
+			return nil
+		}
+		if !old.admittedAt.IsZero() {
+			return old
+		}
+		// That slice was itself replaced before it was admitted.
+		t = old
 	}
-	return recent
+	return nil
 }
 
-// countDepartures also drops those that no window reaches any more.
+// countDepartures also drops those that no rampUp window reaches any more.
 func (p *pass) countDepartures() {
 	p.engine.departures = slices.DeleteFunc(p.engine.departures, func(d departure) bool {
 		var counted []*policy.Policy
-		for _, state := range d.entries {
-			if pol := p.engine.checks[state.Name]; pol != nil && !slices.Contains(counted, pol) && p.countStart(pol, d.at) {
+		for _, entry := range d.entries {
+			if pol := p.engine.checks[entry.Name]; pol != nil && !slices.Contains(counted, pol) && p.round.CountStart(pol, d.at) {
 				counted = append(counted, pol)
 			}
 		}
 		return len(counted) == 0
 	})
-}
-
-// keepPlace blocks, under StrictFIFO, later claims on the pools that a Workload does not fit.
-func (p *pass) keepPlace(findings []Finding) {
-	for i := range findings {
-		if f := &findings[i]; f.enforced() && f.Verdict.Hopeless {
-			return
-		}
-	}
-	for i := range findings {
-		if f := &findings[i]; f.Policy.Strict && f.enforced() && f.Verdict.State == providers.Closed && f.Verdict.Reason != reasonQueued {
-			for _, claim := range f.claims {
-				p.ledger.Block(claim)
-			}
-		}
-	}
 }

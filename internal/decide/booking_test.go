@@ -14,7 +14,7 @@ import (
 )
 
 func TestAGrantThatTheWatchHasNotShownYetIsStillBooked(t *testing.T) {
-	for name, outcome := range map[string]decide.Outcome{"written": decide.Written, "in doubt": decide.InDoubt, "outdated": decide.Outdated, "refused": decide.Refused} {
+	for name, outcome := range map[string]decide.Outcome{"written": decide.Written, "unconfirmed": decide.Unconfirmed, "conflict": decide.Conflict, "refused": decide.Refused} {
 		t.Run(name, func(t *testing.T) {
 			w := onePolicy(t, seatsGate, "")
 			w.read(1)
@@ -77,19 +77,68 @@ func TestTwoGatesOnOnePoolAddUpAndTwoChecksOfOnePolicyDoNot(t *testing.T) {
 	w.wantRunning("small")
 }
 
-func TestAPolicyThatBreaksGoesOnCountingAgainstASharedPool(t *testing.T) {
+func TestWhatWasGrantedCountsWhateverBecomesOfItsPolicy(t *testing.T) {
 	good := "{gates: [" + seatsGate + "]}"
-	w := newWorld(t, map[string]string{"one": good, "two": good})
-	w.read(1)
-	w.submit("a", "first", 1, "one")
-	w.settle()
-	w.edit(map[string]string{"one": strings.Replace(good, "workload.pods", "workload.typo", 1), "two": good})
-	w.submit("a", "second", 1, "two")
-	w.settle()
-	w.wantRunning("first")
+	for name, edited := range map[string]string{
+		"invalid":            strings.Replace(good, "workload.pods", "workload.typo", 1),
+		"its demand fails":   strings.Replace(good, "workload.pods", `"int(workload.annotations.seats)"`, 1),
+		"its demand is 0":    strings.Replace(good, "workload.pods", `"0"`, 1),
+		"renamed and broken": strings.NewReplacer("workload.pods", "workload.typo", "name: seats", "name: other").Replace(good),
+		"no longer applies":  strings.Replace(good, "provider: p", "provider: p, when: 'false'", 1),
+		"deleted":            "",
+	} {
+		for _, others := range [][]string{{}, {otherCheck}} {
+			t.Run(fmt.Sprint(name, others), func(t *testing.T) {
+				w := newWorld(t, map[string]string{"one": good, "two": good})
+				w.read(1)
+				w.submit("a", "first", 1, append([]string{"one"}, others...)...)
+				w.settle()
+				specs := map[string]string{"one": edited, "two": good}
+				if edited == "" {
+					delete(specs, "one")
+				}
+				w.edit(specs)
+				w.restart()
+				w.read(1)
+				w.submit("a", "second", 1, "two")
+				w.deliver(1)
+				for _, action := range w.plan() {
+					if action.Kind == decide.Grant {
+						t.Errorf("%s is granted the seat", action.Workload.Name)
+					}
+				}
+			})
+		}
+	}
 }
 
-func TestALeftoverReadyKeepsItsClaimUntilItIsReset(t *testing.T) {
+func TestPodsThatHaveFinishedFreeTheirPartOfARecordedGrant(t *testing.T) {
+	w := onePolicy(t, "{name: team, hold: Forever, tenantQuota: {limits: {pods: 5}}}", "")
+	w.submit("a", "first", 5, "check")
+	w.settle()
+	w.update("first", func(wl *kueue.Workload) { wl.Status.ReclaimablePods = []kueue.ReclaimablePod{{Name: "main", Count: 2}} })
+	w.submit("a", "large", 3, "check")
+	w.submit("a", "small", 2, "check")
+	w.settle()
+	w.wantRunning("first", "small")
+}
+
+func TestACheckThatJoinsAfterTheGrantTakesNoRoomFromALaterGrant(t *testing.T) {
+	w := newWorld(t, map[string]string{"heat": "{gates: [" + coolGate + "]}", "seats": "{gates: [" + seatsGate + "]}"})
+	w.read(1)
+	w.submit("a", "first", 1, "heat", otherCheck)
+	w.submit("a", "second", 1, "seats", otherCheck)
+	w.settle()
+	w.update("first", func(wl *kueue.Workload) {
+		wl.Status.AdmissionChecks = append(wl.Status.AdmissionChecks, w.newWorkload("a", "", 1, "seats").Status.AdmissionChecks...)
+	})
+	w.settle()
+	if first, second := w.entry("first").State, w.entry("second").State; first != kueue.CheckStatePending || second != kueue.CheckStateReady {
+		t.Errorf("they are %s and %s", first, second)
+	}
+}
+
+func TestALeftoverReadyKeepsItsClaimUntilAMomentAfterItIsReset(t *testing.T) {
 	w := onePolicy(t, seatsGate, "")
 	w.read(1)
 	w.submit("a", "first", 1, "check", otherCheck)
@@ -98,13 +147,32 @@ func TestALeftoverReadyKeepsItsClaimUntilItIsReset(t *testing.T) {
 	w.update("first", w.unreserve)
 	w.deliver(1)
 	actions := w.plan()
-	if len(actions) != 1 || actions[0].Kind != decide.Repair {
+	if len(actions) != 1 || actions[0].Kind != decide.Reset {
 		t.Fatalf("%+v", actions)
 	}
 	w.complete(actions[0])
+	if actions = w.plan(); len(actions) != 0 {
+		t.Fatalf("while Kueue's scheduler may still put the Ready back: %+v", actions)
+	}
+	w.now = w.now.Add(5 * time.Second)
 	if actions = w.plan(); len(actions) != 1 || actions[0].Kind != decide.Grant {
 		t.Fatalf("%+v", actions)
 	}
+}
+
+func TestAReadyKeepsItsClaimWhileItsWorkloadIsInactive(t *testing.T) {
+	w := onePolicy(t, seatsGate, "")
+	w.read(1)
+	w.submit("a", "first", 1, "check", otherCheck)
+	w.submit("a", "second", 1, "check")
+	w.settle()
+	w.update("first", func(wl *kueue.Workload) { wl.Spec.Active = new(false) })
+	w.deliver(1)
+	if actions := w.plan(); len(actions) != 0 {
+		t.Fatalf("before Kueue has reset the Ready: %+v", actions[0])
+	}
+	w.settle()
+	w.wantRunning("second")
 }
 
 func TestOnlyTheExcessIsTakenBackWhenAPoolShrinks(t *testing.T) {
@@ -131,7 +199,7 @@ func TestAnElasticJobIsCountedWhateverKueueCallsItsOldSlices(t *testing.T) {
 			})
 			if job == "same" && w.index(replaces) >= 0 {
 				w.update(replaces, func(wl *kueue.Workload) {
-					meta.SetStatusCondition(&wl.Status.Conditions, metav1.Condition{Type: kueue.WorkloadFinished, Status: metav1.ConditionTrue, Reason: reason})
+					meta.SetStatusCondition(&wl.Status.Conditions, metav1.Condition{Type: kueue.WorkloadFinished, Status: metav1.ConditionTrue, Reason: reason, LastTransitionTime: w.second()})
 				})
 			}
 			w.settle()

@@ -1,4 +1,4 @@
-// Package decide turns Workloads, policies and readings into the writes that are due. It has no client and no clock.
+// Package decide turns Workloads, policies and readings into the writes that are due. It has no client, and is handed the time.
 package decide
 
 import (
@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
+	"sluice.dev/sluice/internal/judge"
 	"sluice.dev/sluice/internal/policy"
-	"sluice.dev/sluice/internal/readings"
 	"sluice.dev/sluice/internal/workload"
 )
 
@@ -21,7 +21,7 @@ type Checks map[kueue.AdmissionCheckReference]*policy.Policy
 
 // An Engine remembers the Workloads and its own writes to them. It is for one goroutine.
 type Engine struct {
-	snapshotOf func(*policy.Gate) readings.Snapshot
+	snapshotOf judge.Snapshots
 	checks     Checks
 	cluster    workload.Cluster
 
@@ -34,9 +34,10 @@ type Engine struct {
 	preemptors map[types.UID]bool
 	departures []departure
 
-	pace     pace
-	queue    []*Action
-	lastPass *pass
+	pace  pace
+	queue []*Action
+	// round is that of the last pass.
+	round *judge.Round
 }
 
 // A departure is a start that its Workload no longer shows, and that rampUp must still count.
@@ -46,7 +47,7 @@ type departure struct {
 }
 
 // NewEngine returns an engine that gets each gate's reading from snapshotOf.
-func NewEngine(snapshotOf func(*policy.Gate) readings.Snapshot) *Engine {
+func NewEngine(snapshotOf judge.Snapshots) *Engine {
 	return &Engine{
 		snapshotOf: snapshotOf, pace: newPace(),
 		workloads: map[types.UID]*tracked{}, byName: map[string]*tracked{}, preemptors: map[types.UID]bool{},
@@ -59,8 +60,7 @@ func (e *Engine) SetChecks(checks Checks) {
 	gatesChanged := !maps.EqualFunc(e.checks, checks, func(a, b *policy.Policy) bool { return slices.Equal(a.Gates, b.Gates) })
 	e.checks, e.queue = checks, nil
 	for _, t := range e.workloads {
-		t.resolved = false
-		if gatesChanged {
+		if t.situation = situationOf(t.object, checks); gatesChanged {
 			t.view = nil
 		}
 	}
@@ -86,16 +86,16 @@ func (e *Engine) SetCluster(cluster workload.Cluster) {
 func (e *Engine) Observe(wl *workload.Digest, now time.Time) {
 	t := e.workloads[wl.UID]
 	if t == nil {
-		t = &tracked{key: wl.Namespace + "/" + wl.Name, created: wl.CreationTimestamp.Unix(), object: &workload.Digest{}}
+		t = &tracked{key: wl.Namespace + "/" + wl.Name, object: &workload.Digest{}}
 		e.workloads[wl.UID], e.byName[t.key] = t, t
 		e.line, e.unsorted = append(e.line, t), true
 	}
 	// The version that a write returned gives way to the watch's own copy, or both would stay in memory.
 	// Versions go backwards only when etcd was restored, and then the watch is right.
-	if !Newer(t.object.ResourceVersion, wl.ResourceVersion) || Newer(t.watched, wl.ResourceVersion) {
+	if !Newer(t.object.ResourceVersion, wl.ResourceVersion) || Newer(t.watchedVersion, wl.ResourceVersion) {
 		e.update(t, wl, now)
 	}
-	t.watched = wl.ResourceVersion
+	t.watchedVersion = wl.ResourceVersion
 }
 
 // Forget drops a deleted Workload.
@@ -104,13 +104,12 @@ func (e *Engine) Forget(uid types.UID, now time.Time) {
 	if t == nil {
 		return
 	}
-	e.resolve(t)
 	if !t.admittedAt.IsZero() {
 		e.depart(t.object, t.admittedAt)
-	} else if t.object.Stage == workload.Reserved && (t.write.mayBeGranted() || t.allOursReady()) {
+	} else if t.object.Stage == workload.Reserved && (t.write.grantSent != nil || t.situation.showsReady) {
 		e.depart(t.object, now)
 	}
-	t.gone, e.unsorted = true, true
+	t.deleted, e.unsorted = true, true
 	delete(e.workloads, uid)
 	if e.byName[t.key] == t {
 		delete(e.byName, t.key)
@@ -122,40 +121,29 @@ func (e *Engine) update(t *tracked, wl *workload.Digest, now time.Time) {
 		if !t.admittedAt.IsZero() {
 			e.depart(t.object, t.admittedAt)
 		}
-		if t.admittedAt = sharpen(wl.AdmittedAt, now); !t.admittedAt.IsZero() && now.Sub(t.admittedAt) < rushEndsAfter {
+		if t.admittedAt = latest(wl.AdmittedAt, now); !t.admittedAt.IsZero() && now.Sub(t.admittedAt) < rushEndsAfter {
 			e.pace.sawStart(now)
 		}
-	} else if !wl.UnadmittedAt.IsZero() && !wl.UnadmittedAt.Equal(t.object.UnadmittedAt) {
+	} else if !wl.StoppedAt.IsZero() && !wl.StoppedAt.Equal(t.object.StoppedAt) {
 		// It started and was evicted unseen, as before a restart. Its start was no later than this.
-		e.depart(wl, sharpen(wl.UnadmittedAt, now))
+		e.depart(wl, latest(wl.StoppedAt, now))
 	}
 	if !wl.StartedAt.Equal(t.object.StartedAt) {
-		t.startedAt = sharpen(wl.StartedAt, now)
+		t.startedAt = latest(wl.StartedAt, now)
 	}
 	if wl.PreemptedBy != "" {
 		e.preemptors[wl.PreemptedBy] = true
 	}
-	if wl.Stage != workload.Queued || !slices.ContainsFunc(wl.Checks, func(c kueue.AdmissionCheckState) bool { return c.State == kueue.CheckStateReady }) {
-		t.lost = nil
-	} else if t.lost == nil {
-		t.lost = t.object.Assignment
-	}
 	if !t.isAt(wl) {
-		t.write.superseded()
+		t.write.sawNewVersion()
 	}
-	t.object, t.view, t.resolved = wl, nil, false
+	if t.view != nil && !wl.LooksLike(t.object) {
+		t.view = nil
+	}
+	if t.object, t.situation = wl, situationOf(wl, e.checks); t.situation.stage != backingOff {
+		t.returnedAt = time.Time{}
+	}
 	e.rank(t)
-}
-
-// sharpen gives the latest moment that a time cut to the second can stand for, given that it is past.
-func sharpen(stamp, now time.Time) time.Time {
-	if latest := stamp.Add(time.Second); !stamp.IsZero() && latest.Before(now) {
-		return latest
-	}
-	if stamp.IsZero() {
-		return stamp
-	}
-	return workload.Later(stamp, now)
 }
 
 func (e *Engine) depart(wl *workload.Digest, at time.Time) {
@@ -171,14 +159,17 @@ func (e *Engine) rank(t *tracked) {
 // Decide plans the writes that are due, in place of any that Next has not handed out yet.
 func (e *Engine) Decide(now time.Time) {
 	if e.unsorted {
-		e.line = slices.DeleteFunc(e.line, func(t *tracked) bool { return t.gone })
+		e.line = slices.DeleteFunc(e.line, func(t *tracked) bool { return t.deleted })
 		slices.SortFunc(e.line, servedFirst)
 		e.unsorted = false
 	}
 	maps.DeleteFunc(e.preemptors, func(uid types.UID, _ bool) bool { return e.workloads[uid] == nil })
-	e.lastPass = newPass(e, now)
-	e.queue = e.lastPass.run()
+	p := newPass(e, now)
+	e.round, e.queue = p.round, p.run()
 }
+
+// Round is how the policies stood in the last pass.
+func (e *Engine) Round() *judge.Round { return e.round }
 
 // Newer compares two resource versions of Workloads. Any is newer than none.
 func Newer(version, than string) bool {

@@ -3,8 +3,10 @@ package decide_test
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -28,7 +30,9 @@ var errOverrun = errors.New("more runs than there is room for")
 // A storm is a world in which everything happens at random, and the metric trails the truth.
 type storm struct {
 	*world
-	random   *rand.Rand
+	random *rand.Rand
+	// specs are the policies as they should be.
+	specs    map[string]string
 	arrivals int
 	inFlight []*decide.Action
 	// zombies are writes that timed out, and may land yet.
@@ -45,10 +49,32 @@ func newStorm(t *testing.T, seed uint64) *storm {
 	random := rand.New(rand.NewPCG(seed, 0))
 	settings := fmt.Sprintf("queueing: %s, backoff: {hold: %s, initial: 5s, releaseQuota: %t}",
 		[]string{"BestEffortFIFO", "StrictFIFO"}[random.IntN(2)], []string{"0s", "3s", "Forever"}[random.IntN(3)], random.IntN(4) > 0)
-	return &storm{random: random, world: newWorld(t, map[string]string{
+	specs := map[string]string{
 		"shared": "{gates: [" + seatsGate + "], " + settings + "}",
 		"tenant": fmt.Sprintf("{gates: [%s, {name: team, tenantQuota: {limits: {%s: %d}}}], %s}", seatsGate, gpu, tenantLimit, settings),
-	})}
+	}
+	return &storm{random: random, specs: specs, world: newWorld(t, specs)}
+}
+
+// meddle mends both policies, and then harms one. No harm lets a new Workload through uncounted.
+func (s *storm) meddle() {
+	specs, name := maps.Clone(s.specs), []string{"shared", "tenant"}[s.random.IntN(2)]
+	edit := func(pairs ...string) { specs[name] = strings.NewReplacer(pairs...).Replace(specs[name]) }
+	switch s.random.IntN(12) {
+	case 0:
+		delete(specs, name)
+	case 1:
+		edit("workload.pods", "workload.typo")
+	case 2:
+		edit("workload.pods", `"int(workload.annotations.seats)"`)
+	case 3:
+		edit("workload.pods", `"0"`, "queueing:", "override: {state: Closed}, queueing:")
+	case 4:
+		edit("name: seats", "name: renamed")
+	case 5:
+		edit("name: seats", "name: renamed", "workload.pods", "workload.typo")
+	}
+	s.edit(specs)
 }
 
 func (s *storm) used(counts func(*kueue.Workload) bool) (seats int32) {
@@ -94,9 +120,27 @@ func (s *storm) arrive() {
 	s.submit([]string{"a", "b"}[s.random.IntN(2)], name, 1+s.random.Int32N(6), checks...)
 }
 
-func (s *storm) otherAnswers(name string) {
-	if wl := s.get(name); len(wl.Status.AdmissionChecks) > 1 && wl.Status.AdmissionChecks[1].State != kueue.CheckStateReady && wl.Status.Admission != nil {
-		s.update(name, func(wl *kueue.Workload) { wl.Status.AdmissionChecks[1].State = kueue.CheckStateReady })
+// otherSays answers for someone else's check, or as its controller takes back a Retry that has lost its reservation.
+func (s *storm) otherSays(name string, state kueue.CheckState) {
+	wl := s.get(name)
+	if len(wl.Status.AdmissionChecks) < 2 {
+		return
+	}
+	switch was := wl.Status.AdmissionChecks[1].State; {
+	case was == kueue.CheckStateRetry && wl.Status.Admission == nil:
+		state = kueue.CheckStatePending
+	case was != kueue.CheckStatePending || wl.Status.Admission == nil:
+		return
+	}
+	s.update(name, func(wl *kueue.Workload) {
+		entry := &wl.Status.AdmissionChecks[1]
+		entry.State, entry.LastTransitionTime, entry.RequeueAfterSeconds = state, s.second(), new(s.random.Int32N(8))
+	})
+}
+
+func (s *storm) setActive(name string, active bool) {
+	if was := s.get(name).Spec.Active; active != (was == nil || *was) {
+		s.update(name, func(wl *kueue.Workload) { wl.Spec.Active = &active })
 	}
 }
 
@@ -121,8 +165,12 @@ func (s *storm) befall(wl *kueue.Workload) {
 		})
 	case roll < 25:
 		s.finish(wl.Name)
+	case roll < 37:
+		s.otherSays(wl.Name, kueue.CheckStateReady)
 	case roll < 40:
-		s.otherAnswers(wl.Name)
+		s.otherSays(wl.Name, kueue.CheckStateRetry)
+	case roll < 52:
+		s.setActive(wl.Name, roll >= 43)
 	default:
 		s.kueueStep(wl.Name)
 	}
@@ -141,7 +189,7 @@ func (s *storm) endWrite() {
 		s.engine.Done(action, decide.Refused, nil, s.now)
 	case 1, 2:
 		s.zombies = append(s.zombies, action)
-		s.engine.Done(action, decide.InDoubt, nil, s.now)
+		s.engine.Done(action, decide.Unconfirmed, nil, s.now)
 	default:
 		s.complete(action)
 	}
@@ -158,9 +206,11 @@ func (s *storm) step() {
 		}
 		s.inFlight, s.zombies = nil, nil
 		s.restart()
-	case roll < 8:
+	case roll < 3:
+		s.meddle()
+	case roll < 10:
 		s.arrive()
-	case roll < 16:
+	case roll < 18:
 		s.readLagging()
 	case roll < 32:
 		s.now = s.now.Add(time.Duration(s.random.IntN(900)) * time.Millisecond)
@@ -187,6 +237,7 @@ func (s *storm) run() error {
 	for _, action := range s.inFlight {
 		s.complete(action)
 	}
+	s.edit(s.specs)
 	for range 400 {
 		s.readLagging()
 		s.after(time.Second)
@@ -194,7 +245,8 @@ func (s *storm) run() error {
 			return err
 		}
 		for _, wl := range slices.Clone(s.stored) {
-			if s.otherAnswers(wl.Name); is(wl, kueue.WorkloadAdmitted) {
+			s.setActive(wl.Name, true)
+			if s.otherSays(wl.Name, kueue.CheckStateReady); is(wl, kueue.WorkloadAdmitted) {
 				s.remove(wl.Name)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/api/v1alpha1"
@@ -30,10 +31,9 @@ func TestAnAdmissionResetsTheDeadlineAndTheAttempts(t *testing.T) {
 
 func TestAnEditedRecordGrantsNothing(t *testing.T) {
 	for name, record := range map[string]string{
-		"garbage":        "{",
-		"ancient":        `{"version": 1, "heldSince": "2001-01-01T00:00:00Z", "attempts": 1}`,
-		"endless":        `{"version": 1, "heldSince": "2027-01-05T09:00:00Z", "attempts": 9223372036854775807}`,
-		"a later format": `{"version": 2, "heldSince": "2001-01-01T00:00:00Z", "attempts": 1}`,
+		"garbage": "{",
+		"ancient": `{"version": 1, "heldSince": "2001-01-01T00:00:00Z", "attempts": 1}`,
+		"endless": `{"version": 1, "heldSince": "2027-01-05T09:00:00Z", "attempts": 9223372036854775807}`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := onePolicy(t, coolGate, "backoff: {hold: 0s}, deadline: {after: 1h, then: Admit}")
@@ -46,6 +46,27 @@ func TestAnEditedRecordGrantsNothing(t *testing.T) {
 				t.Errorf("backing off for %s", left)
 			}
 		})
+	}
+}
+
+func TestARecordOfALaterFormatIsNotReadAsThisOne(t *testing.T) {
+	const record = `{"version": %d, "heldSince": "2027-01-05T09:00:00Z", "attempts": 7}`
+	for version, attempt := range map[int]string{1: "attempt 8", 2: "attempt 1"} {
+		for _, store := range []func(*kueue.Workload, string){
+			func(wl *kueue.Workload, record string) {
+				wl.Annotations = map[string]string{v1alpha1.BackoffAnnotation: record}
+			},
+			func(wl *kueue.Workload, record string) {
+				wl.Status.Conditions = append(wl.Status.Conditions, metav1.Condition{Type: v1alpha1.DecisionCondition, Reason: "AwaitingQuota", Message: record})
+			},
+		} {
+			w := onePolicy(t, coolGate, "backoff: {hold: 0s}")
+			w.read(91)
+			w.submit("a", "train", 1, "check")
+			w.update("train", func(wl *kueue.Workload) { store(wl, fmt.Sprintf(record, version)) })
+			w.settle()
+			w.wantMessage("train", attempt)
+		}
 	}
 }
 

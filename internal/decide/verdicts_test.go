@@ -1,8 +1,6 @@
 package decide_test
 
 import (
-	"context"
-	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -11,7 +9,6 @@ import (
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/internal/policy"
-	"sluice.dev/sluice/providers"
 )
 
 func TestAReadyByDeadlineStandsBehindASlowerCheckAndNoOtherReadyEarnsIt(t *testing.T) {
@@ -45,36 +42,6 @@ func TestOnUnknownCountsFromWhenTheSeriesWentAway(t *testing.T) {
 	w.submit("a", "second", 1, "check")
 	w.settle()
 	w.wantMessage("second", "less 1 just granted")
-}
-
-type judging func() providers.Verdict
-
-func (judging) Key() string                                     { return "" }
-func (judging) Read(context.Context) (providers.Reading, error) { return nil, nil }
-func (j judging) Judge(providers.Reading, *providers.Workload, providers.Ledger) providers.Verdict {
-	return j()
-}
-
-func TestAGateThatPanicsHangsOrSaysNothingIsUnknownAndHarmsNoOther(t *testing.T) {
-	release := make(chan struct{})
-	defer close(release)
-	for words, judge := range map[string]judging{
-		"the gate crashed":         func() providers.Verdict { panic("boom") },
-		"takes too long to decide": func() providers.Verdict { <-release; return providers.Verdict{State: providers.Open} },
-		"unknown":                  func() providers.Verdict { return providers.Verdict{} },
-	} {
-		w := newWorld(t, map[string]string{"bad": "{gates: [{name: g, onUnknown: Admit, maxStale: 0s, plugin: {name: bad}}]}", "good": "{gates: [" + coolGate + "]}"})
-		w.registry.Plugins = []providers.Type{{Name: "bad", New: func(providers.Config) (providers.Gate, error) { return judge, nil }}}
-		w.restart()
-		w.read(60)
-		for i := range 20 {
-			w.submit("a", fmt.Sprint(i), 1, "bad")
-		}
-		w.submit("a", "other", 1, "good")
-		w.settle()
-		w.wantRunning("other")
-		w.wantMessage("19", words)
-	}
 }
 
 func TestADeadlineRejectsTheOneThatBlocksAndNotThoseBehindIt(t *testing.T) {

@@ -1,6 +1,8 @@
 package decide_test
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -41,8 +43,10 @@ type world struct {
 	stored  []*kueue.Workload
 	watch   []event
 
-	registry  providers.Registry
-	policies  []v1alpha1.GatePolicy
+	registry providers.Registry
+	policies []v1alpha1.GatePolicy
+	// checks outlive their policies.
+	checks    map[string]bool
 	set       policy.Set
 	cluster   workload.Cluster
 	engine    *decide.Engine
@@ -56,7 +60,7 @@ type event struct {
 
 func newWorld(t testing.TB, specs map[string]string) *world {
 	w := &world{
-		TB: t, now: time.Date(2027, 1, 5, 9, 0, 0, 0, time.UTC),
+		TB: t, checks: map[string]bool{}, now: time.Date(2027, 1, 5, 9, 0, 0, 0, time.UTC),
 		registry: providers.Registry{Backends: []providers.Backend{prometheus.Backend()}, Builtin: []providers.Type{prometheus.Type(), tenantquota.Type()}},
 		cluster: workload.Cluster{
 			Namespaces: map[string]map[string]string{"a": nil, "b": nil}, Flavors: map[string]map[string]string{"h100": nil},
@@ -71,6 +75,7 @@ func newWorld(t testing.TB, specs map[string]string) *world {
 func (w *world) edit(specs map[string]string) {
 	w.policies = nil
 	for name, spec := range specs {
+		w.checks[name] = true
 		w.policies = append(w.policies, v1alpha1.GatePolicy{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: gatetest.Parse[v1alpha1.GatePolicySpec](w, spec)})
 	}
 	if w.engine != nil {
@@ -83,8 +88,8 @@ func (w *world) configure() {
 	provider := gatetest.Parse[v1alpha1.GateProvider](w, `{metadata: {name: p}, spec: {prometheus: {url: "http://127.0.0.1:1"}}}`)
 	w.set = (&policy.Compiler{Registry: w.registry}).Compile(w.policies, []v1alpha1.GateProvider{provider}, w.set)
 	checks := decide.Checks{}
-	for name, p := range w.set.Policies {
-		checks[kueue.AdmissionCheckReference(name)] = p
+	for name := range w.checks {
+		checks[kueue.AdmissionCheckReference(name)] = cmp.Or(w.set.Policies[name], policy.Broken(name, errors.New("it does not exist")))
 	}
 	w.engine.SetChecks(checks)
 }
@@ -190,7 +195,9 @@ func (w *world) reserve(wl *kueue.Workload) {
 }
 
 func (w *world) unreserve(wl *kueue.Workload) {
-	wl.Status.Admission = nil
+	if wl.Status.Admission = nil; is(wl, kueue.WorkloadAdmitted) {
+		wl.Status.AccumulatedPastExecutionTimeSeconds = new(int32)
+	}
 	w.setCondition(wl, kueue.WorkloadQuotaReserved, false)
 	w.setCondition(wl, kueue.WorkloadAdmitted, false)
 }
@@ -221,6 +228,10 @@ func (w *world) kueueStep(name string) {
 	case is(wl, kueue.WorkloadFinished):
 	case reserved && is(wl, kueue.WorkloadEvicted):
 		step = w.unreserve
+	case wl.Spec.Active != nil && !*wl.Spec.Active:
+		if reserved {
+			step = w.evict
+		}
 	case retry != nil && state == nil:
 		at := metav1.NewTime(retry.LastTransitionTime.Add(time.Duration(*retry.RequeueAfterSeconds) * time.Second))
 		step = func(wl *kueue.Workload) { wl.Status.RequeueState = &kueue.RequeueState{RequeueAt: &at} }
@@ -254,18 +265,15 @@ func (w *world) land(action *decide.Action) (decide.Outcome, *workload.Digest) {
 		w.Fatalf("a write of kind %d was sent to %s, which runs", action.Kind, name)
 	}
 	if w.index(name) < 0 || w.get(name).ResourceVersion != action.Workload.ResourceVersion {
-		return decide.Outdated, nil
+		return decide.Conflict, nil
 	}
-	if action.Record != "" {
+	if action.Annotation != "" {
 		w.update(name, func(wl *kueue.Workload) {
-			metav1.SetMetaDataAnnotation(&wl.ObjectMeta, v1alpha1.BackoffAnnotation, action.Record)
+			metav1.SetMetaDataAnnotation(&wl.ObjectMeta, v1alpha1.BackoffAnnotation, action.Annotation)
 		})
 	}
 	return decide.Written, workload.DigestOf(w.update(name, func(wl *kueue.Workload) {
-		wl.Status.AdmissionChecks = action.Checks
-		if action.Conditions != nil {
-			wl.Status.Conditions = action.Conditions
-		}
+		wl.Status.AdmissionChecks, wl.Status.Conditions = action.Checks, action.Conditions()
 		if action.ClearRequeueAt {
 			wl.Status.RequeueState = nil
 		}

@@ -2,11 +2,13 @@
 package expr
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
@@ -23,7 +25,14 @@ const (
 	costLimit = 100_000
 	// responseCostLimit leaves room to search a long JSON reply.
 	responseCostLimit = 1_000_000
+	// timeLimit is for an expression that runs within a pass. The cost limit alone allows loops of a minute.
+	timeLimit = 50 * time.Millisecond
+	// stepsPerCheck is how many steps of a loop go by between two looks at the time. Most expressions never look.
+	stepsPerCheck = 100
 )
+
+// ErrTooSlow is the failure of an expression that ran out of time.
+var ErrTooSlow = errors.New("it takes too long; to search a long list, use `in` and not a loop")
 
 var workloadEnv = sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewEnv(slices.Concat([]cel.EnvOption{
@@ -88,6 +97,9 @@ func compile[T any](newEnv func() (*cel.Env, error), source v1alpha1.Expression,
 	if err != nil {
 		return nil, err
 	}
+	if err := checkComplexity(string(source)); err != nil {
+		return nil, err
+	}
 	ast, issues := env.Compile(string(source))
 	if issues.Err() != nil {
 		first := issues.Errors()[0]
@@ -97,7 +109,8 @@ func compile[T any](newEnv func() (*cel.Env, error), source v1alpha1.Expression,
 	if got := ast.OutputType(); got.Kind() != types.DynKind && !slices.ContainsFunc(want.types, got.IsExactType) {
 		return nil, fmt.Errorf("must give %s, not %s", want.name, got)
 	}
-	program, err := env.Program(ast, cel.CostLimit(limit), cel.CustomDecoratorV2(promoteOperands), cel.EvalOptions(cel.OptOptimize))
+	program, err := env.Program(ast, cel.CostLimit(limit), cel.InterruptCheckFrequency(stepsPerCheck),
+		cel.CustomDecoratorV2(promoteOperands), cel.EvalOptions(cel.OptOptimize))
 	if err != nil {
 		return nil, err
 	}
@@ -119,8 +132,14 @@ func (p *Program[T]) Eval(workload *providers.Workload) (T, error) {
 // EvalResponse runs the expression on a Workload and a decoded JSON reply.
 func (p *Program[T]) EvalResponse(workload *providers.Workload, response any) (T, error) {
 	var zero T
-	out, _, err := p.program.Eval(map[string]any{"workload": workloadType.of(workload), "response": response})
-	if err != nil {
+	out, err := p.run(workload, response)
+	if errors.Is(err, ErrTooSlow) {
+		// The result is kept, and a pause of the whole process must not pass for a slow expression.
+		out, err = p.run(workload, response)
+	}
+	if errors.Is(err, ErrTooSlow) {
+		return zero, ErrTooSlow
+	} else if err != nil {
 		return zero, errors.New(strings.TrimPrefix(err.Error(), "operation cancelled: "))
 	}
 	value, ok := p.result.convert(out)
@@ -128,6 +147,18 @@ func (p *Program[T]) EvalResponse(workload *providers.Workload, response any) (T
 		return zero, fmt.Errorf("must give %s, not %s", p.result.name, out.Type().TypeName())
 	}
 	return value, nil
+}
+
+// run has no time limit without a Workload, as that is once for each reading, and outside any pass.
+func (p *Program[T]) run(workload *providers.Workload, response any) (ref.Val, error) {
+	ctx := context.Background()
+	if workload != nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, timeLimit, ErrTooSlow)
+		defer cancel()
+	}
+	out, _, err := p.program.ContextEval(ctx, map[string]any{"workload": workloadType.of(workload), "response": response})
+	return out, err
 }
 
 func as[T any](value ref.Val) (T, bool) {

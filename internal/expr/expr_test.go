@@ -1,9 +1,11 @@
 package expr_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -47,7 +49,23 @@ func TestTheseAreTrue(t *testing.T) {
 	}
 }
 
+func TestAnExpressionThatRunsTooLongFails(t *testing.T) {
+	program, err := expr.ResponseBool("response.exists(e, e == workload.namespace)")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := program.EvalResponse(twoPodSets(), make([]string, 100_000)); !errors.Is(err, expr.ErrTooSlow) {
+		t.Error(err)
+	}
+}
+
 func TestMistakesAreFoundAtLoadingOrElseAtEvaluation(t *testing.T) {
+	// Time stands still in the bubble, so that the cost limit is what ends a long loop.
+	synctest.Test(t, testMistakes)
+}
+
+func testMistakes(t *testing.T) {
+	again := func(start, step string, times int) string { return "size(" + start + strings.Repeat(step, times) + ")" }
 	hundred := "[" + strings.Repeat("1,", 99) + "1]"
 	for source, want := range map[string]string{
 		"workload.podSets[0].cuont":     "load: line 1, column 20: undefined field 'cuont'",
@@ -60,6 +78,13 @@ func TestMistakesAreFoundAtLoadingOrElseAtEvaluation(t *testing.T) {
 		"workload.podSets[5].count":     "run: index out of bounds",
 		"1 / (workload.pods - 3)":       "run: division by zero",
 		strings.ReplaceAll("size(L.map(a, L.map(b, L.map(c, L.map(d, 1)))))", "L", hundred): "run: actual cost limit exceeded",
+
+		again("[1]", ".map(x, {x: x})", 24):            "load: is too complex",
+		again("[1]", ".map(x, [x, x])", 60):            "load: is too complex",
+		again("[[1]]", ".map(x, x + x)", 60):           "load: is too complex",
+		again("optional.of(1)", ".optMap(x, 1)", 60):   "load: is too complex",
+		again("[1]", ".map(x, [x, x])", 8):             "run: <nil>",
+		again("[1]", ".filter(x, x > 0 && x < 9)", 30): "run: <nil>",
 	} {
 		program, err := expr.Number(v1alpha1.Expression(source))
 		have := fmt.Sprint("load: ", err)

@@ -34,7 +34,7 @@ func (g *Gate) prepare(reading providers.Reading, readAt time.Time, previous pro
 	if !ok {
 		return reading, nil
 	}
-	return guarded(g.guard, nil, func(providers.Ledger) providers.Reading { return preparer.Prepare(reading, readAt, previous) })
+	return guarded(g.guard, setUpLimit, nil, func(providers.Ledger) providers.Reading { return preparer.Prepare(reading, readAt, previous) })
 }
 
 // Surveys reports whether the gate needs Nodes and Pods.
@@ -46,11 +46,11 @@ func (g *Gate) Surveys() bool {
 // Survey joins a snapshot with the Nodes and Pods of one pass, if the gate needs them.
 func (g *Gate) Survey(snapshot readings.Snapshot, fleet *providers.Fleet) readings.Snapshot {
 	surveyor, ok := g.inner.(providers.Surveyor)
-	if !ok || snapshot.Reading == nil {
+	if !ok || g.Reads() && snapshot.Reading == nil {
 		return snapshot
 	}
 	reading := snapshot.Reading
-	surveyed, failure := guarded(g.guard, nil, func(providers.Ledger) providers.Reading { return surveyor.Survey(reading, fleet) })
+	surveyed, failure := guarded(g.guard, decideLimit, nil, func(providers.Ledger) providers.Reading { return surveyor.Survey(reading, fleet) })
 	if failure != nil {
 		return readings.Snapshot{Since: snapshot.Since, Err: failure}
 	}
@@ -58,83 +58,56 @@ func (g *Gate) Survey(snapshot readings.Snapshot, fleet *providers.Fleet) readin
 	return snapshot
 }
 
-// A Scope is whether a gate applies to a Workload.
-type Scope struct {
+// A Demand is what a gate can tell of a Workload without judging it.
+type Demand struct {
 	Applies bool
+	Claims  []providers.Claim
 	// Err is a fault that holds this Workload only.
 	Err error
 }
 
-// ScopeFor evaluates `when`, and asks the gate what it can tell without a reading.
-func (g *Gate) ScopeFor(workload *providers.Workload) Scope {
-	// A plugin's answer is not kept, as it may be a failure that passes.
-	if g.guard.foreign {
-		return g.screen(workload, providers.Memo(workload, g, func() Scope { return g.evaluateWhen(workload) }))
+// DemandOf evaluates `when`, and asks the gate whether it applies and what the Workload takes.
+func (g *Gate) DemandOf(reading providers.Reading, workload *providers.Workload) (Demand, *providers.ReadError) {
+	when := g.evaluateWhen(workload)
+	if !when.Applies && when.Err == nil {
+		return when, nil
 	}
-	return *providers.Memo(workload, g, func() *Scope {
-		switch scope := g.screen(workload, g.evaluateWhen(workload)); scope {
-		case applying:
-			return &applying
-		case exempt:
-			return &exempt
-		default:
-			return &scope
+	return guarded(g.guard, decideLimit, nil, func(providers.Ledger) Demand {
+		demand := when
+		if screener, ok := g.inner.(providers.Screener); ok && demand.Applies {
+			demand.Applies, demand.Err = screener.Screen(workload)
 		}
+		// A running Workload on which an expression fails is counted as far as it can be.
+		if claimer, ok := g.inner.(providers.Claimer); ok && (demand.Applies || demand.Err != nil) {
+			demand.Claims = claimer.Claims(reading, workload)
+		}
+		return demand
 	})
 }
 
-// Nearly all Workloads share these two.
-var applying, exempt = Scope{Applies: true}, Scope{}
-
-func (g *Gate) evaluateWhen(workload *providers.Workload) Scope {
+func (g *Gate) evaluateWhen(workload *providers.Workload) Demand {
 	if g.when == nil {
-		return Scope{Applies: true}
+		return Demand{Applies: true}
 	}
-	applies, err := g.when.Eval(workload)
-	if err != nil {
-		return Scope{Err: fmt.Errorf("when failed: %w", err)}
-	}
-	return Scope{Applies: applies}
-}
-
-func (g *Gate) screen(workload *providers.Workload, when Scope) Scope {
-	screener, ok := g.inner.(providers.Screener)
-	if !ok || !when.Applies {
-		return when
-	}
-	scope, failure := guarded(g.guard, nil, func(providers.Ledger) (s Scope) {
-		s.Applies, s.Err = screener.Screen(workload)
-		return s
+	return providers.Memo(workload, g, func() Demand {
+		applies, err := g.when.Eval(workload)
+		if err != nil {
+			return Demand{Err: fmt.Errorf("when failed: %w", err)}
+		}
+		return Demand{Applies: applies}
 	})
-	if failure != nil {
-		return Scope{Err: fmt.Errorf("%s", failure.Summary)}
-	}
-	return scope
 }
 
 // Judge asks the gate for its verdict.
-func (g *Gate) Judge(reading providers.Reading, workload *providers.Workload, ledger providers.Ledger) providers.Verdict {
-	verdict, failure := g.judge(reading, workload, ledger)
-	if failure != nil {
-		return Failed(failure)
-	}
-	if verdict.State != providers.Open && verdict.State != providers.Closed {
-		verdict.State = providers.Unknown
-	}
-	if verdict.Message == nil {
-		verdict.Message = providers.Textf("%s", cmp.Or(verdict.Reason, verdict.State.String()))
-	}
-	return verdict
-}
-
-// judge and Claims run for every waiting Workload. A closure that goes to guarded is allocated, so ours avoid it.
-func (g *Gate) judge(reading providers.Reading, workload *providers.Workload, ledger providers.Ledger) (providers.Verdict, *providers.ReadError) {
-	if !g.guard.foreign {
-		return recovered(ledger, func(ledger providers.Ledger) providers.Verdict { return g.inner.Judge(reading, workload, ledger) })
-	}
-	return guarded(g.guard, ledger, func(ledger providers.Ledger) providers.Verdict {
+func (g *Gate) Judge(reading providers.Reading, workload *providers.Workload, ledger providers.Ledger) (providers.Verdict, *providers.ReadError) {
+	return guarded(g.guard, decideLimit, ledger, func(ledger providers.Ledger) providers.Verdict {
 		verdict := g.inner.Judge(reading, workload, ledger)
-		if verdict.Message != nil {
+		if verdict.State != providers.Open && verdict.State != providers.Closed {
+			verdict.State = providers.Unknown
+		}
+		if verdict.Message == nil {
+			verdict.Message = providers.Textf("%s", cmp.Or(verdict.Reason, verdict.State.String()))
+		} else if g.guard.foreign {
 			// String is foreign code too, and must run here.
 			verdict.Message = providers.Textf("%s", verdict.Message.String())
 		}
@@ -142,26 +115,9 @@ func (g *Gate) judge(reading providers.Reading, workload *providers.Workload, le
 	})
 }
 
-// Failed is the verdict of a gate whose own code failed.
-func Failed(failure *providers.ReadError) providers.Verdict {
-	return providers.Verdict{Reason: "GateFailed", Message: providers.Textf("%s", failure.Summary)}
-}
-
-// Claims lists what a Workload takes.
-func (g *Gate) Claims(reading providers.Reading, workload *providers.Workload) ([]providers.Claim, *providers.ReadError) {
-	claimer, ok := g.inner.(providers.Claimer)
-	if !ok {
-		return nil, nil
-	}
-	if !g.guard.foreign {
-		return recovered(nil, func(providers.Ledger) []providers.Claim { return claimer.Claims(reading, workload) })
-	}
-	return guarded(g.guard, nil, func(providers.Ledger) []providers.Claim { return claimer.Claims(reading, workload) })
-}
-
 // Describe sums the gate up. The reading is nil if there is no usable one.
 func (g *Gate) Describe(reading providers.Reading, ledger providers.Ledger) providers.Description {
-	description, failure := guarded(g.guard, ledger, func(ledger providers.Ledger) providers.Description {
+	description, failure := guarded(g.guard, decideLimit, ledger, func(ledger providers.Ledger) providers.Description {
 		if describer, ok := g.inner.(providers.Describer); ok {
 			return describer.Describe(reading, ledger)
 		}

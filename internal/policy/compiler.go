@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/providers"
@@ -48,23 +49,21 @@ func (c *Compiler) Compile(policies []v1alpha1.GatePolicy, gateProviders []v1alp
 func (c *Compiler) compilePolicy(object v1alpha1.GatePolicy, known map[string]*Provider, previous *Policy) *Policy {
 	p := compileSettings(object.Name, object.Spec)
 	if len(object.Spec.Gates) == 0 {
-		return Broken(object.Name, errors.New("spec: has no gates that this version of Sluice can read"), previous)
+		return Broken(object.Name, errors.New("spec: has no gates that this version of Sluice can read"))
 	}
 	for i, spec := range object.Spec.Gates {
 		gate := previous.gateNamed(spec.Name)
 		if gate == nil || gate.Provider != known[spec.Provider] || !equality.Semantic.DeepEqual(gate.spec, spec) {
-			fresh, gateFaults := c.compileGate(object.Name, spec, known[spec.Provider])
+			var gateFaults faults
+			gate, gateFaults = c.compileGate(object.Name, spec, known[spec.Provider])
 			for _, fault := range gateFaults {
 				p.Faults = append(p.Faults, fmt.Errorf("spec.gates[%d].%w", i, fault))
 			}
-			// After a bad edit the old gate goes on booking, or other policies would hand out what its Workloads hold.
-			if len(gateFaults) == 0 {
-				gate = fresh
+			if len(gateFaults) > 0 {
+				continue
 			}
 		}
-		if gate != nil {
-			p.Gates = append(p.Gates, gate)
-		}
+		p.Gates = append(p.Gates, gate)
 	}
 	return p
 }
@@ -77,4 +76,11 @@ func (p *Policy) gateNamed(name string) *Gate {
 		return p.Gates[at]
 	}
 	return nil
+}
+
+// fieldsSetIn tells which fields a spec has, by their names in YAML. The registry names its types after them.
+func fieldsSetIn(spec any) func(field string) bool {
+	// What was decoded can be encoded.
+	fields, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(spec)
+	return func(field string) bool { return fields[field] != nil }
 }

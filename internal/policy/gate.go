@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,6 +11,7 @@ import (
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/expr"
+	"sluice.dev/sluice/internal/text"
 	"sluice.dev/sluice/providers"
 )
 
@@ -25,8 +28,11 @@ type Gate struct {
 	Waivable     bool
 	AdmitUnknown bool
 	MaxStale     time.Duration
+	// ID is policy/gate. Revision changes with every edit to the gate.
+	ID, Revision string
 
 	spec  v1alpha1.Gate
+	kind  providers.Type
 	ttl   time.Duration
 	hold  *time.Duration
 	when  *expr.Program[bool]
@@ -36,62 +42,49 @@ type Gate struct {
 	guard *guard
 }
 
-// A kind is what the choice of field in a gate implies.
-type kind struct {
-	field       string
-	waivable    bool
-	defaultHold v1alpha1.Hold
-	defaultTTL  time.Duration
-}
-
-func kindOf(spec v1alpha1.Gate) kind {
-	switch {
-	case spec.PromQL != nil:
-		return kind{field: "promql", waivable: spec.PromQL.Threshold != nil, defaultTTL: defaultTTL}
-	case spec.Cloud != nil:
-		return kind{field: "cloud", defaultTTL: time.Minute}
-	case spec.TenantQuota != nil:
-		return kind{field: "tenantQuota", defaultHold: "0s", defaultTTL: defaultTTL}
-	case spec.HTTP != nil:
-		return kind{field: "http", waivable: true, defaultTTL: defaultTTL}
-	default:
-		return kind{field: "plugin", defaultTTL: defaultTTL}
+// field is the one in the gate's spec that selects its type.
+func (g *Gate) field() string {
+	if g.spec.Plugin != nil {
+		return "plugin"
 	}
+	return g.kind.Name
 }
 
 func (c *Compiler) compileGate(policyName string, spec v1alpha1.Gate, provider *Provider) (*Gate, faults) {
 	var f faults
-	k := kindOf(spec)
+	kind, kindErr := c.typeOf(spec)
+	// What was decoded can be encoded.
+	encoded, _ := json.Marshal(spec)
 	g := &Gate{
-		Name: spec.Name, Provider: provider, Waivable: k.waivable, AdmitUnknown: spec.OnUnknown == v1alpha1.UnknownAdmit,
-		MaxStale: f.duration("maxStale", spec.MaxStale, defaultMaxStale), ttl: f.duration("ttl", spec.TTL, k.defaultTTL),
-		spec: spec, guard: &guard{foreign: spec.Plugin != nil},
+		Name: spec.Name, ID: policyName + "/" + spec.Name, Revision: text.Fingerprint(string(encoded)), Provider: provider,
+		Waivable:     kind.Waivable != nil && kind.Waivable(spec),
+		AdmitUnknown: spec.OnUnknown == v1alpha1.UnknownAdmit,
+		MaxStale:     f.duration("maxStale", spec.MaxStale, defaultMaxStale),
+		ttl:          f.duration("ttl", spec.TTL, cmp.Or(kind.DefaultTTL, defaultTTL)),
+		spec:         spec, kind: kind, guard: &guard{foreign: spec.Plugin != nil},
 	}
 	if g.ttl < time.Second {
 		f.add("ttl", errors.New("must be at least 1s"))
 	}
-	if spec.Hold != "" {
-		g.hold = new(f.hold("hold", spec.Hold, 0))
-	} else if k.defaultHold != "" {
-		g.hold = new(f.hold("hold", k.defaultHold, 0))
+	if hold := cmp.Or(spec.Hold, kind.DefaultHold); hold != "" {
+		g.hold = new(f.hold("hold", hold, 0))
 	}
 	if spec.When != "" {
 		var err error
 		g.when, err = expr.Bool(spec.When)
 		f.add("when", err)
 	}
-	if err := c.build(g, policyName, k.field); err != nil {
+	if kindErr != nil {
+		return g, append(f, kindErr)
+	}
+	if err := c.build(g, policyName); err != nil {
 		f = append(f, err)
 	}
 	return g, f
 }
 
-func (c *Compiler) build(g *Gate, policyName, field string) error {
-	gateType, err := c.typeOf(g.spec, field)
-	if err != nil {
-		return err
-	}
-	if err := checkProvider(g.spec.Provider, g.Provider, gateType); err != nil {
+func (c *Compiler) build(g *Gate, policyName string) error {
+	if err := checkProvider(g.spec.Provider, g.Provider, g.kind); err != nil {
 		return fmt.Errorf("provider: %w", err)
 	}
 	config := providers.Config{Policy: policyName, Spec: g.spec, TTL: g.ttl, MaxStale: g.MaxStale, Secrets: c.Secrets}
@@ -103,34 +96,35 @@ func (c *Compiler) build(g *Gate, policyName, field string) error {
 		key  string
 		err  error
 	}
-	b, failure := guarded(g.guard, nil, func(providers.Ledger) (b built) {
-		if b.gate, b.err = gateType.New(config); b.err == nil {
+	b, failure := guarded(g.guard, setUpLimit, nil, func(providers.Ledger) (b built) {
+		if b.gate, b.err = g.kind.New(config); b.err == nil {
 			b.key = b.gate.Key()
 		}
 		return b
 	})
 	switch {
 	case failure != nil:
-		return fmt.Errorf("%s: %w", field, failure)
+		return fmt.Errorf("%s: %w", g.field(), failure)
 	case b.err != nil:
-		return fmt.Errorf("%s.%w", field, b.err)
+		return fmt.Errorf("%s.%w", g.field(), b.err)
 	}
 	if g.inner = b.gate; b.key != "" {
 		// The provider's address, not its name, so that an edited provider is asked afresh.
-		g.key = fmt.Sprintf("%s\x00%s\x00%p\x00%s", field, gateType.Name, g.Provider, b.key)
+		g.key = fmt.Sprintf("%s\x00%s\x00%p\x00%s", g.field(), g.kind.Name, g.Provider, b.key)
 	}
 	return nil
 }
 
-func (c *Compiler) typeOf(spec v1alpha1.Gate, field string) (providers.Type, error) {
-	candidates, name := c.Registry.Builtin, field
-	if spec.Plugin != nil {
-		candidates, name, field = c.Registry.Plugins, spec.Plugin.Name, "plugin.name"
+func (c *Compiler) typeOf(spec v1alpha1.Gate) (providers.Type, error) {
+	candidates, selects, missing := c.Registry.Builtin, fieldsSetIn(&spec), errors.New("name: this build of Sluice has no type for this gate")
+	if plugin := spec.Plugin; plugin != nil {
+		candidates, selects = c.Registry.Plugins, func(name string) bool { return name == plugin.Name }
+		missing = fmt.Errorf("plugin.name: this build of Sluice has no gate type %q", plugin.Name)
 	}
-	if at := slices.IndexFunc(candidates, func(t providers.Type) bool { return t.Name == name }); at >= 0 {
+	if at := slices.IndexFunc(candidates, func(t providers.Type) bool { return selects(t.Name) }); at >= 0 {
 		return candidates[at], nil
 	}
-	return providers.Type{}, fmt.Errorf("%s: this build of Sluice has no gate type %q", field, name)
+	return providers.Type{}, missing
 }
 
 // MissingProvider is the fault of a gate that names a provider that is not there.

@@ -3,61 +3,55 @@ package policy
 import (
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"sluice.dev/sluice/internal/text"
 	"sluice.dev/sluice/providers"
 )
 
-// A plugin may stall decisions for stallBudget in each stallWindow. Calls quicker than stallFloor are no stall.
+// A plugin's call is abandoned after these times. Only those that decide are made within a pass.
 const (
-	stallBudget = time.Second
-	stallWindow = 10 * time.Second
-	stallFloor  = 10 * time.Millisecond
+	decideLimit = 250 * time.Millisecond
+	setUpLimit  = time.Second
 )
+
+// TooSlow is what Workloads are told of a gate that Sluice cannot wait for.
+const TooSlow = "the gate takes too long to decide"
 
 // A guard keeps a gate's panics from its caller and, for foreign code, its hangs too.
 type guard struct {
 	foreign bool
-
-	mu          sync.Mutex
-	abandoned   int
-	windowStart time.Time
-	stalled     time.Duration
+	// abandoned counts the calls that still run, though nobody waits for them. No other is made meanwhile.
+	abandoned atomic.Int32
 }
 
-func guarded[T any](g *guard, ledger providers.Ledger, call func(providers.Ledger) T) (T, *providers.ReadError) {
+func guarded[T any](g *guard, limit time.Duration, ledger providers.Ledger, call func(providers.Ledger) T) (T, *providers.ReadError) {
 	if !g.foreign {
 		return recovered(ledger, call)
 	}
 	var zero T
-	hung := &providers.ReadError{Summary: "the gate takes too long to decide"}
-	patience := g.patience()
-	if patience <= 0 {
-		return zero, hung
+	if g.abandoned.Load() > 0 {
+		return zero, &providers.ReadError{Summary: TooSlow}
 	}
 	var (
 		value   T
 		failure *providers.ReadError
 		done    = make(chan struct{})
 		loan    = &lentLedger{ledger: ledger}
-		began   = time.Now()
 	)
 	defer loan.recall()
 	go func() {
 		defer close(done)
 		value, failure = recovered(loan, call)
 	}()
-	timeout := time.NewTimer(patience)
-	defer timeout.Stop()
 	select {
 	case <-done:
-		g.account(time.Since(began), 0)
 		return value, failure
-	case <-timeout.C:
-		g.account(stallBudget, +1)
-		go func() { <-done; g.account(0, -1) }()
-		return zero, hung
+	case <-time.After(limit):
+		g.abandoned.Add(1)
+		go func() { <-done; g.abandoned.Add(-1) }()
+		return zero, &providers.ReadError{Summary: TooSlow}
 	}
 }
 
@@ -68,27 +62,6 @@ func recovered[T any](ledger providers.Ledger, call func(providers.Ledger) T) (v
 		}
 	}()
 	return call(ledger), nil
-}
-
-func (g *guard) patience() time.Duration {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.abandoned > 0 {
-		return 0
-	}
-	if time.Since(g.windowStart) > stallWindow {
-		g.windowStart, g.stalled = time.Now(), 0
-	}
-	return stallBudget - g.stalled
-}
-
-func (g *guard) account(took time.Duration, abandoned int) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.abandoned += abandoned
-	if took > stallFloor {
-		g.stalled += took
-	}
 }
 
 // A lentLedger is taken back when the call ends, so that an abandoned call cannot race with later bookings.

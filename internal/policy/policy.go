@@ -26,7 +26,7 @@ const (
 // A Policy is a compiled GatePolicy.
 type Policy struct {
 	Name string
-	// Faults are why it cannot be applied. Gates then still holds those that can book claims.
+	// Faults are why it cannot be applied. Gates then has only those that compile.
 	Faults []error
 	Gates  []*Gate
 
@@ -43,13 +43,20 @@ type Policy struct {
 	Override       *v1alpha1.Override
 }
 
-// Broken stands in for a policy that cannot be had at all. The gates of the one before it, if any, go on booking.
-func Broken(name string, fault error, before *Policy) *Policy {
-	p := &Policy{Name: name, Faults: []error{fault}}
-	if before != nil {
-		p.Gates = before.Gates
+// Broken stands in for a policy that cannot be had at all.
+func Broken(name string, fault error) *Policy { return &Policy{Name: name, Faults: []error{fault}} }
+
+// MissingFlavor describes the first ResourceFlavor that a gate names and that is not among the given ones.
+func (p *Policy) MissingFlavor(flavors map[string]map[string]string) string {
+	exists := func(flavor string) bool { _, found := flavors[flavor]; return found }
+	for i, gate := range p.Gates {
+		if check := gate.kind.CheckFlavors; check != nil && len(p.Faults) == 0 {
+			if err := check(gate.spec, exists); err != nil {
+				return fmt.Sprintf("spec.gates[%d].%s.%s", i, gate.field(), err)
+			}
+		}
 	}
-	return p
+	return ""
 }
 
 // Fault words all the faults in one line, or gives nothing.
@@ -95,9 +102,19 @@ func (p *Policy) LongestHold() time.Duration {
 	return longest
 }
 
-// HoldOf is how long a gate holds a Workload before a Retry.
+// Overdue reports whether a Workload that was first held at the given time, if ever, is past the deadline.
+func (p *Policy) Overdue(heldSince, now time.Time) bool {
+	return p.Deadline > 0 && !heldSince.IsZero() && Elapsed(heldSince, now, p.Deadline)
+}
+
+// Elapsed reports whether a hold or a deadline has surely passed, since a time that was cut to the second.
+func Elapsed(since, now time.Time, d time.Duration) bool {
+	return d == 0 || d != Forever && now.Sub(since)-time.Second >= d
+}
+
+// HoldOf is how long a gate, or for nil the policy itself, holds a Workload before a Retry.
 func (p *Policy) HoldOf(gate *Gate) time.Duration {
-	if gate.hold != nil {
+	if gate != nil && gate.hold != nil {
 		return *gate.hold
 	}
 	return p.Hold

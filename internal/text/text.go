@@ -2,6 +2,8 @@
 package text
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"math"
 	"strconv"
 	"strings"
@@ -73,4 +75,14 @@ func WithoutNumbers(s string) string {
 		inNumber = numeric
 	}
 	return out.String()
+}
+
+// Fingerprint stands for a text that is too long or too private to show, and is empty if the text is.
+// Fingerprints are stored in Workloads, so this must never change.
+func Fingerprint(s string) string {
+	if s == "" {
+		return ""
+	}
+	sum := sha256.Sum256([]byte(s))
+	return hex.EncodeToString(sum[:8])
 }

@@ -1,13 +1,9 @@
 package workload
 
 import (
-	"fmt"
-
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
-
-	"sluice.dev/sluice/api/v1alpha1"
 )
 
 // A Cluster is what Workloads refer to by name.
@@ -60,20 +56,4 @@ func (c Cluster) Priority(wl *Digest) (value int32, class string) {
 		return value, ref.Name
 	}
 	return c.DefaultPriority, ""
-}
-
-// MissingFlavor describes the first flavor that a policy names and the cluster lacks. A misspelt one would let the
-// real flavor pass unchecked.
-func (c Cluster) MissingFlavor(spec *v1alpha1.GatePolicySpec) string {
-	for i, gate := range spec.Gates {
-		if gate.Cloud == nil {
-			continue
-		}
-		for j, pool := range gate.Cloud.Pools {
-			if _, exists := c.Flavors[pool.Flavor]; !exists {
-				return fmt.Sprintf("spec.gates[%d].cloud.pools[%d].flavor: ResourceFlavor %q does not exist, so this pool holds nothing", i, j, pool.Flavor)
-			}
-		}
-	}
-	return ""
 }

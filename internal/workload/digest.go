@@ -1,6 +1,8 @@
 package workload
 
 import (
+	"maps"
+	"reflect"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -10,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
+	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/providers"
 )
 
@@ -22,14 +25,18 @@ type Digest struct {
 	metav1.ObjectMeta
 	// Job is the UID of its controlling owner, if any.
 	Job types.UID
-	// Conditions are kept only while a check says Retry, as only the patch that follows one sends them back.
-	Conditions []metav1.Condition
+	// Conditions are all but our own. They and PreemptionGates stay whole too.
+	Conditions      []metav1.Condition
+	PreemptionGates []kueue.PreemptionGateState
 	// Assignment is nil without an admission.
 	Assignment *Assignment
 
 	localQueue string
 	class      *kueue.PriorityClassRef
 	podSets    []podSetSpec
+	// stopped is set if an eviction has ever run its course.
+	stopped     bool
+	replacement *replacement
 }
 
 type podSetSpec struct {
@@ -49,6 +56,15 @@ func DigestOf(wl *kueue.Workload) *Digest {
 		},
 		Facts: FactsOf(wl), Checks: slices.Clone(wl.Status.AdmissionChecks), Assignment: assignmentOf(wl),
 		localQueue: interned(string(wl.Spec.QueueName)), class: shared(wl.Spec.PriorityClassRef),
+		PreemptionGates: wl.Status.PreemptionGates, replacement: replacementOf(wl),
+	}
+	evicted := conditionOf(wl, kueue.WorkloadEvicted)
+	d.stopped = evicted.Status == metav1.ConditionFalse || evicted.Status == metav1.ConditionTrue && d.Assignment == nil
+	for _, c := range wl.Status.Conditions {
+		if c.Type != v1alpha1.DecisionCondition {
+			c.Type, c.Status, c.Reason, c.Message = interned(c.Type), interned(c.Status), interned(c.Reason), interned(c.Message)
+			d.Conditions = append(d.Conditions, c)
+		}
 	}
 	if owner := metav1.GetControllerOfNoCopy(wl); owner != nil {
 		d.Job = owner.UID
@@ -56,9 +72,6 @@ func DigestOf(wl *kueue.Workload) *Digest {
 	for i := range d.Checks {
 		check := &d.Checks[i]
 		check.Name, check.State, check.Message = interned(check.Name), interned(check.State), interned(check.Message)
-		if check.State == kueue.CheckStateRetry {
-			d.Conditions = wl.Status.Conditions
-		}
 	}
 	for i := range wl.Spec.PodSets {
 		set := &wl.Spec.PodSets[i]
@@ -74,6 +87,12 @@ func DigestOf(wl *kueue.Workload) *Digest {
 		d.podSets = append(d.podSets, spec)
 	}
 	return d
+}
+
+// LooksLike reports whether gates see the same of two versions of a Workload.
+func (d *Digest) LooksLike(other *Digest) bool {
+	return d.Job == other.Job && d.localQueue == other.localQueue && maps.Equal(d.Labels, other.Labels) && maps.Equal(d.Annotations, other.Annotations) &&
+		reflect.DeepEqual([]any{d.class, d.podSets, d.JudgedOn()}, []any{other.class, other.podSets, other.JudgedOn()})
 }
 
 // GetObjectKind implements runtime.Object, so that a Digest can be an item of a list.

@@ -2,7 +2,10 @@
 package workload
 
 import (
+	"cmp"
 	"regexp"
+	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -10,8 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 )
-
-const replacementAnnotation = "kueue.x-k8s.io/workload-slice-replacement-for"
 
 // A Stage is where a Workload stands with Kueue.
 type Stage int
@@ -34,70 +35,100 @@ type Facts struct {
 	Stage Stage
 	// Active is false once the Workload is being deactivated or deleted.
 	Active bool
-	// Replaces is the namespace/name of the slice that this elastic scale-up takes over from.
-	Replaces   string
-	Record     *Record
+	// Dispatched is set once MultiKueue has offered it to a worker cluster.
+	Dispatched bool
+	// Variant is set if a Workload owns it, as under concurrent admission.
+	Variant bool
+	// Decision is nil if Sluice has noted nothing.
+	Decision   *Decision
 	ReservedAt time.Time
-	// AdmittedAt is zero unless it is admitted. UnadmittedAt is when an eviction ended its last admission.
-	AdmittedAt, UnadmittedAt time.Time
+	// AdmittedAt is zero unless it is admitted. StoppedAt is when an eviction ended its last admission.
+	AdmittedAt, StoppedAt time.Time
 	// StartedAt is zero until its pods are ready or, where Kueue does not report that, until it is admitted.
 	StartedAt   time.Time
 	RequeueAt   time.Time
 	PreemptedBy types.UID
 }
 
-var preemptorPattern = regexp.MustCompile(`\(UID: ([^,)]+)`)
+// Kueue names the Workload that preempted or replaced another only in a message.
+var uidPattern = regexp.MustCompile(`\(UID: ([^,)]+)`)
+
+func uidIn(condition metav1.Condition) types.UID {
+	if match := uidPattern.FindStringSubmatch(condition.Message); match != nil {
+		return types.UID(match[1])
+	}
+	return ""
+}
+
+// conditionOf is blank if the Workload has no such condition.
+func conditionOf(wl *kueue.Workload, kind string) metav1.Condition {
+	return *cmp.Or(meta.FindStatusCondition(wl.Status.Conditions, kind), &metav1.Condition{})
+}
 
 // FactsOf reads a Workload.
 func FactsOf(wl *kueue.Workload) Facts {
-	condition := func(kind string) metav1.Condition {
-		if found := meta.FindStatusCondition(wl.Status.Conditions, kind); found != nil {
-			return *found
-		}
-		return metav1.Condition{}
-	}
-	holds := func(kind string) bool { return condition(kind).Status == metav1.ConditionTrue }
+	is := func(kind string) bool { return meta.IsStatusConditionTrue(wl.Status.Conditions, kind) }
 	f := Facts{
-		Active:     (wl.Spec.Active == nil || *wl.Spec.Active) && !holds(kueue.WorkloadDeactivationTarget) && wl.DeletionTimestamp == nil,
-		ReservedAt: condition(kueue.WorkloadQuotaReserved).LastTransitionTime.Time,
-		Replaces:   wl.Annotations[replacementAnnotation],
-		Record:     recordOf(wl, condition(kueue.WorkloadAdmitted)),
+		Active:      (wl.Spec.Active == nil || *wl.Spec.Active) && !is(kueue.WorkloadDeactivationTarget) && wl.DeletionTimestamp == nil,
+		Dispatched:  wl.Status.ClusterName != nil || len(wl.Status.NominatedClusterNames) > 0,
+		Variant:     slices.ContainsFunc(wl.OwnerReferences, isWorkload),
+		ReservedAt:  conditionOf(wl, kueue.WorkloadQuotaReserved).LastTransitionTime.Time,
+		PreemptedBy: uidIn(conditionOf(wl, kueue.WorkloadPreempted)),
+		Decision:    decisionOf(wl),
 	}
 	switch {
-	case holds(kueue.WorkloadFinished):
+	case is(kueue.WorkloadFinished):
 		f.Stage = Finished
-	case holds(kueue.WorkloadAdmitted):
+	case is(kueue.WorkloadAdmitted):
 		f.Stage = Running
-	case !holds(kueue.WorkloadQuotaReserved):
+	case !is(kueue.WorkloadQuotaReserved):
 		f.Stage = Queued
-	case holds(kueue.WorkloadEvicted) || !f.Active:
+	case is(kueue.WorkloadEvicted) || !f.Active:
 		f.Stage = Leaving
 	default:
 		f.Stage = Reserved
 	}
-	switch admitted := condition(kueue.WorkloadAdmitted); {
+	if state := wl.Status.RequeueState; state != nil && state.RequeueAt != nil {
+		f.RequeueAt = state.RequeueAt.Time
+	}
+	f.readStart(wl)
+	return f
+}
+
+func isWorkload(owner metav1.OwnerReference) bool {
+	return owner.Kind == "Workload" && strings.HasPrefix(owner.APIVersion, kueue.GroupVersion.Group+"/")
+}
+
+func (f *Facts) readStart(wl *kueue.Workload) {
+	switch admitted := conditionOf(wl, kueue.WorkloadAdmitted); {
 	case admitted.Status == metav1.ConditionTrue:
 		f.AdmittedAt = admitted.LastTransitionTime.Time
-		if ready := condition(kueue.WorkloadPodsReady); ready.Type == "" {
+		if ready := conditionOf(wl, kueue.WorkloadPodsReady); ready.Type == "" {
 			f.StartedAt = f.AdmittedAt
 		} else if ready.Status == metav1.ConditionTrue {
 			f.StartedAt = Later(f.AdmittedAt, ready.LastTransitionTime.Time)
 		}
-	case condition(kueue.WorkloadEvicted).Type != "":
-		f.UnadmittedAt = admitted.LastTransitionTime.Time
+	// Newer versions of Kueue write Admitted=False on Workloads that never ran. Only one that did has a run time.
+	case wl.Status.AccumulatedPastExecutionTimeSeconds != nil:
+		f.StoppedAt = admitted.LastTransitionTime.Time
 	}
-	if state := wl.Status.RequeueState; state != nil && state.RequeueAt != nil {
-		f.RequeueAt = state.RequeueAt.Time
+	// A start ends the wait. That cannot be written down, as a running Workload is never written to.
+	if d := f.Decision; d != nil && (!f.AdmittedAt.IsZero() || f.StoppedAt.After(d.HeldSince)) {
+		d.HeldSince, d.Attempts, d.RequeueAt = time.Time{}, 0, time.Time{}
 	}
-	if match := preemptorPattern.FindStringSubmatch(condition(kueue.WorkloadPreempted).Message); match != nil {
-		f.PreemptedBy = types.UID(match[1])
+}
+
+// Attempts counts the times that Sluice has sent the Workload to Retry since it was first held.
+func (f *Facts) Attempts() int {
+	if f.Decision == nil {
+		return 0
 	}
-	return f
+	return f.Decision.Attempts
 }
 
 // OurBackoff reports whether the Workload waits out a delay that Sluice set, and so may cut short.
-func (f Facts) OurBackoff() bool {
-	return f.Record != nil && !f.RequeueAt.IsZero() && f.RequeueAt.Equal(f.Record.RequeueAt)
+func (f *Facts) OurBackoff() bool {
+	return f.Decision != nil && !f.RequeueAt.IsZero() && f.RequeueAt.Equal(f.Decision.RequeueAt)
 }
 
 // Later returns the later of two times.

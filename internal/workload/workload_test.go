@@ -28,11 +28,11 @@ func annotated(record string) *kueue.Workload {
 }
 
 func TestAStoredRecordOpensWhole(t *testing.T) {
-	record := workload.FactsOf(annotated(storedRecord)).Record
+	record := workload.FactsOf(annotated(storedRecord)).Decision
 	if record == nil || record.Attempts != 3 || !record.RequeueAt.Equal(time.Date(2027, 1, 5, 9, 14, 0, 0, time.UTC)) {
 		t.Fatalf("%+v", record)
 	}
-	if diff := cmp.Diff(storedRecord, record.Encode()); diff != "" {
+	if diff := cmp.Diff(storedRecord, record.Annotation()); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -44,11 +44,11 @@ func FuzzAnEditedRecordGivesNoNegativeAmount(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, annotation string) {
 		wl := annotated(annotation)
-		record := workload.FactsOf(wl).Record
+		record := workload.FactsOf(wl).Decision
 		if record == nil {
 			return
 		}
-		view, _ := cluster.View(workload.DigestOf(wl), &record.Admission)
+		view, _ := cluster.View(workload.DigestOf(wl), record.Admission)
 		for _, set := range view.PodSets {
 			for _, amount := range set.Requests {
 				if amount.AsFloat64Slow() < 0 {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/json"
@@ -34,7 +35,9 @@ func Backend() providers.Backend {
 }
 
 // Type builds http gates.
-func Type() providers.Type { return providers.Type{Name: name, Backends: []string{name}, New: newGate} }
+func Type() providers.Type {
+	return providers.Type{Name: name, Backends: []string{name}, New: newGate, Waivable: func(v1alpha1.Gate) bool { return true }}
+}
 
 type gate struct {
 	web     *webclient.Client
@@ -100,6 +103,8 @@ type view struct {
 	readAt   time.Time
 	// common is the answer for every Workload, if the expression does not look at them.
 	common *answer
+	// tooSlow is set once the expression has run out of time on any Workload.
+	tooSlow atomic.Bool
 }
 
 type answer struct {
@@ -111,7 +116,7 @@ type answer struct {
 func (g *gate) Prepare(reading providers.Reading, readAt time.Time, previous providers.Reading) providers.Reading {
 	doc, _ := reading.(*document)
 	if before, ok := previous.(*view); ok && bytes.Equal(before.document.raw, doc.raw) {
-		return &view{before.document, readAt, before.common}
+		return &view{document: before.document, readAt: readAt, common: before.common}
 	}
 	v := &view{document: doc, readAt: readAt}
 	if !g.open.UsesWorkload() {
@@ -144,6 +149,9 @@ func (g *gate) Judge(reading providers.Reading, workload *providers.Workload, _ 
 	if last.document != v.document {
 		last.answer = g.evaluate(v.document, workload)
 	}
+	if errors.Is(last.err, expr.ErrTooSlow) {
+		v.tooSlow.Store(true)
+	}
 	verdict := g.verdict(last.answer, v.readAt)
 	verdict.Own = true
 	return verdict
@@ -165,6 +173,9 @@ func (g *gate) Describe(reading providers.Reading, _ providers.Ledger) providers
 	v, ok := reading.(*view)
 	if !ok {
 		return providers.Description{}
+	}
+	if v.tooSlow.Load() {
+		return providers.Description{Message: "open failed: " + expr.ErrTooSlow.Error()}
 	}
 	if v.common == nil {
 		return providers.Description{State: providers.Open, Message: "the backend answers; the verdict depends on the Workload"}

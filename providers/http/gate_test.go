@@ -11,6 +11,7 @@ import (
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/gatetest"
 	"sluice.dev/sluice/providers"
+	"sluice.dev/sluice/providers/contract"
 	httpgate "sluice.dev/sluice/providers/http"
 )
 
@@ -27,7 +28,7 @@ func gateOn(t *testing.T, status int, body, open string) func() providers.Gate {
 }
 
 func TestContract(t *testing.T) {
-	gatetest.Contract(t, gatetest.Subject{
+	contract.Test(t, contract.Subject{
 		New:    gateOn(t, 200, `{"frozen": ["b"]}`, "!(workload.namespace in response.frozen)"),
 		Passes: func() *providers.Workload { return gatetest.Workload("a", 1) },
 		Held:   func() *providers.Workload { return gatetest.Workload("b", 1) },

@@ -13,7 +13,10 @@ import (
 )
 
 // Type builds tenantQuota gates.
-func Type() providers.Type { return providers.Type{Name: "tenantQuota", New: newGate} }
+func Type() providers.Type {
+	// With no hold, one tenant's backlog does not sit on a shared queue's quota.
+	return providers.Type{Name: "tenantQuota", New: newGate, DefaultHold: "0s"}
+}
 
 type gate struct {
 	tenant *expr.Program[string]

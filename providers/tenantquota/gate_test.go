@@ -11,13 +11,14 @@ import (
 	"sluice.dev/sluice/internal/gatetest"
 	"sluice.dev/sluice/internal/ledger"
 	"sluice.dev/sluice/providers"
+	"sluice.dev/sluice/providers/contract"
 	"sluice.dev/sluice/providers/tenantquota"
 )
 
 const spec = `{tenantQuota: {limits: {nvidia.com/gpu: 4, cpu: 1, memory: 1Gi}, overrides: [{tenant: research, limits: {nvidia.com/gpu: 8}}]}}`
 
 func TestContract(t *testing.T) {
-	gatetest.Contract(t, gatetest.Subject{
+	contract.Test(t, contract.Subject{
 		New:    func() providers.Gate { return gatetest.Build(t, tenantquota.Type(), nil, spec) },
 		Passes: func() *providers.Workload { return gatetest.Workload("a", 1) },
 		Held:   func() *providers.Workload { return gatetest.Workload("a", 5) },

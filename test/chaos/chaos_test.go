@@ -32,7 +32,7 @@ func lanes(b *backend, jobs *flow) []lane {
 			{"slow backend", b.misbehave(2, slow)}, {"flapping backend", b.misbehave(3, flapping)}, {"garbled backend", b.misbehave(2, garbled)},
 		}},
 		{calm: 2 * time.Second, filler: true, faults: []fault{
-			{"rotate the Secret", b.rotateSecret}, {"edit a policy", editPolicy}, {"delete a policy", deletePolicy},
+			{"rotate the Secret", b.rotateSecret}, {"edit a policy", editPolicy}, {"break a policy", breakPolicy}, {"delete a policy", deletePolicy},
 		}},
 	}
 }

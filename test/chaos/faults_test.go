@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -168,11 +169,17 @@ func editPolicy(ctx context.Context, random *rand.Rand) error {
 	return apply(ctx, seatPolicy(queues[random.IntN(len(queues))], random))
 }
 
+// breakPolicy makes its Workloads claim nothing by today's policy, while it lets no more through.
+func breakPolicy(ctx context.Context, random *rand.Rand) error {
+	name := queues[random.IntN(len(queues))]
+	harms := [][]string{{"demand: ", "demand: workload.typo + "}, {"demand: ", "demand: int(workload.labels.seats) + "},
+		{"demand: ", "demand: 0 * ", "queueing: ", "override: {state: Closed}, queueing: "}}
+	err := apply(ctx, strings.NewReplacer(harms[random.IntN(len(harms))]...).Replace(seatPolicy(name, random)))
+	pause(ctx, between(random, 500*time.Millisecond, 2*time.Second))
+	return errors.Join(err, apply(ctx, seatPolicy(name, random)))
+}
+
 func deletePolicy(ctx context.Context, random *rand.Rand) error {
-	// A leader that never saw the policy cannot know what its Workloads claim.
-	if _, _, err := awaitLeader(ctx); err != nil {
-		return err
-	}
 	name := queues[random.IntN(len(queues))]
 	err := testbed.Await(ctx, patience, func(ctx context.Context) error {
 		return client.IgnoreNotFound(bed.Client.Delete(ctx, &v1alpha1.GatePolicy{ObjectMeta: metav1.ObjectMeta{Name: name}}))

@@ -1,10 +1,14 @@
 package cloud
 
 import (
+	"errors"
 	"fmt"
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/test/internal/fakecloud"
 )
 
@@ -20,6 +24,26 @@ func TestTenJobsWithRoomForThree(t *testing.T) {
 		l.runs(3)
 		l.onlyStarted(3)
 		l.drain(10)
+	})
+}
+
+func TestAGrantTakesItsMachinesAfterItsPolicyIsDeleted(t *testing.T) {
+	onBothClouds(t, func(s *scenario) {
+		s.allow(s.onDemand, 2)
+		// No autoscaler sees this Job, so only its record tells of the machines that it is about to take.
+		granted := s.idleLane("-gone", fakecloud.Instance{}, "capacityType: OnDemand")
+		granted.submit("first", 2, 8)
+		s.eventually(func() error {
+			if started, err := bed.Started(s.Context(), granted.Namespace); len(started) == 0 {
+				return errors.Join(err, errors.New("the Job has not started"))
+			}
+			return nil
+		})
+		s.must(bed.Client.Delete(s.Context(), &v1alpha1.GatePolicy{ObjectMeta: metav1.ObjectMeta{Name: granted.Namespace}}))
+		l := s.lane("", fakecloud.Instance{}, "", 0)
+		l.submit("second", 1, 8)
+		l.held(1, fmt.Sprintf("0 of %d are free", 2*s.perMachine))
+		l.onlyStarted(0)
 	})
 }
 

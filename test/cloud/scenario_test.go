@@ -117,9 +117,7 @@ type lane struct {
 // lane lists its pool with the given fields. With none, the flavor's node labels are all that the gate has.
 func (s *scenario) lane(suffix string, template fakecloud.Instance, fields string, idle int) lane {
 	s.Helper()
-	name := s.name + suffix
-	template.Machine = s.machine
-	l := lane{s, &autoscaler.Group{Client: bed.Client, Cloud: s.cloud, Namespace: name, Template: template}}
+	l := s.idleLane(suffix, template, fields)
 	for range idle {
 		_, err := l.Launch()
 		s.must(err)
@@ -127,6 +125,15 @@ func (s *scenario) lane(suffix string, template fakecloud.Instance, fields strin
 	ended := make(chan error, 1)
 	go func() { ended <- l.Run(s.Context()) }()
 	s.Cleanup(func() { s.must(<-ended) })
+	return l
+}
+
+// idleLane has no autoscaler.
+func (s *scenario) idleLane(suffix string, template fakecloud.Instance, fields string) lane {
+	s.Helper()
+	name := s.name + suffix
+	template.Machine = s.machine
+	l := lane{s, &autoscaler.Group{Client: bed.Client, Cloud: s.cloud, Namespace: name, Template: template}}
 	pools, labels := "", "node.kubernetes.io/instance-type: "+s.machine
 	if fields != "" {
 		pools, labels = fmt.Sprintf("pools: [{flavor: %s, instanceType: %s, %s}]", name, s.machine, fields), ""

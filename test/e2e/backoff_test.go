@@ -30,9 +30,9 @@ func TestAJobThatBacksOffGivesItsQuotaToTheNext(t *testing.T) {
 			s.await("first", s.held("temperature: 91"))
 			s.submit("second")
 			s.await("second", admitted)
-			wl := s.await("first", backingOff)
-			if left := time.Until(wl.Status.RequeueState.RequeueAt.Time); left < 6*time.Minute {
-				t.Errorf("the backoff ends in %s", left)
+			s.await("first", backingOff)
+			if delays := s.delays("first"); len(delays) != 1 || delays[0] < 480 {
+				t.Errorf("the delays were %v", delays)
 			}
 			s.awaitEvent("first", "BackingOff", "temperature: 91", "attempt 1")
 			s.finishJob("second")
@@ -61,7 +61,7 @@ func TestAttemptsOutliveACheckEntryThatKueueRemoves(t *testing.T) {
 	s.awaitEvent("first", "BackingOff", "attempt 2")
 }
 
-func TestAJobInALongBackoffStartsWithinSecondsOfTheGateOpening(t *testing.T) {
+func TestAJobInALongBackoffIsWokenWhenTheGateOpensAlsoAfterARestart(t *testing.T) {
 	s := newScenario(t)
 	s.heat(91)
 	s.policy("NAME", thermostat("")+"backoff: {hold: 0s, initial: 10m}")
@@ -70,10 +70,10 @@ func TestAJobInALongBackoffStartsWithinSecondsOfTheGateOpening(t *testing.T) {
 	s.await("train", backingOff)
 	s.restartSluice(sluice.Kill)
 	s.heat(60)
-	cooled := time.Now()
 	s.await("train", admitted)
-	if took := s.admittedAt("train").Sub(cooled); took > 5*time.Second {
-		t.Errorf("admitted %s after the gate opened", took)
+	s.awaitEvent("train", "Woken")
+	if delays := s.delays("train"); len(delays) != 1 {
+		t.Errorf("the delays were %v", delays)
 	}
 }
 

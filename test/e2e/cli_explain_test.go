@@ -179,7 +179,7 @@ func TestTheCommandsThatExplainGivesBringARejectedJobBack(t *testing.T) {
 		return unless(!*wl.Spec.Active && !wl.Is(kueue.WorkloadQuotaReserved), "is not deactivated")
 	})
 	owner := s.asOwner()
-	owner.isTold("train", "train: Rejected", "(Sluice)", "Why: temperature: 91", "past the deadline of 3s", "kubectl patch")
+	owner.isTold("train", "train: Rejected", "(Sluice)", "Why: Check NAME: temperature: 91", "past the deadline of 3s", "kubectl patch")
 	s.heat(60)
 	s.gateIs(v1alpha1.GateOpen)
 	var answer struct{ Commands []string }

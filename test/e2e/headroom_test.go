@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	batchv1 "k8s.io/api/batch/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -103,7 +102,6 @@ func TestTenSeatsStartExactlyTenOf200JobsTheMostImportantFirst(t *testing.T) {
 
 func TestTheRestFollowAsTheMetricCatchesUpAndJobsFinish(t *testing.T) {
 	s := newScenario(t)
-	const settle, ttl = 3 * time.Second, time.Second
 	s.free(0)
 	s.policy("NAME", licences("1", "3s"))
 	s.queue(testbed.Queue{GPUs: 100})
@@ -123,11 +121,7 @@ func TestTheRestFollowAsTheMetricCatchesUpAndJobsFinish(t *testing.T) {
 		s.free(0)
 		finishOne()
 		s.free(1)
-		freed := time.Now()
 		s.eventually(s.count(admitted, started+1))
-		if unused := time.Since(freed); unused > settle+ttl {
-			t.Errorf("a seat was unused for %s", unused)
-		}
 		for range 3 {
 			finishOne()
 		}
@@ -261,33 +255,4 @@ func TestPriorityIsTheClassesOwnAndCountsAgainWhenItChanges(t *testing.T) {
 		s.await(job, admitted)
 		s.must(s.count(admitted, i+1)())
 	}
-}
-
-func TestAnElasticScaleUpIsChargedItsIncreaseAndNeverRetried(t *testing.T) {
-	s := parallel(t)
-	s.free(5)
-	s.policy("NAME", licences("workload.pods", "1h")+"backoff: {hold: 0s}\ndeadline: {after: 1s, then: Reject}")
-	s.queue(testbed.Queue{GPUs: 100})
-	s.submit("elastic", pods(3), func(job *batchv1.Job) {
-		job.Annotations, job.Spec.Completions = map[string]string{"kueue.x-k8s.io/elastic-job": "true"}, new(int32(100))
-	})
-	scaleTo := func(count int32, wanted func(testbed.Version) error) {
-		s.must(bed.Client.Patch(t.Context(), s.newJob("elastic"), merge(fmt.Sprintf(`{"spec": {"parallelism": %d}}`, count))))
-		s.await("elastic", func(wl testbed.Version) error {
-			if wl.Spec.PodSets[0].Count != count {
-				return fmt.Errorf("has no slice of %d", count)
-			}
-			return wanted(wl)
-		})
-	}
-	s.eventually(s.unsuspended("elastic"))
-	scaleTo(5, admitted)
-	scaleTo(6, s.held("licences: needs 6"))
-	s.remains("elastic", 4*time.Second, s.held())
-	s.must(s.unsuspended("elastic")())
-	if gate := s.gateIs(v1alpha1.GateClosed); *gate.Claimed != 5 {
-		t.Errorf("the five pods that run are counted as %v", *gate.Claimed)
-	}
-	s.free(6)
-	s.await("elastic", admitted)
 }

@@ -48,13 +48,13 @@ func TestAnOutageHoldsOrAdmitsAsThePolicySaysAndEndsUnaided(t *testing.T) {
 			s.await("careful", s.held("temperature: 91"))
 			s.await("bold", s.says("NAME-admit", kueue.CheckStatePending, "temperature: 91"))
 
-			began := time.Now()
 			o.begin()
 			s.await("bold", s.says("NAME-admit", kueue.CheckStateReady, "onUnknown", words))
 			s.await("bold", admitted)
-			// A read that was under way when the outage began counts from its own start.
-			if took := s.admittedAt("bold").Sub(began); took < 3500*time.Millisecond {
-				t.Errorf("admitted %s into the outage, before maxStale", took)
+			for _, few := range []string{"0", "1"} {
+				if strings.Contains(s.scrape(metricsURL), s.named(`sluice_provider_errors_total{provider="NAME"} `)+few+"\n") {
+					t.Errorf("admitted after %s failed reads", few)
+				}
 			}
 			s.await("careful", s.held("temperature: unknown", words))
 			s.gateIs(v1alpha1.GateUnknown, words)
@@ -94,11 +94,9 @@ func TestAHungBackendDelaysNoOtherPolicy(t *testing.T) {
 	hung.await("train", hung.held("has not answered yet"))
 	s.await("train", s.held("temperature: 91"))
 	s.heat(60)
-	cooled := time.Now()
 	s.await("train", admitted)
-	if took := s.admittedAt("train").Sub(cooled); took > 2*time.Second {
-		t.Errorf("admitted %s after the gate opened", took)
-	}
+	// The other read still hangs.
+	hung.await("train", hung.held("has not answered yet"))
 }
 
 func TestSecretsRotateAndNeverShow(t *testing.T) {

@@ -104,7 +104,11 @@ func TestTheTiersSampleCostsOneQuery(t *testing.T) {
 	s.set("DCGM_FI_DEV_GPU_UTIL", 95)
 	s.class("production", 1000)
 	s.class("critical", 2000)
-	s.apply(strings.NewReplacer("provider: prometheus", "provider: NAME\n    ttl: 1s", "name: tiers", "name: NAME").Replace(s.sample("tiers")) + testbed.CheckManifest("NAME"))
+	applyWith := func(ttl string) {
+		edits := strings.NewReplacer("provider: prometheus", "provider: NAME\n    ttl: "+ttl, "name: tiers", "name: NAME")
+		s.apply(edits.Replace(s.sample("tiers")) + testbed.CheckManifest("NAME"))
+	}
+	applyWith("1h")
 	s.checks = append(s.checks, s.name)
 	s.queue(testbed.Queue{GPUs: 8, Namespaces: []string{"NAME", "oncall"}})
 	s.submit("batch")
@@ -114,13 +118,13 @@ func TestTheTiersSampleCostsOneQuery(t *testing.T) {
 	s.await("critical", admitted)
 	s.await("pretender", s.held("production: 95"))
 	s.await("batch", s.held("batch: 95", "needs at most 70; production: 95"))
-	began := time.Now()
+	if queries := s.backend.queriesSince(time.Time{}); queries != 1 {
+		t.Errorf("%d queries in one TTL", queries)
+	}
+	applyWith("1s")
 	s.set("DCGM_FI_DEV_GPU_UTIL", 80)
 	s.eventually(s.count(admitted, 3))
 	s.remains("batch", 3*time.Second, s.held("batch: "))
-	if queries, ttls := s.backend.queriesSince(began), time.Since(began).Seconds(); float64(queries) > ttls+1 {
-		t.Errorf("%d queries in %.1f TTLs", queries, ttls)
-	}
 	s.set("DCGM_FI_DEV_GPU_UTIL", 70)
 	s.await("batch", admitted)
 }

@@ -115,6 +115,10 @@ func (s *scenario) laggingAPI(refused ...string) *laggingAPI {
 			query.Del("allowWatchBookmarks")
 			r.URL.RawQuery = query.Encode()
 		}
+		if r.Method == http.MethodPatch && strings.Contains(r.URL.Path, "/job-job-") && slices.Contains(refused, "writes to numbered Jobs") {
+			http.Error(w, "not now", http.StatusUnprocessableEntity)
+			return
+		}
 		proxy.ServeHTTP(w, r)
 	}))
 	s.Cleanup(server.Close)
@@ -160,4 +164,39 @@ func TestANewLeaderWhoseCacheLagsDoesNotGrantTheSameRoomAgain(t *testing.T) {
 			s.await("patient", admitted)
 		})
 	}
+}
+
+func TestALeaderThatMakesNoPassFailsItsProbe(t *testing.T) {
+	s := newScenario(t)
+	sluice.Stop()
+	defer func() { s.must(sluice.Start(t.Context())) }()
+	leader, err := bed.StartSluice(t.Context(), bed.SluiceBinary(), "--leader-elect=true")
+	s.must(err)
+	defer leader.Stop()
+	s.heat(91)
+	s.policy("NAME", thermostat(""))
+	s.queue(testbed.Queue{GPUs: 1})
+	api, probes := s.laggingAPI(), testbed.FreeAddress()
+	standby, err := bed.Run(t.Context(), bed.SluiceBinary(), testbed.Answers("http://"+probes+"/readyz", ""),
+		"run", "--kubeconfig="+api.kubeconfig, "--health-probe-bind-address="+probes, "--metrics-bind-address=0")
+	s.must(err)
+	defer standby.Stop()
+	probe := func(words string) func() error {
+		return func() error {
+			answer := s.scrape("http://" + probes + "/healthz?verbose")
+			return unless(strings.Contains(answer, words), "the probe says %s", answer)
+		}
+	}
+	s.must(probe("[+]passes ok")())
+
+	// A new leader whose cache never catches up makes no pass.
+	api.lag.Lock()
+	catchUp := sync.OnceFunc(api.lag.Unlock)
+	defer catchUp()
+	s.submit("train")
+	s.await("train", s.held())
+	leader.Stop()
+	s.eventually(probe("[-]passes failed"))
+	catchUp()
+	s.eventually(probe("[+]passes ok"))
 }

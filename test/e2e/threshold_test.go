@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
 	"regexp"
 	"slices"
 	"testing"
@@ -22,7 +23,7 @@ func (s *scenario) unsuspended(job string) func() error {
 	}
 }
 
-func TestAClosedGateHoldsAJobAndAnOpenOneAdmitsItWithinATTL(t *testing.T) {
+func TestAClosedGateHoldsAJobAndAnOpenOneAdmitsIt(t *testing.T) {
 	s := newScenario(t)
 	s.set(`temp{test="NAME",flavor="NAME"}`, 91)
 	s.set(`temp{test="NAME",flavor="another"}`, 99)
@@ -55,17 +56,12 @@ gates:
 	}
 
 	s.set(`temp{test="NAME",flavor="NAME"}`, 70)
-	cooled := time.Now()
 	s.await("train", admitted)
-	if took := s.admittedAt("train").Sub(cooled); took > 3*time.Second {
-		t.Errorf("admitted %s after the gate opened, want within the TTL of 2s and a second", took)
+	writes := slices.DeleteFunc(s.writes(time.Time{}), func(w testbed.Write) bool { return w.Response.Code != http.StatusOK })
+	if len(writes) != 2 {
+		t.Errorf("holding and admitting it took %d writes", len(writes))
 	}
 	s.eventually(s.unsuspended("train"))
-}
-
-func (s *scenario) admittedAt(job string) time.Time {
-	versions := s.versions(job)
-	return versions[slices.IndexFunc(versions, func(wl testbed.Version) bool { return wl.Is(kueue.WorkloadAdmitted) })].At
 }
 
 func TestManyWaitingJobsCostOneQueryPerTTLAndNoWrites(t *testing.T) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -26,14 +27,18 @@ func newSwitch(config providers.Config) (providers.Gate, error) {
 
 func (g *switchGate) Key() string { return g.File }
 
-func (g *switchGate) Read(context.Context) (providers.Reading, error) {
+func (g *switchGate) Read(ctx context.Context) (providers.Reading, error) {
 	content, err := os.ReadFile(g.File)
-	return strings.Fields(string(content)), err
+	return strings.Fields(string(content)), cmp.Or(err, ctx.Err())
 }
 
 func (g *switchGate) Judge(reading providers.Reading, workload *providers.Workload, _ providers.Ledger) providers.Verdict {
-	if slices.Contains(reading.([]string), workload.Namespace) {
+	off, read := reading.([]string)
+	if !read {
+		return providers.Verdict{Reason: "NotRead"}
+	}
+	if slices.Contains(off, workload.Namespace) {
 		return providers.Verdict{State: providers.Closed, Reason: "SwitchedOff", Message: providers.Textf("namespace %s is switched off", workload.Namespace)}
 	}
-	return providers.Verdict{State: providers.Open, Reason: "SwitchedOn"}
+	return providers.Verdict{State: providers.Open, Reason: "SwitchedOn", Message: providers.Textf("switched on")}
 }

@@ -108,3 +108,6 @@ func Summarize(call string, err error) string {
 		return call + " failed"
 	}
 }
+
+// ReadTimeout allows for the first read, which pages through every instance type.
+const ReadTimeout = 30 * time.Second

@@ -92,7 +92,9 @@ func (l *Lock) Create(ctx context.Context, record resourcelock.LeaderElectionRec
 	return l.hold(ctx, record, l.Interface.Create)
 }
 
-// Update takes, renews or releases the Lease.
+// Update takes, renews or releases the Lease. A renewal within renewPeriod of the last is not sent, and yet returns nil:
+// the elector has one period for leaders and standbys, and would take an error for a failure to renew. It may thus think
+// its Lease newer than it is, which is why writes go by Held, and that by the last renewal that was really made.
 func (l *Lock) Update(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
 	if record.HolderIdentity == l.Identity() {
 		if renewed := l.renewed.Load(); renewed != nil && time.Since(*renewed) < renewPeriod {

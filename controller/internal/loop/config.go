@@ -57,16 +57,15 @@ func (c *config) load(ctx context.Context, store *objects.Store) error {
 }
 
 func (c *config) policyOf(check *kueue.AdmissionCheck, missing map[string]*policy.Policy) *policy.Policy {
-	before := c.checks[kueue.AdmissionCheckReference(check.Name)]
 	ref := check.Spec.Parameters
 	switch {
 	case ref == nil || ref.APIGroup != v1alpha1.GroupVersion.Group || ref.Kind != objects.PolicyKind:
 		// The brackets keep it apart from any real policy.
-		return policy.Broken("(none)", errParameters, before)
+		return policy.Broken("(none)", errParameters)
 	case c.set.Policies[ref.Name] != nil:
 		return c.set.Policies[ref.Name]
 	case missing[ref.Name] == nil:
-		missing[ref.Name] = policy.Broken(ref.Name, errNoPolicy, before)
+		missing[ref.Name] = policy.Broken(ref.Name, errNoPolicy)
 	}
 	return missing[ref.Name]
 }

@@ -2,6 +2,7 @@ package loop
 
 import (
 	"context"
+	"slices"
 
 	"sluice.dev/sluice/controller/internal/objects"
 	"sluice.dev/sluice/internal/policy"
@@ -11,8 +12,8 @@ import (
 // surveyFleet fixes the Nodes and Pods of the next pass, and watches them only while a gate in use asks.
 func (l *Loop) surveyFleet(ctx context.Context) {
 	wanted := false
-	for gate := range l.config.subscriptions {
-		wanted = wanted || gate.Surveys()
+	for _, p := range l.config.checks {
+		wanted = wanted || len(p.Faults) == 0 && slices.ContainsFunc(p.Gates, (*policy.Gate).Surveys)
 	}
 	switch {
 	case wanted && l.fleetWatch == nil:

@@ -3,7 +3,10 @@ package loop
 
 import (
 	"context"
+	"fmt"
+	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	toolscache "k8s.io/client-go/tools/cache"
@@ -26,10 +29,14 @@ const (
 	writeTimeout = 5 * time.Second
 	// tick drives what depends on time alone: holds, deadlines, rampUp and stale readings.
 	tick = time.Second
-	// restFactor keeps passes to a fifth of one core, however fast changes come.
+	// restFactor keeps quick passes to a fifth of one core, however fast changes come.
 	restFactor = 4
 	// leastRest lets a burst of changes share one pass.
 	leastRest = 2 * time.Millisecond
+	// longestRest lets a decision come within a second, also beside a gate that uses up its time in every pass.
+	longestRest = 400 * time.Millisecond
+	// stuckAfter is many times the longest pass.
+	stuckAfter = 15 * time.Second
 )
 
 // A Loop decides for as long as this replica leads.
@@ -54,6 +61,16 @@ type Loop struct {
 	results  chan result
 	inFlight int
 	writes   sync.WaitGroup
+	// lastPass is nil until this replica leads.
+	lastPass atomic.Pointer[time.Time]
+}
+
+// Healthy fails once the leader has made no pass for a while, so that it is restarted.
+func (l *Loop) Healthy(*http.Request) error {
+	if last := l.lastPass.Load(); last != nil && time.Since(*last) > stuckAfter {
+		return fmt.Errorf("no decision pass for %s", time.Since(*last).Round(time.Second))
+	}
+	return nil
 }
 
 type result struct {
@@ -70,6 +87,7 @@ func (l *Loop) Run(ctx context.Context) error {
 	l.config.readings.Observe = l.Metrics.Read
 	l.engine = decide.NewEngine(l.snapshotOf)
 	defer l.writes.Wait()
+	l.lastPass.Store(new(time.Now()))
 	if err := l.takeOver(ctx); err != nil {
 		return err
 	}
@@ -77,15 +95,15 @@ func (l *Loop) Run(ctx context.Context) error {
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
 	var rested <-chan time.Time
-	for due, pressing, report := true, true, true; ctx.Err() == nil; {
+	for due, urgent, report := true, true, true; ctx.Err() == nil; {
 		// Each grant of a release changes its Workload twice. Those changes can wait for the tick, as the plan foresaw them.
-		if rested == nil && (pressing || due && !l.engine.HasGrantsPlanned(2*maxWritesInFlight)) {
+		if rested == nil && (urgent || due && !l.engine.HasGrantsPlanned(2*maxWritesInFlight)) {
 			began := time.Now()
 			if err := l.decide(ctx, report); err != nil && ctx.Err() == nil {
 				return err
 			}
-			due, pressing, report = false, false, false
-			rested = time.After(min(tick, max(leastRest, restFactor*time.Since(began))))
+			due, urgent, report = false, false, false
+			rested = time.After(min(longestRest, max(leastRest, restFactor*time.Since(began))))
 		}
 		l.dispatch(ctx)
 		select {
@@ -93,10 +111,10 @@ func (l *Loop) Run(ctx context.Context) error {
 		case <-rested:
 			rested = nil
 		case <-ticker.C:
-			pressing, report = true, true
+			urgent, report = true, true
 		case <-l.inbox.signal:
 			l.takeChanges()
-			due, pressing = true, l.inbox.alerted.Swap(false) || len(l.stale) > 0 || pressing
+			due, urgent = true, l.inbox.alerted.Swap(false) || len(l.stale) > 0 || urgent
 		case r := <-l.results:
 			l.inFlight--
 			l.Metrics.Wrote(r.action, r.outcome)
@@ -129,7 +147,7 @@ func (l *Loop) decide(ctx context.Context, report bool) error {
 		return err
 	}
 	if report && l.MayWrite() {
-		snapshot := status.Snapshot{Checks: l.config.checks, Set: l.config.set, Generations: l.config.generations, Cluster: l.cluster, Reports: l.engine.Report()}
+		snapshot := status.Snapshot{Checks: l.config.checks, Set: l.config.set, Generations: l.config.generations, Cluster: l.cluster, Reports: l.engine.Round().Report()}
 		l.Publish(snapshot)
 		l.Metrics.Show(snapshot)
 	}
@@ -157,8 +175,9 @@ func (l *Loop) pass(ctx context.Context) error {
 	l.surveyFleet(ctx)
 	l.engine.Decide(began)
 	l.Writer.Events.Pause(l.engine.InRush(began))
-	l.Metrics.Passed(l.engine, time.Since(began))
+	l.Metrics.Passed(l.engine.Round(), time.Since(began))
 	clear(l.stale)
+	l.lastPass.Store(new(time.Now()))
 	return nil
 }
 

@@ -8,7 +8,7 @@ import (
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/controller/internal/status"
-	"sluice.dev/sluice/internal/decide"
+	"sluice.dev/sluice/internal/judge"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/version"
 	"sluice.dev/sluice/providers"
@@ -65,7 +65,7 @@ func (g gauges) snapshot(s *status.Snapshot) {
 	}
 }
 
-func (g gauges) policy(p *policy.Policy, report decide.PolicyReport) {
+func (g gauges) policy(p *policy.Policy, report judge.PolicyReport) {
 	mode, override := v1alpha1.ModeEnforce, "None"
 	if p.Shadow {
 		mode = v1alpha1.ModeShadow
@@ -87,7 +87,7 @@ func (g gauges) policy(p *policy.Policy, report decide.PolicyReport) {
 	}
 }
 
-func (g gauges) gate(policyName string, r decide.GateReport) {
+func (g gauges) gate(policyName string, r judge.GateReport) {
 	for _, state := range []providers.State{providers.Open, providers.Closed, providers.Unknown} {
 		g.set(gateState, truth(r.State == state), policyName, r.Name, state.String())
 	}

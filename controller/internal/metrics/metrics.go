@@ -10,7 +10,7 @@ import (
 
 	"sluice.dev/sluice/controller/internal/status"
 	"sluice.dev/sluice/internal/decide"
-	"sluice.dev/sluice/internal/policy"
+	"sluice.dev/sluice/internal/judge"
 )
 
 // Metrics is a prometheus.Collector.
@@ -82,12 +82,12 @@ func (m *Metrics) start(o owner) {
 		}
 	default:
 		m.heldTime.WithLabelValues(o.policy)
-		for _, by := range []decide.Effect{decide.ByOnUnknown, decide.ByDeadline, decide.ByOverride} {
+		for _, by := range []judge.Effect{judge.ByOnUnknown, judge.ByDeadline, judge.ByOverride} {
 			m.waived.WithLabelValues(o.policy, string(by))
 		}
 		m.decisions.WithLabelValues(o.policy, string(kueue.CheckStateReady), "Open")
 		m.decisions.WithLabelValues(o.policy, string(kueue.CheckStateReady), decide.ReasonShadowHold)
-		m.decisions.WithLabelValues(o.policy, string(kueue.CheckStateRejected), string(decide.ByDeadline))
+		m.decisions.WithLabelValues(o.policy, string(kueue.CheckStateRejected), string(judge.ByDeadline))
 		for _, state := range []kueue.CheckState{kueue.CheckStatePending, kueue.CheckStateRetry} {
 			m.decisions.WithLabelValues(o.policy, string(state), "GateClosed")
 			m.decisions.WithLabelValues(o.policy, string(state), "GateUnknown")
@@ -130,24 +130,24 @@ func (m *Metrics) Read(provider string, took time.Duration, failed bool) {
 	}
 }
 
-// Passed counts the engine's last pass.
-func (m *Metrics) Passed(engine *decide.Engine, took time.Duration) {
+// Passed counts one pass.
+func (m *Metrics) Passed(round *judge.Round, took time.Duration) {
 	m.passTime.WithLabelValues().Observe(took.Seconds())
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	engine.CacheHits(func(gate *policy.Gate, verdicts int) {
+	for gate, verdicts := range round.CacheHits {
 		if request, _ := gate.Request(); m.known[owner{provider: request.Source}] {
 			m.cacheHits.WithLabelValues(request.Source).Add(float64(verdicts))
 		}
-	})
+	}
 }
 
 // Wrote counts a write, and its decisions if it was made.
 func (m *Metrics) Wrote(action *decide.Action, outcome decide.Outcome) {
-	m.writes.WithLabelValues([...]string{decide.Written: "Written", decide.Outdated: "Outdated", decide.Refused: "Refused", decide.InDoubt: "InDoubt"}[outcome]).Inc()
+	m.writes.WithLabelValues([...]string{decide.Written: "Written", decide.Conflict: "Outdated", decide.Refused: "Refused", decide.Unconfirmed: "InDoubt"}[outcome]).Inc()
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for _, d := range action.Decisions {
+	for _, d := range action.Answers {
 		if outcome != decide.Written || !m.known[owner{policy: d.Policy}] {
 			continue
 		}

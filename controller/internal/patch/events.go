@@ -10,6 +10,7 @@ import (
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/internal/decide"
+	"sluice.dev/sluice/internal/judge"
 	"sluice.dev/sluice/internal/workload"
 )
 
@@ -30,9 +31,9 @@ type Events struct {
 }
 
 type event struct {
-	about    *corev1.ObjectReference
-	kind     decide.Kind
-	decision *decide.Decision
+	about  *corev1.ObjectReference
+	kind   decide.Kind
+	answer *decide.Answer
 }
 
 // NewEvents returns Events that are sent once it is Run.
@@ -40,13 +41,13 @@ func NewEvents(recorder events.EventRecorder) *Events {
 	return &Events{recorder: recorder, queue: make(chan event, maxQueuedEvents)}
 }
 
-func (e *Events) add(wl *workload.Digest, kind decide.Kind, decision decide.Decision) {
+func (e *Events) add(wl *workload.Digest, kind decide.Kind, answer decide.Answer) {
 	e.lastWrite.Store(new(time.Now()))
 	about := &corev1.ObjectReference{
 		APIVersion: kueue.GroupVersion.String(), Kind: "Workload", Namespace: wl.Namespace, Name: wl.Name, UID: wl.UID, ResourceVersion: wl.ResourceVersion,
 	}
 	select {
-	case e.queue <- event{about, kind, &decision}:
+	case e.queue <- event{about, kind, &answer}:
 	default:
 	}
 }
@@ -61,8 +62,8 @@ func (e *Events) Run(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		case next := <-e.queue:
-			eventType, reason := eventFor(next.kind, *next.decision)
-			e.recorder.Eventf(next.about, nil, eventType, reason, string(next.decision.State), "%s", next.decision.Message)
+			eventType, reason := eventFor(next.kind, *next.answer)
+			e.recorder.Eventf(next.about, nil, eventType, reason, string(next.answer.State), "%s", next.answer.Message)
 		}
 		for e.paused.Load() && ctx.Err() == nil {
 			time.Sleep(busyEventGap)
@@ -75,21 +76,21 @@ func (e *Events) Run(ctx context.Context) error {
 	}
 }
 
-func eventFor(kind decide.Kind, decision decide.Decision) (eventType, reason string) {
+func eventFor(kind decide.Kind, answer decide.Answer) (eventType, reason string) {
 	switch {
 	case kind == decide.Wake:
 		return corev1.EventTypeNormal, "Woken"
-	case kind == decide.Repair:
+	case kind == decide.Reset:
 		return corev1.EventTypeNormal, "VerdictReset"
-	case decision.State == kueue.CheckStatePending:
+	case answer.State == kueue.CheckStatePending:
 		return corev1.EventTypeNormal, "Held"
-	case decision.State == kueue.CheckStateRetry:
+	case answer.State == kueue.CheckStateRetry:
 		return corev1.EventTypeNormal, "BackingOff"
-	case decision.State == kueue.CheckStateRejected:
+	case answer.State == kueue.CheckStateRejected:
 		return corev1.EventTypeWarning, "Rejected"
-	case decision.Reason == decide.ReasonShadowHold:
+	case answer.Reason == decide.ReasonShadowHold:
 		return corev1.EventTypeNormal, decide.ReasonShadowHold
-	case decision.Reason == string(decide.ByOnUnknown):
+	case answer.Reason == string(judge.ByOnUnknown):
 		return corev1.EventTypeWarning, "PassedBlind"
 	default:
 		return corev1.EventTypeNormal, "Passed"

@@ -37,14 +37,14 @@ func (w Writer) Write(ctx context.Context, action *decide.Action) (decide.Outcom
 	switch outcome {
 	case decide.Written:
 		written := workload.DigestOf(patched)
-		for _, decision := range action.Decisions {
-			logger.V(1).Info("Decided", "policy", decision.Policy, "state", decision.State, "reason", decision.Reason, "message", decision.Message)
-			w.Events.add(written, action.Kind, decision)
+		for _, answer := range action.Answers {
+			logger.V(1).Info("Decided", "policy", answer.Policy, "state", answer.State, "reason", answer.Reason, "message", answer.Message)
+			w.Events.add(written, action.Kind, answer)
 		}
 		return outcome, written
-	case decide.Refused, decide.InDoubt:
+	case decide.Refused, decide.Unconfirmed:
 		logger.Error(err, "Could not write to the Workload; trying again")
-	case decide.Outdated:
+	case decide.Conflict:
 	}
 	return outcome, nil
 }
@@ -57,20 +57,24 @@ func (w Writer) patch(ctx context.Context, action *decide.Action) (*kueue.Worklo
 		return &kueue.Workload{ObjectMeta: metav1.ObjectMeta{Namespace: action.Workload.Namespace, Name: action.Workload.Name}}
 	}
 	// The status subresource ignores metadata, so the annotation takes a write of its own.
-	if action.Record != "" {
+	if action.Annotation != "" {
 		annotated := target()
-		body := object{"metadata": object{"resourceVersion": version, "annotations": object{v1alpha1.BackoffAnnotation: action.Record}}}
+		body := object{"metadata": object{"resourceVersion": version, "annotations": object{v1alpha1.BackoffAnnotation: action.Annotation}}}
 		if err := w.Client.Patch(ctx, annotated, mergePatch(body), fieldOwner); err != nil {
 			return nil, err
 		}
 		version = annotated.ResourceVersion
 	}
-	status := object{}
+	status := object{"conditions": action.Conditions()}
 	if len(action.Checks) > 0 {
 		status["admissionChecks"] = action.Checks
 	}
-	if action.Conditions != nil {
-		status["conditions"] = action.Conditions
+	if len(action.PreemptionGates) > 0 {
+		status["preemptionGates"] = action.PreemptionGates
+	}
+	if action.Kind == decide.Release {
+		// Only an eviction clears these, and MultiKueue dispatches nothing that still names a cluster.
+		status["clusterName"], status["nominatedClusterNames"], status["unhealthyNodes"] = nil, nil, nil
 	}
 	if action.ClearRequeueAt {
 		status["requeueState"] = object{"requeueAt": nil}
@@ -90,10 +94,10 @@ func outcomeOf(err error) decide.Outcome {
 	case err == nil:
 		return decide.Written
 	case apierrors.IsConflict(err) || apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err):
-		return decide.Outdated
+		return decide.Conflict
 	case answered && answer.Status().Code < http.StatusInternalServerError, errors.Is(err, syscall.ECONNREFUSED):
 		return decide.Refused
 	default:
-		return decide.InDoubt
+		return decide.Unconfirmed
 	}
 }

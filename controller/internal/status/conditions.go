@@ -13,7 +13,7 @@ import (
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/api/v1alpha1"
-	"sluice.dev/sluice/internal/decide"
+	"sluice.dev/sluice/internal/judge"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/text"
 	"sluice.dev/sluice/providers"
@@ -59,7 +59,7 @@ func policyStatus(object *v1alpha1.GatePolicy, s Snapshot) v1alpha1.GatePolicySt
 			ready, reason, message = metav1.ConditionFalse, "GateMisconfigured", fmt.Sprintf("spec.gates[%d] (%s): %s", i, gate.Name, gate.Err)
 		}
 	}
-	if fault := s.Cluster.MissingFlavor(&object.Spec); fault != "" {
+	if fault := p.MissingFlavor(s.Cluster.Flavors); fault != "" {
 		ready, reason, message = metav1.ConditionFalse, "GateMisconfigured", fault
 	}
 	if fault := p.Fault(); fault != "" {
@@ -77,7 +77,7 @@ func finite(number *float64) *float64 {
 	return number
 }
 
-func summary(p *policy.Policy, report decide.PolicyReport, used bool) string {
+func summary(p *policy.Policy, report judge.PolicyReport, used bool) string {
 	if len(p.Faults) > 0 {
 		return "invalid"
 	}

@@ -18,6 +18,7 @@ import (
 
 	"sluice.dev/sluice/controller/internal/objects"
 	"sluice.dev/sluice/internal/decide"
+	"sluice.dev/sluice/internal/judge"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/workload"
 )
@@ -37,7 +38,7 @@ type Snapshot struct {
 	Set         policy.Set
 	Generations Generations
 	Cluster     workload.Cluster
-	Reports     map[string]decide.PolicyReport
+	Reports     map[string]judge.PolicyReport
 }
 
 // A Publisher writes, apart from the decision loop, whatever status differs from the latest Snapshot.

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"sluice.dev/sluice/internal/gatetest"
 	"sluice.dev/sluice/providers"
+	"sluice.dev/sluice/providers/contract"
 	"sluice.dev/sluice/test/internal/fakecloud"
 )
 
@@ -42,7 +42,7 @@ func TestBothVendors(t *testing.T) {
 		pool := "instanceType: " + v.machine
 		run("the contract", func(t *testing.T) {
 			p, made := v.open(t, func(s *fakecloud.State) { s.Limits[v.quota] = 3 * v.perMachine }), 0
-			gatetest.Contract(t, gatetest.Subject{
+			contract.Test(t, contract.Subject{
 				New:    func() providers.Gate { return p.gate("pools: [{flavor: h100, " + pool + "}]") },
 				Passes: func() *providers.Workload { made++; return workloadOf(fmt.Sprint(made), 1, "nvidia.com/gpu", 8) },
 				Held:   func() *providers.Workload { return workloadOf("large", 4, "nvidia.com/gpu", 8) },

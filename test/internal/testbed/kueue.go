@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -69,6 +70,17 @@ func (b *Bed) LimitKueue(ctx context.Context) error {
 	return errors.Join(b.write("kueue.yaml", strings.Replace(string(configuration), "qps: -1", "qps: 50", 1)), b.Kueue.Start(ctx))
 }
 
+const noWebhooksLabel = "testbed.sluice.dev/no-webhooks"
+
+// FreezeKueue makes Kueue lag until thaw is called. Writes in the given namespace go on, as they skip its webhooks.
+func (b *Bed) FreezeKueue(ctx context.Context, namespace string) (thaw func(), err error) {
+	if output, err := b.Kubectl(ctx, "", "label", "namespace", namespace, noWebhooksLabel+"=true"); err != nil {
+		return nil, fmt.Errorf("%w: %s", err, output)
+	}
+	b.Kueue.Signal(syscall.SIGSTOP)
+	return func() { b.Kueue.Signal(syscall.SIGCONT) }, nil
+}
+
 // kueueReady does the kubelet's job of mounting the Secret, and then tries a write that goes through a webhook.
 func (b *Bed) kueueReady(ctx context.Context) error {
 	var secret corev1.Secret
@@ -116,6 +128,7 @@ func (b *Bed) kueueManifests(ctx context.Context, port int64) ([]*unstructured.U
 			hook, _ := item.(map[string]any)
 			path, _, _ := unstructured.NestedString(hook, "clientConfig", "service", "path")
 			if strings.Contains(path, "-kueue-x-k8s-io-") || strings.HasSuffix(path, "-batch-v1-job") {
+				hook["namespaceSelector"] = map[string]any{"matchExpressions": []any{map[string]any{"key": noWebhooksLabel, "operator": "DoesNotExist"}}}
 				hook["clientConfig"], kept = service(path), append(kept, hook)
 			}
 		}

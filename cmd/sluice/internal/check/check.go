@@ -9,7 +9,7 @@ import (
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/cmd/sluice/internal/manifest"
-	"sluice.dev/sluice/internal/decide"
+	"sluice.dev/sluice/internal/judge"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/readings"
 	"sluice.dev/sluice/providers"
@@ -27,7 +27,7 @@ func Run(ctx context.Context, documents []manifest.Document, problems []manifest
 	bundle := manifest.Load(ctx, documents)
 	set := bundle.Compile(options.Registry, options.Namespace)
 	result := &Result{Problems: append(problems, bundle.Problems...)}
-	subjects, notes, err := subjectsOf(bundle, options)
+	subjects, notes, err := subjectsOf(bundle, set, options)
 	if err != nil {
 		result.Problems = append(result.Problems, manifest.Problem{Message: err.Error()})
 	}
@@ -47,7 +47,7 @@ func Run(ctx context.Context, documents []manifest.Document, problems []manifest
 	snapshotOf := func(gate *policy.Gate) readings.Snapshot { return snapshots[gate] }
 	for _, object := range bundle.Policies {
 		p := set.Policies[object.Name]
-		report := decide.Describe(p, snapshotOf, time.Now())
+		report := judge.Alone(p, snapshotOf, time.Now()).Report()[p.Name]
 		for i, gate := range report.Gates {
 			if gate.Err != nil && gate.Err.Misconfigured {
 				result.Problems = append(result.Problems, bundle.PolicyProblem(p.Name, fmt.Errorf("spec.gates[%d] (%s): %w", i, gate.Name, gate.Err)))
@@ -57,7 +57,8 @@ func Run(ctx context.Context, documents []manifest.Document, problems []manifest
 			result.Policies = append(result.Policies, described(p, report))
 		}
 		for _, s := range subjects {
-			result.Policies = append(result.Policies, judged(p, s.name, decide.Evaluate(p, s.view, snapshotOf, time.Now()), report))
+			findings := judge.Alone(p, snapshotOf, time.Now()).Judge(judge.Subject{View: s.view, Policies: []*policy.Policy{p}})
+			result.Policies = append(result.Policies, judged(p, s.name, findings, report))
 		}
 	}
 	return result.conclude()
@@ -100,7 +101,7 @@ func readAll(ctx context.Context, set policy.Set) map[*policy.Gate]readings.Snap
 }
 
 // described is a policy with no Workload to judge: each gate at its worst.
-func described(p *policy.Policy, report decide.PolicyReport) PolicyResult {
+func described(p *policy.Policy, report judge.PolicyReport) PolicyResult {
 	result := PolicyResult{Name: p.Name, Shadow: p.Shadow}
 	override := p.OverrideAt(time.Now())
 	if override != nil && override.State == v1alpha1.GateClosed {
@@ -116,15 +117,15 @@ func described(p *policy.Policy, report decide.PolicyReport) PolicyResult {
 	return result
 }
 
-func judged(p *policy.Policy, subject string, findings []decide.Finding, report decide.PolicyReport) PolicyResult {
+func judged(p *policy.Policy, subject string, findings judge.Findings, report judge.PolicyReport) PolicyResult {
 	result := PolicyResult{Name: p.Name, Shadow: p.Shadow, Workload: subject}
 	for i := range findings {
 		f := &findings[i]
-		entry := GateResult{Name: f.Name, State: stateOpen, Message: f.Words()}
+		entry := GateResult{Name: f.Name(), State: stateOpen, Message: f.Words()}
 		switch f.Effect {
-		case decide.NotApplicable:
+		case judge.NotApplicable:
 			entry.State = stateSkipped
-		case decide.Holds:
+		case judge.Holds:
 			entry.State, entry.Message = f.Verdict.State.String(), f.Verdict.Message.String()
 			// Whoever runs this has the credentials, and may see the backend's own words.
 			if err := report.Gates[i].Err; err != nil && entry.Message == err.Summary {

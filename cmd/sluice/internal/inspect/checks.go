@@ -18,9 +18,6 @@ import (
 // fieldManager is the name under which the API server records the controller's writes.
 const fieldManager = "sluice"
 
-// resetByKueue begins the message that an eviction leaves in place of a check's own.
-const resetByKueue = "Reset to Pending"
-
 // A checkSet is the cluster's AdmissionChecks, by name.
 type checkSet map[string]*kueue.AdmissionCheck
 
@@ -63,37 +60,66 @@ type Check struct {
 	State   kueue.CheckState `json:"state"`
 	Since   time.Time        `json:"since,omitzero"`
 	Message string           `json:"message,omitempty"`
-	// Controller and Policy are left out where the user may not read them.
+	// Controller and Policy are left out where the user cannot know them.
 	Controller string `json:"controller,omitempty"`
 	Policy     string `json:"policy,omitempty"`
+
+	// reasons and next are from the Decision, while that holds the Workload.
+	reasons, next string
 }
 
 func (c Check) ours() bool { return c.Controller == v1alpha1.ControllerName }
 
-// words parts one of Sluice's messages into the reasons and what happens next.
-func (c Check) words() (reasons, next string) {
-	if at := strings.LastIndex(c.Message, ". "); at >= 0 && c.ours() && !strings.HasPrefix(c.Message, resetByKueue) {
-		return c.Message[:at], c.Message[at+len(". "):]
-	}
-	return c.Message, ""
-}
-
-func (s checkSet) entries(wl *kueue.Workload, record *workload.Record) (checks []Check) {
+func (s checkSet) entries(wl *kueue.Workload, facts workload.Facts) (checks []Check) {
+	decided := decidedChecks(facts)
 	for _, entry := range wl.Status.AdmissionChecks {
 		name := string(entry.Name)
-		check := Check{Name: name, State: entry.State, Since: entry.LastTransitionTime.UTC(), Message: entry.Message, Policy: s.policyOf(name)}
-		switch {
-		case s[name] != nil:
-			check.Controller = s[name].Spec.ControllerName
-		case record != nil && slices.Contains(record.Checks, entry.Name), record == nil && sluiceWrote(wl, name):
+		check := Check{Name: name}
+		if at := slices.IndexFunc(decided, func(c Check) bool { return c.Name == name }); at >= 0 {
+			check = decided[at]
+		} else if facts.Decision == nil && sluiceWrote(wl, name) {
 			check.Controller = v1alpha1.ControllerName
+		}
+		if s[name] != nil {
+			check.Controller, check.Policy = s[name].Spec.ControllerName, s.policyOf(name)
+		}
+		check.State, check.Since, check.Message = entry.State, entry.LastTransitionTime.UTC(), entry.Message
+		checks = append(checks, check)
+	}
+	return checks
+}
+
+// decidedChecks are Sluice's checks as the Decision has them. That outlives their entries and their messages.
+func decidedChecks(facts workload.Facts) (checks []Check) {
+	d := facts.Decision
+	if d == nil {
+		return nil
+	}
+	current := d.Reason == workload.Rejected && facts.Stage != workload.Reserved || facts.OurBackoff() || d.ReservedAt.Equal(facts.ReservedAt)
+	for _, decided := range d.Checks {
+		check := Check{Name: string(decided.Name), Controller: v1alpha1.ControllerName, Policy: decided.Policy}
+		if current && decided.Next != "" {
+			check.reasons, check.next = reasonsOf(d, decided.Policy), decided.Next
 		}
 		checks = append(checks, check)
 	}
 	return checks
 }
 
-// sluiceWrote tells whose a check is from the Workload alone: by who wrote its message.
+func reasonsOf(d *workload.Decision, policy string) string {
+	var reasons []string
+	for _, hold := range d.Holds {
+		if hold.Policy == policy {
+			reasons = append(reasons, hold.Gate+": "+hold.Text)
+		}
+	}
+	if len(reasons) == 0 && len(d.Holds) > 0 && !d.Cut {
+		return "its gates are open, but policy " + d.Holds[0].Policy + " holds the Workload"
+	}
+	return strings.Join(reasons, "; ")
+}
+
+// sluiceWrote tells whose a check is on a Workload with no Decision: by who wrote its message.
 func sluiceWrote(wl *kueue.Workload, check string) bool {
 	return slices.ContainsFunc(wl.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool {
 		var fields struct {

@@ -67,7 +67,7 @@ type evidence struct {
 
 func newEvidence(wl *kueue.Workload, checks checkSet, now time.Time) evidence {
 	facts := workload.FactsOf(wl)
-	return evidence{wl: wl, facts: facts, checks: checks.entries(wl, facts.Record), now: now}
+	return evidence{wl: wl, facts: facts, checks: checks.entries(wl, facts), now: now}
 }
 
 func (e evidence) condition(kind string) metav1.Condition {
@@ -78,14 +78,19 @@ func (e evidence) checksIn(state kueue.CheckState) []Check {
 	return slices.DeleteFunc(slices.Clone(e.checks), func(c Check) bool { return c.State != state })
 }
 
-// lastSaid returns Sluice's last event of a reason, as Kueue wipes the messages of checks.
-func (e evidence) lastSaid(reason string) (Check, bool) {
+// decided returns Sluice's reasons for a backoff or a rejection, whose eviction may have wiped the entries. With no
+// Decision to go by, the last event of that reason has them.
+func (e evidence) decided(reason workload.Reason) []Check {
+	holding := slices.DeleteFunc(decidedChecks(e.facts), func(c Check) bool { return c.reasons == "" })
+	if len(holding) > 0 && e.facts.Decision.Reason == reason {
+		return holding
+	}
 	for _, event := range slices.Backward(e.events) {
-		if event.Reason == reason && event.ours {
-			return Check{Message: event.Message, Controller: v1alpha1.ControllerName}, true
+		if event.Reason == string(reason) && event.ours {
+			return []Check{{Message: event.Message, Controller: v1alpha1.ControllerName}}
 		}
 	}
-	return Check{}, false
+	return nil
 }
 
 func (e evidence) diagnose() (d Diagnosis) {
@@ -110,9 +115,9 @@ func (e evidence) diagnose() (d Diagnosis) {
 		d = Diagnosis{State: stateEvicted, HeldBy: byKueue, Since: evicted.LastTransitionTime.Time, Why: []string{sentence(evicted.Message)},
 			Next: "It gives its quota back once its pods have stopped, and queues again."}
 	}
-	if record := e.facts.Record; record != nil {
-		if d.Attempts = record.Attempts; d.HeldBy == bySluice && d.State != stateRejected {
-			d.Since = record.HeldSince
+	if decision := e.facts.Decision; decision != nil {
+		if d.Attempts = decision.Attempts; d.HeldBy == bySluice && d.State != stateRejected {
+			d.Since = cmp.Or(decision.HeldSince, d.Since)
 		}
 	}
 	d.Since, d.RequeueAt = d.Since.UTC(), d.RequeueAt.UTC()
@@ -123,7 +128,7 @@ func (e evidence) running() Diagnosis {
 	d := Diagnosis{State: stateRunning, Since: e.facts.AdmittedAt, Why: []string{"Kueue has admitted it, and Sluice never disturbs a running job."}}
 	for _, check := range e.checksIn(kueue.CheckStateReady) {
 		if check.ours() {
-			d.Why = append(d.Why, said(check))
+			d.Why = append(d.Why, wordsOf(check))
 		}
 	}
 	if e.facts.StartedAt.IsZero() {
@@ -136,25 +141,24 @@ func (e evidence) running() Diagnosis {
 func blame(state string, checks []Check) Diagnosis {
 	d := Diagnosis{State: state, HeldBy: byCheck}
 	for _, check := range checks {
-		d.Why, d.Since = append(d.Why, said(check)), workload.Later(d.Since, check.Since)
-		if _, next := check.words(); check.ours() {
-			d.HeldBy, d.Next = bySluice, cmp.Or(d.Next, sentence(next))
+		d.Why, d.Since = append(d.Why, wordsOf(check)), workload.Later(d.Since, check.Since)
+		if check.ours() {
+			d.HeldBy, d.Next = bySluice, cmp.Or(d.Next, sentence(check.next))
 		}
 	}
 	return d
 }
 
-func said(check Check) string {
-	reasons, _ := check.words()
+func wordsOf(check Check) string {
 	switch {
 	case check.Name == "":
-		return sentence(reasons)
+		return sentence(check.Message)
+	case check.reasons != "":
+		return sentence(fmt.Sprintf("Check %s: %s", check.Name, check.reasons))
 	case check.Message == "" && check.State == kueue.CheckStatePending:
 		return fmt.Sprintf("Check %s has not answered yet.", check.Name)
-	case check.ours() && check.State == kueue.CheckStateReady:
-		return sentence(fmt.Sprintf("Check %s: %s", check.Name, check.Message))
 	case check.ours():
-		return sentence(fmt.Sprintf("Check %s: %s", check.Name, reasons))
+		return sentence(fmt.Sprintf("Check %s: %s", check.Name, check.Message))
 	default:
 		return sentence(strings.TrimSuffix(fmt.Sprintf("Check %s is %s: %s", check.Name, check.State, check.Message), ": "))
 	}
@@ -186,7 +190,7 @@ func (e evidence) backoff() Diagnosis {
 		d = blame(stateBackingOff, e.reasonsForBackoff())
 	case evicted.Reason == kueue.WorkloadEvictedByAdmissionCheck:
 		d.HeldBy = byCheck
-		if e.facts.Record != nil {
+		if e.facts.Attempts() > 0 {
 			d.Why = []string{"Another check asked for a delay too, which Sluice cannot cut short."}
 		}
 	}
@@ -203,14 +207,12 @@ func (e evidence) backoff() Diagnosis {
 	return d
 }
 
-// reasonsForBackoff looks further than the entries, since a check that applies by flavor has none without quota.
 func (e evidence) reasonsForBackoff() []Check {
-	ours := slices.DeleteFunc(slices.Clone(e.checks), func(c Check) bool { _, next := c.words(); return next == "" })
-	if len(ours) > 0 {
-		return ours
+	if checks := e.decided(workload.BackingOff); len(checks) > 0 {
+		return checks
 	}
-	if last, ok := e.lastSaid("BackingOff"); ok {
-		return []Check{last}
+	if ours := slices.DeleteFunc(slices.Clone(e.checks), func(c Check) bool { return !c.ours() || c.Message == "" }); len(ours) > 0 {
+		return ours
 	}
 	return []Check{{Controller: v1alpha1.ControllerName, Message: "A gate held it for longer than it may keep its quota"}}
 }

@@ -11,12 +11,17 @@ import (
 
 func TestDiagnosisOfWhatIsRareOrBrief(t *testing.T) {
 	const (
-		record = `metadata: {annotations: {sluice.dev/backoff: '{"version": 1, "attempts": 2, "heldSince": "2027-01-05T08:00:00Z", "requeueAt": "2027-01-05T09:05:00Z", "checks": ["ours"]}'}}` + "\n"
-		delay  = `requeueState: {requeueAt: "2027-01-05T09:05:00Z"}`
+		record   = `metadata: {annotations: {sluice.dev/backoff: '{"version": 1, "attempts": 2, "heldSince": "2027-01-05T08:00:00Z", "requeueAt": "2027-01-05T09:05:00Z", "checks": ["ours"]}'}}` + "\n"
+		decision = `conditions: [{type: sluice.dev/Decision, status: 'False', reason: BackingOff, message: '{"version": 1, "attempts": 1,
+  "requeueAt": "2027-01-05T09:05:00Z", "checks": [{"name": "ours", "policy": "p", "next": "Backing off"}],
+  "holds": [{"policy": "p", "gate": "seats", "text": "One sentence. And another"}]}'}]`
+		delay = `requeueState: {requeueAt: "2027-01-05T09:05:00Z"}`
 	)
 	for _, c := range []struct{ name, workload, state, heldBy, words string }{
-		{"our backoff, with the check's entry gone", record + "status: {" + delay + "}", stateBackingOff, bySluice, "temperature: 91. It has given its quota back, and queues again in 5m"},
-		{"our backoff, with the message wiped", record + "status: {" + delay + ", admissionChecks: [{name: ours, state: Pending, message: 'Reset to Pending after eviction. Previously: Retry'}]}",
+		{"our backoff, with the check's entry gone", "status: {" + delay + ", " + decision + "}", stateBackingOff, bySluice,
+			"Check ours: seats: One sentence. And another. It has given its quota back, and queues again in 5m"},
+		{"a backoff with no Decision, and no entry", record + "status: {" + delay + "}", stateBackingOff, bySluice, "temperature: 91. Backing off. It has given its quota back"},
+		{"a backoff with no Decision, and its message wiped", record + "status: {" + delay + ", admissionChecks: [{name: ours, state: Pending, message: 'Reset to Pending after eviction. Previously: Retry'}]}",
 			stateBackingOff, bySluice, "temperature: 91"},
 		{"Kueue's own backoff", "status: {" + delay + ", conditions: [{type: Evicted, status: 'True', reason: PodsReadyTimeout, message: too slow}]}", stateBackingOff, byKueue, "too slow"},
 		{"preempted while running", "status: {conditions: [{type: Admitted, status: 'True'}, {type: Evicted, status: 'True', message: preempted}]}", stateEvicted, byKueue, "preempted"},

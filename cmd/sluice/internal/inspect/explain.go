@@ -103,8 +103,8 @@ func (e evidence) policies(checks checkSet) (names []string) {
 		}
 	}
 	if e.facts.OurBackoff() {
-		for _, check := range e.facts.Record.Checks {
-			names = append(names, checks.policyOf(string(check)))
+		for _, check := range e.facts.Decision.Checks {
+			names = append(names, cmp.Or(check.Policy, checks.policyOf(string(check.Name))))
 		}
 	}
 	slices.Sort(names)

@@ -25,8 +25,8 @@ func (e evidence) rejection() Diagnosis {
 	d := Diagnosis{State: stateRejected, HeldBy: byCheck, Why: []string{sentence(evicted.Message)}}
 	if rejecting := e.checksIn(kueue.CheckStateRejected); len(rejecting) > 0 {
 		d = blame(stateRejected, rejecting)
-	} else if last, ok := e.lastSaid("Rejected"); ok {
-		d = blame(stateRejected, []Check{last})
+	} else if ours := e.decided(workload.Rejected); len(ours) > 0 {
+		d = blame(stateRejected, ours)
 	}
 	if d.Next != "" {
 		d.Why = append(d.Why, d.Next)
@@ -38,7 +38,7 @@ func (e evidence) rejection() Diagnosis {
 		return d
 	}
 	d.Next += ", or have an administrator bring it back with:"
-	if e.facts.Record != nil {
+	if decision := e.facts.Decision; decision != nil && decision.FromAnnotation {
 		// Or its deadline would still count from the first wait.
 		d.Commands = append(d.Commands, e.kubectl("annotate", v1alpha1.BackoffAnnotation+"-"))
 	}

@@ -1,0 +1,141 @@
+package judge
+
+import (
+	"slices"
+	"time"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/policy"
+	"sluice.dev/sluice/internal/readings"
+	"sluice.dev/sluice/internal/text"
+	"sluice.dev/sluice/providers"
+)
+
+// firstAnswerGrace is how long a first reading is waited for in silence, to save a message that would last a moment.
+const firstAnswerGrace = 2 * time.Second
+
+var (
+	noAnswerYet   = outcome(NoAnswerYet, providers.Unknown, "the backend has not answered yet")
+	behindAnother = outcome(BehindAnother, providers.Closed, "the room that is free is kept for a Workload ahead of this one (StrictFIFO)")
+)
+
+// A gateRound is a gate with the one reading that the whole pass uses.
+type gateRound struct {
+	*policy.Gate
+	snapshot  readings.Snapshot
+	ledger    providers.Ledger
+	allowance allowance
+	// unusable is the outcome for all while there is nothing to judge by.
+	unusable *Outcome
+	// pools are those that it has named for booked Workloads.
+	pools []string
+
+	waiting, judged int
+}
+
+func (r *Round) newGateRound(gate *policy.Gate, snapshotOf Snapshots, allowed allowance) *gateRound {
+	g := &gateRound{Gate: gate, allowance: allowed}
+	began := sinceStart()
+	g.snapshot = snapshotOf(gate)
+	g.allowance.charge(began)
+	g.ledger = r.Ledger.Against(g.snapshot.ReadAt)
+	switch s := g.snapshot; {
+	case s.Usable(r.now):
+	case s.Err != nil:
+		g.unusable = outcome(ReadFailed, providers.Unknown, s.Err.Summary)
+		g.unusable.Variant, g.unusable.Verdict.UnknownSince = text.WithoutNumbers(s.Err.Summary), s.UnknownSince()
+	case gate.Reads():
+		g.unusable = noAnswerYet
+	}
+	return g
+}
+
+// demand asks what a Workload takes. It gives an outcome instead if the gate fails, or has no time left.
+func (g *gateRound) demand(view *providers.Workload) (policy.Demand, *Outcome) {
+	if g.allowance.usedUp() {
+		return policy.Demand{}, g.allowance.refuse()
+	}
+	demand, failure := g.DemandOf(g.snapshot.Reading, view)
+	if failure != nil {
+		return policy.Demand{}, outcome(GateFailed, providers.Unknown, failure.Summary)
+	}
+	return demand, nil
+}
+
+// ask fills in one gate's finding, and leaves the Workload's claims on trial in the ledger.
+func (r *Round) ask(f *Finding, p *policyRound, g *gateRound, view *providers.Workload, overdue bool) {
+	defer g.allowance.charge(sinceStart())
+	demand, failed := g.demand(view)
+	switch {
+	case failed != nil:
+		f.Outcome = *failed
+	case demand.Err != nil:
+		f.Outcome = hopeless(ExpressionFailed, demand.Err)
+	case !demand.Applies:
+		f.Effect = NotApplicable
+		return
+	default:
+		f.claims, f.Outcome = demand.Claims, r.outcomeOf(g, view, demand.Claims)
+		f.keepsPlace = f.Cause == FromGate && f.Verdict.State == providers.Closed && !f.Verdict.Hopeless
+		for _, claim := range f.claims {
+			r.Ledger.Try(claim)
+		}
+	}
+	// What cannot be booked cannot be let through, by anyone's word.
+	if f.Effect = Holds; failed == nil && demand.Err == nil || !g.Claimer() {
+		f.Effect = p.effectOf(f, overdue, r.now)
+	}
+	switch {
+	case f.Effect == Passes:
+		f.Until = g.snapshot.Expires
+	case f.Effect == ByOverride:
+		f.Until = p.overrideEnds()
+	case f.Effect == Holds && g.allowance.slow:
+		// Whom a slow gate gets to differs from pass to pass, and their messages must not.
+		f.Outcome = *tooSlow
+	case f.Cause == NoAnswerYet && g.allowance.overran:
+		f.Until = r.now.Add(slowAfter)
+	case f.Cause == NoAnswerYet:
+		f.Until = g.snapshot.Since.Add(firstAnswerGrace)
+	}
+}
+
+func (r *Round) outcomeOf(g *gateRound, view *providers.Workload, claims []providers.Claim) Outcome {
+	if g.unusable != nil {
+		return *g.unusable
+	}
+	g.judged++
+	verdict, failure := g.Judge(g.snapshot.Reading, view, g.ledger)
+	switch {
+	case failure != nil:
+		return *outcome(GateFailed, providers.Unknown, failure.Summary)
+	case verdict.State == providers.Unknown && verdict.Unanswered:
+		return Outcome{Cause: NoAnswerYet, Verdict: verdict}
+	case verdict.State != providers.Open:
+		return Outcome{Verdict: verdict}
+	case slices.ContainsFunc(claims, r.Ledger.Blocked):
+		return *behindAnother
+	}
+	for _, other := range r.uncounted {
+		if slices.ContainsFunc(claims, func(claim providers.Claim) bool { return slices.Contains(other.pools, claim.Pool) }) {
+			return *outcome(other.unusable.Cause, providers.Unknown, "gate "+other.ID+" cannot say what its Workloads take of the same pool")
+		}
+	}
+	return Outcome{Verdict: verdict}
+}
+
+func (p *policyRound) effectOf(f *Finding, overdue bool, now time.Time) Effect {
+	since := f.Verdict.UnknownSince
+	switch {
+	case f.Verdict.State == providers.Open:
+		return Passes
+	case policy.Opens(p.override, f.Gate):
+		return ByOverride
+	case overdue && p.DeadlineAction == v1alpha1.DeadlineAdmit && f.Gate.Waivable:
+		return ByDeadline
+	case f.Verdict.State == providers.Unknown && f.Gate.AdmitUnknown && !since.IsZero() && now.Sub(since) >= f.Gate.MaxStale:
+		return ByOnUnknown
+	default:
+		return Holds
+	}
+}
