@@ -36,7 +36,7 @@ import (
 )
 
 // +kubebuilder:rbac:groups=kueue.x-k8s.io,resources=workloads,verbs=list;watch;patch
-// +kubebuilder:rbac:groups=kueue.x-k8s.io,resources=admissionchecks;resourceflavors;workloadpriorityclasses,verbs=list;watch
+// +kubebuilder:rbac:groups=kueue.x-k8s.io,resources=admissionchecks;clusterqueues;cohorts;localqueues;resourceflavors;workloadpriorityclasses,verbs=list;watch
 // +kubebuilder:rbac:groups=kueue.x-k8s.io,resources=workloads/status;admissionchecks/status,verbs=patch
 // +kubebuilder:rbac:groups=sluice.dev,resources=gatepolicies;gateproviders,verbs=list;watch
 // +kubebuilder:rbac:groups=sluice.dev,resources=gatepolicies/status;gateproviders/status,verbs=patch

@@ -108,7 +108,7 @@ func (h *headroom) Screen(workload *providers.Workload) (bool, error) {
 }
 
 func (h *headroom) Prepare(reading providers.Reading, readAt time.Time, previous providers.Reading) providers.Reading {
-	return h.newView(reading, readAt, previous, func(g, _ *group) {
+	v := h.newView(reading, readAt, previous, func(g, _ *group) {
 		sample := g.samples[0]
 		flaw, flawed := h.flaw(sample)
 		switch {
@@ -121,6 +121,11 @@ func (h *headroom) Prepare(reading providers.Reading, readAt time.Time, previous
 			g.worst, g.verdict, g.identity = sample, providers.Verdict{State: providers.Open}, text.Fingerprint(sample.Metric.String())
 		}
 	})
+	v.openToSome = h.fallback != nil && *h.fallback > 0
+	for _, g := range v.groups {
+		v.openToSome = v.openToSome || g.worst != nil && g.worst.Value > 0
+	}
+	return v
 }
 
 // part names a series within the pool. Gates with one query know it by its labels, whatever each matches on.
@@ -201,7 +206,7 @@ func (h *headroom) Judge(reading providers.Reading, workload *providers.Workload
 	r := h.roomFor(v, n.key, ledger)
 	verdict := providers.Verdict{State: providers.Open, Reason: "Fits", Message: &request{n.amount, r}}
 	if n.amount > r.free()+min(math.Abs(r.value)*roundingSlack, 1e-3) {
-		verdict.State, verdict.Reason, verdict.Own = providers.Closed, "NoRoom", r.free() > 0 || len(h.match.labels) > 0
+		verdict.State, verdict.Reason, verdict.Own = providers.Closed, "NoRoom", r.free() > 0 || v.openToSome && len(h.match.labels) > 0
 	}
 	return verdict
 }

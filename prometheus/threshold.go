@@ -34,13 +34,18 @@ func (t *threshold) Screen(workload *providers.Workload) (bool, error) {
 
 func (t *threshold) Prepare(reading providers.Reading, readAt time.Time, previous providers.Reading) providers.Reading {
 	openByDefault := previous != nil && t.fallback != nil && t.toOpen.contains(*t.fallback)
-	return t.newView(reading, readAt, previous, func(g, was *group) {
+	v := t.newView(reading, readAt, previous, func(g, was *group) {
 		if was == nil && openByDefault || was != nil && was.verdict.State == providers.Open {
 			t.judgeGroup(g, t.toStayOpen, readAt)
 		} else {
 			t.judgeGroup(g, t.toOpen, readAt)
 		}
 	})
+	v.openToSome = len(t.match.labels) > 0 && t.fallback != nil && t.toOpen.contains(*t.fallback)
+	for _, g := range v.groups {
+		v.openToSome = v.openToSome || g.verdict.State == providers.Open
+	}
+	return v
 }
 
 func (t *threshold) judgeGroup(g *group, needs bounds, readAt time.Time) {
@@ -65,7 +70,7 @@ func (t *threshold) judgeGroup(g *group, needs bounds, readAt time.Time) {
 	relation := "which is"
 	if needs = t.toStayOpen; closed {
 		relation, needs = "needs", t.toOpen
-		g.verdict = providers.Verdict{State: providers.Closed, Reason: "OutOfBounds", Own: len(t.match.labels) > 0}
+		g.verdict = providers.Verdict{State: providers.Closed, Reason: "OutOfBounds"}
 	}
 	g.verdict.Message = providers.Textf("%s%s at %s, %s %s", text.Number(g.worst.Value), shown{t.match, g.worst.Metric}, text.Clock(readAt), relation, needs)
 }
@@ -80,7 +85,11 @@ func (t *threshold) Judge(reading providers.Reading, workload *providers.Workloa
 	if !isView || err != nil {
 		return providers.Verdict{}
 	}
-	return t.worstOf(v, keys).verdict
+	verdict := t.worstOf(v, keys).verdict
+	if verdict.State == providers.Closed {
+		verdict.Own = v.openToSome
+	}
+	return verdict
 }
 
 func (t *threshold) worstOf(v *view, keys []key) group {

@@ -17,6 +17,8 @@ type view struct {
 	// keys is in order, so that ties fall the same way at every reading.
 	keys   []key
 	groups map[key]*group
+	// openToSome is set if some Workloads would pass, so that the others are held for a reason of their own.
+	openToSome bool
 	// began is the first of the readings that lead up to this one without a gap.
 	began time.Time
 	// lost holds when a group that had been usable ceased to be.

@@ -36,6 +36,7 @@ type Verdict struct {
 	// Message explains the verdict to the Workload's owner. See Textf.
 	Message fmt.Stringer
 	// Own is set if the cause lies with this Workload or its tenant, so that its quota is of use to someone else.
+	// It is then parked at once, at the cost of a write.
 	Own bool
 	// Hopeless is set if waiting cannot help. Such a Workload blocks nobody under StrictFIFO.
 	Hopeless bool

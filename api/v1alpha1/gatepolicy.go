@@ -53,6 +53,8 @@ type GatePolicySpec struct {
 	RampUp *RampUp `json:"rampUp,omitempty"`
 	// Backoff says when a held Workload gives its quota back, and for how long.
 	Backoff *Backoff `json:"backoff,omitempty"`
+	// Steer sends a Workload that is held on one flavor to another of its queue's on which it would pass.
+	Steer bool `json:"steer,omitempty"`
 	// Deadline ends a long wait.
 	Deadline *Deadline `json:"deadline,omitempty"`
 	// Override opens or closes the policy by hand.
@@ -102,6 +104,8 @@ type Backoff struct {
 	Max Duration `json:"max,omitempty"`
 	// ReleaseQuota false leaves the quota reserved during the delay, as Kueue does by itself. Default true.
 	ReleaseQuota *bool `json:"releaseQuota,omitempty"`
+	// Park false lets a Workload take quota though it would be held, and lets every delay run out. Default true.
+	Park *bool `json:"park,omitempty"`
 }
 
 // Deadline bounds a Workload's wait.
@@ -161,7 +165,7 @@ const (
 type GatePolicyStatus struct {
 	// Summary is the gates' states in one line.
 	Summary string `json:"summary,omitempty"`
-	// Waiting counts the Workloads that this policy holds, with those that are backing off.
+	// Waiting counts the Workloads that this policy holds, with those that are parked or backing off.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=2147483647
@@ -171,6 +175,10 @@ type GatePolicyStatus struct {
 	// +listType=map
 	// +listMapKey=name
 	Gates []GateStatus `json:"gates,omitempty"`
+	// UnavoidableFlavors are those that steer cannot keep a Workload from, as another flavor has all their node labels.
+	// +kubebuilder:validation:MaxItems=64
+	// +listType=set
+	UnavoidableFlavors []string `json:"unavoidableFlavors,omitempty"`
 	// Conditions holds Ready.
 	// +listType=map
 	// +listMapKey=type

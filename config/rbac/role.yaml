@@ -36,6 +36,9 @@ rules:
   - kueue.x-k8s.io
   resources:
   - admissionchecks
+  - clusterqueues
+  - cohorts
+  - localqueues
   - resourceflavors
   - workloadpriorityclasses
   verbs:

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
@@ -25,8 +26,14 @@ const (
 	Reject
 	// Release finishes the eviction that a Retry began, so that the quota goes back now.
 	Release
-	// Wake ends a backoff early.
+	// Wake ends a delay early.
 	Wake
+	// Renew makes a delay longer.
+	Renew
+	// Steer changes which flavors a queued Workload can be given.
+	Steer
+	// Park keeps a queued Workload from taking quota. It goes before Retry, or that quota would go to the next held one.
+	Park
 	// Retry is paced, so it cannot starve Hold, as a flood of new reasons would starve it.
 	Retry
 	// Hold says why a Workload waits.
@@ -46,6 +53,8 @@ type Action struct {
 	Checks          []kueue.AdmissionCheckState
 	PreemptionGates []kueue.PreemptionGateState
 	ClearRequeueAt  bool
+	// Affinities replace those of the pod sets. They are all that a Steer writes.
+	Affinities []*corev1.Affinity
 	// Answers tell of the change, once it is made.
 	Answers []Answer
 
@@ -55,6 +64,9 @@ type Action struct {
 	tracked    *tracked
 	// expires, if set, is when the readings behind it run out.
 	expires time.Time
+	// ration is what it is charged to, and policy the one that asks for a Retry.
+	ration ration
+	policy string
 }
 
 // Conditions replaces that list.

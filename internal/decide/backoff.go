@@ -1,7 +1,6 @@
 package decide
 
 import (
-	"slices"
 	"time"
 
 	"github.com/sethvargo/go-retry"
@@ -14,64 +13,56 @@ const (
 	jitterPercent = 20
 	// maxDoublings takes the shortest delay past the longest.
 	maxDoublings = 32
-	// reserveTime is how long room is kept for a Workload back from backoff. With quota free, Kueue needs a second.
-	reserveTime = 5 * time.Second
-	// handOverTime is added to the hold under StrictFIFO, where those behind it may first have to give their quota back.
-	handOverTime = time.Minute
+	// At most so many delays end in any slot, which keeps renewals under two a second.
+	endsPerSlot = 3
+	slotSeconds = 2
+	// A delay is renewed when a third of the wait is left, within these bounds. The longer outlasts a failover.
+	shortestNotice = 2 * time.Second
+	longestNotice  = 20 * time.Second
 )
 
-// delayOf is in whole seconds, as Kueue counts them.
-func delayOf(p *policy.Policy, d *workload.Decision, now time.Time) time.Duration {
+// stepOf gives the length of a backoff's n-th step, in whole seconds, as Kueue counts them.
+func stepOf(p *policy.Policy, n int) time.Duration {
 	// Capped before the jitter so that long waits stay spread out, and after it so that max holds.
-	backoff := retry.WithCappedDuration(p.Max, retry.NewExponential(p.Initial))
+	backoff := retry.WithCappedDuration(p.Max, retry.NewExponential(max(time.Second, p.Initial)))
 	backoff = retry.WithCappedDuration(p.Max, retry.WithJitterPercent(jitterPercent, backoff))
-	var delay time.Duration
-	for range min(d.Attempts, maxDoublings) {
-		delay, _ = backoff.Next()
+	var step time.Duration
+	for range min(n, maxDoublings) {
+		step, _ = backoff.Next()
 	}
-	// A deadline acts only on a reserved Workload, so it must be back by then.
+	return max(time.Second, step.Round(time.Second))
+}
+
+// delayOf is that of a Retry.
+func delayOf(p *policy.Policy, d *workload.Decision, now time.Time) time.Duration {
+	delay := stepOf(p, d.Attempts)
+	// A deadline acts only on a reserved Workload, and a delay that keeps the quota cannot always be ended.
 	if left := p.Deadline - now.Sub(d.HeldSince); p.Deadline > 0 && left > 0 {
-		delay = min(delay, left+time.Second)
+		delay = min(delay, (left + time.Second).Round(time.Second))
 	}
-	return max(time.Second, delay.Round(time.Second))
+	return delay
 }
 
-// serveBackingOff keeps the place of a Workload that we sent to Retry, and its room if it would pass.
-// That grants nothing: it is judged afresh once it has quota.
-func (p *pass) serveBackingOff(t *tracked) {
-	s := p.engine.situationOf(t)
-	delayed := p.now.Before(s.requeueAt)
-	if delayed {
-		t.returnedAt = time.Time{}
-	} else if t.returnedAt.IsZero() {
-		t.returnedAt = p.now
-	}
-	withoutQuota := !delayed && p.now.Sub(t.returnedAt) > reserveTime
-	if withoutQuota {
-		p.fullQueues[p.engine.viewOf(t).ClusterQueue] = true
-		if !slices.ContainsFunc(s.policies, func(pol *policy.Policy) bool {
-			return pol.Strict && p.now.Sub(t.returnedAt)-handOverTime <= pol.LongestHold()
-		}) {
-			return
-		}
-	}
-	findings := p.judge(t, &s)
-	p.plan(t, &s, findings, intentOf(&s, findings, p.now))
-	switch {
-	case findings.Hold():
-		if p.round.KeepPlace(findings); delayed {
-			p.round.CountWaiting(findings, t.view, s.heldSince, true)
-		}
-	case withoutQuota:
-		// It takes no start from rampUp: those who wait for one never give their quota back.
-		p.bookClaims(t, findings.Claims())
-	case !delayed || s.ourDelay:
-		p.bookGranted(t, findings.Claims())
-	}
+// dueForRenewal is true at once of a backoff that could end in a preemption. A renewal's Retry stops that, even if Sluice is late.
+func (s *situation) dueForRenewal(now time.Time) bool {
+	return s.couldPreempt && !s.retryStands || s.requeueAt.Sub(now) <= min(longestNotice, max(shortestNotice, s.requeueAt.Sub(s.heldSince)/3))
 }
 
-// yields reports whether a Workload without quota lets those with quota go first, as its queue has none to give it.
-func (p *pass) yields(t *tracked) bool {
-	strict := slices.ContainsFunc(t.situation.policies, func(pol *policy.Policy) bool { return pol.Strict })
-	return !strict && p.fullQueues[p.engine.viewOf(t).ClusterQueue]
+// slotFrom takes the first time, from the given one on, at which few other delays end.
+func (p *pass) slotFrom(at time.Time) time.Time {
+	if p.ends == nil {
+		p.ends = map[int64]int{}
+		for _, t := range p.engine.line {
+			if end := t.write.requeueAtSent; !end.IsZero() {
+				p.ends[end.Unix()/slotSeconds]++
+			} else if t.situation.ourDelay {
+				p.ends[t.situation.requeueAt.Unix()/slotSeconds]++
+			}
+		}
+	}
+	for p.ends[at.Unix()/slotSeconds] >= endsPerSlot {
+		at = at.Add(slotSeconds * time.Second)
+	}
+	p.ends[at.Unix()/slotSeconds]++
+	return at
 }

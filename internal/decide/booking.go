@@ -38,15 +38,11 @@ func (p *pass) takenBy(t *tracked) []ledger.Claim {
 
 // bookGranted enters a Workload that may start at any moment.
 func (p *pass) bookGranted(t *tracked, claims []ledger.Claim) {
-	p.bookClaims(t, claims)
+	for _, claim := range ledger.Less(claims, p.creditOf(t)) {
+		p.round.Book(claim.Claim, time.Time{})
+	}
 	for _, pol := range t.situation.policies {
 		p.round.CountStart(pol, p.now)
-	}
-}
-
-func (p *pass) bookClaims(t *tracked, claims []ledger.Claim) {
-	for _, claim := range ledger.Less(claims, p.creditOf(t)) {
-		p.round.Ledger.Book(claim.Claim, time.Time{})
 	}
 }
 
@@ -75,12 +71,12 @@ func (p *pass) bookRunning(t *tracked) {
 		claims := p.takenBy(t)
 		for _, claim := range claims {
 			if !claim.Settles && newest {
-				p.round.Ledger.Book(claim.Claim, t.startedAt)
+				p.round.Book(claim.Claim, t.startedAt)
 			}
 		}
 		for _, claim := range ledger.Less(claims, p.creditOf(t)) {
 			if claim.Settles {
-				p.round.Ledger.Book(claim.Claim, t.startedAt)
+				p.round.Book(claim.Claim, t.startedAt)
 			}
 		}
 	}

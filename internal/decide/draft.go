@@ -19,18 +19,22 @@ type draft struct {
 	*Action
 	pass      *pass
 	tracked   *tracked
-	situation *situation
+	situation situation
 	findings  judge.Findings
+	avoids    []workload.Exclusion
 }
 
 func (d *draft) action(in intent) *Action {
 	wl, s := d.tracked.object, d.situation
 	d.Action = &Action{Kind: in.kind, Workload: wl, Checks: slices.Clone(wl.Checks), conditions: wl.Conditions, tracked: d.tracked}
 	d.decision = workload.Decision{
-		Reason: workload.AwaitingQuota, At: d.pass.now, ReservedAt: wl.ReservedAt, Admission: wl.JudgedOn(), Attempts: wl.Attempts(),
+		Reason: workload.AwaitingQuota, At: d.pass.now, ReservedAt: wl.ReservedAt, Admission: wl.LastAdmission(),
 	}
-	if wl.Decision != nil {
-		d.decision.HeldSince = wl.Decision.HeldSince
+	if before := wl.Decision; before != nil {
+		d.decision.HeldSince, d.decision.Attempts, d.decision.Renewals, d.decision.Shape = before.HeldSince, before.Attempts, before.Renewals, before.Shape
+	}
+	if wl.Assignment != nil {
+		d.decision.Shape = wl.Shape()
 	}
 	if s.ourDelay {
 		d.decision.RequeueAt = s.requeueAt
@@ -51,6 +55,10 @@ func (d *draft) action(in intent) *Action {
 		d.reset()
 	case Wake:
 		d.wake()
+	case Park, Renew:
+		d.park(in.by)
+	case Steer:
+		d.steer()
 	case Release:
 		d.release()
 	case nothing, kinds:
@@ -136,7 +144,7 @@ func (d *draft) waitingWords(i int, next string) string {
 
 func (d *draft) hold() {
 	s := d.situation
-	d.holding(d.reasonWhileHeld())
+	d.holding(s.reasonWhileHeld())
 	d.decision.ReadyTakenBack = s.readyTakenBack || d.Kind == TakeBack
 	for i, c := range s.checks {
 		switch ready := c.state == kueue.CheckStateReady; {
@@ -144,7 +152,13 @@ func (d *draft) hold() {
 			d.decision.Grant = d.tracked.grant()
 		case d.owesShadowReady(&c):
 			d.ready(&c)
-		case !c.policy.Shadow:
+		case c.policy.Shadow:
+		case s.stage == parked && c.state == kueue.CheckStateRetry:
+			entry := d.Checks[c.index]
+			entry.Message = d.answer(&c, kueue.CheckStatePending, firstReason(c.policy, d.findings), d.waitingWords(i, d.nextWords(c.policy))).Message
+			// Only the words change: the Retry is what keeps it parked.
+			d.Checks[c.index] = entry
+		default:
 			d.answer(&c, kueue.CheckStatePending, firstReason(c.policy, d.findings), d.waitingWords(i, d.nextWords(c.policy)))
 		}
 	}
@@ -154,6 +168,7 @@ func (d *draft) hold() {
 func (d *draft) retry(by *check) {
 	wl, s := d.Workload, d.situation
 	d.holding(workload.BackingOff)
+	d.policy, d.decision.Renewals = by.policy.Name, 0
 	// The annotation is written before the Retry, which may fail. That must not count as an attempt.
 	if before := wl.Decision; before == nil || !before.FromAnnotation || !before.ReservedAt.Equal(wl.ReservedAt) {
 		d.decision.Attempts = max(wl.Attempts(), wl.Attempts()+1)
@@ -162,7 +177,7 @@ func (d *draft) retry(by *check) {
 	delay := delayOf(by.policy, &d.decision, d.pass.now)
 	// Kueue never moves requeueAt earlier.
 	d.decision.RequeueAt = workload.Later(d.decision.RequeueAt, d.pass.now.Truncate(time.Second).Add(delay))
-	next := backoffWords(&d.decision)
+	next := delayWords(&d.decision)
 	for i, c := range s.checks {
 		if c.name == by.name {
 			d.answer(&c, kueue.CheckStateRetry, firstReason(c.policy, d.findings), d.waitingWords(i, next))
@@ -187,23 +202,11 @@ func (d *draft) reset() {
 		d.decision.Grant = cmp.Or(d.tracked.grant(), &workload.Grant{Job: d.Workload.Job, Claims: d.pass.takenBy(d.tracked)})
 	}
 	if d.situation.ourDelay {
-		d.decision.Reason = workload.BackingOff
+		d.decision.Reason = d.situation.reasonWithoutQuota()
 	}
 	for _, c := range d.situation.checks {
 		if c.state != kueue.CheckStatePending {
 			d.answer(&c, kueue.CheckStatePending, "ReservationLost", reservationLost)
 		}
-	}
-}
-
-func (d *draft) wake() {
-	d.ClearRequeueAt, d.decision.RequeueAt = true, time.Time{}
-	for _, c := range d.situation.checks {
-		if c.state != kueue.CheckStateReady {
-			d.set(&c, kueue.CheckStatePending, backoffOver)
-		}
-	}
-	for _, p := range d.situation.policies {
-		d.Answers = append(d.Answers, Answer{Policy: p.Name, State: kueue.CheckStatePending, Reason: "Woken", Message: backoffOver})
 	}
 }

@@ -24,6 +24,9 @@ type Engine struct {
 	snapshotOf judge.Snapshots
 	checks     Checks
 	cluster    workload.Cluster
+	queues     workload.Queues
+	// enforced are the cohorts in which some queue has a check that Sluice enforces.
+	enforced map[string]bool
 
 	workloads map[types.UID]*tracked
 	byName    map[string]*tracked
@@ -36,8 +39,9 @@ type Engine struct {
 
 	pace  pace
 	queue []*Action
-	// round is that of the last pass.
-	round *judge.Round
+	// round and wanted are those of the last pass.
+	round  *judge.Round
+	wanted wants
 }
 
 // A departure is a start that its Workload no longer shows, and that rampUp must still count.
@@ -61,9 +65,44 @@ func (e *Engine) SetChecks(checks Checks) {
 	e.checks, e.queue = checks, nil
 	for _, t := range e.workloads {
 		if t.situation = situationOf(t.object, checks); gatesChanged {
-			t.view = nil
+			t.forgetViews()
+		} else if t.prospects != nil {
+			t.prospects.findPolicies(checks)
 		}
 	}
+	e.findEnforced()
+}
+
+// SetQueues replaces Kueue's queues.
+func (e *Engine) SetQueues(queues workload.Queues) {
+	for name, queue := range queues.ByName {
+		if before := e.queues.ByName[name]; reflect.DeepEqual(before, queue) {
+			queues.ByName[name] = before
+		}
+	}
+	e.queues, e.queue = queues, nil
+	for _, t := range e.workloads {
+		if queue, stopped := queues.Of(t.object); t.prospects != nil && (queue != t.prospects.queue || stopped != t.prospects.stopped) {
+			t.prospects = nil
+		}
+	}
+	e.findEnforced()
+}
+
+func (e *Engine) findEnforced() {
+	e.enforced = map[string]bool{}
+	for _, queue := range e.queues.ByName {
+		for _, rule := range queue.Checks {
+			if p := e.checks[rule.Name]; p != nil && !p.Shadow {
+				e.enforced[queue.Cohort] = true
+			}
+		}
+	}
+}
+
+// enforcesNear reports whether Sluice can hold Workloads that compete for a queue's quota. An unknown queue's may be held.
+func (e *Engine) enforcesNear(queue *workload.Queue) bool {
+	return queue == nil || e.enforced[queue.Cohort]
 }
 
 // SetCluster replaces the namespaces, flavors and priority classes.
@@ -76,7 +115,7 @@ func (e *Engine) SetCluster(cluster workload.Cluster) {
 	for _, t := range e.workloads {
 		labelsBefore, existed := namespacesBefore[t.object.Namespace]
 		if labels, exists := cluster.Namespaces[t.object.Namespace]; affectsAll || exists != existed || !maps.Equal(labelsBefore, labels) {
-			t.view = nil
+			t.forgetViews()
 			e.rank(t)
 		}
 	}
@@ -137,11 +176,13 @@ func (e *Engine) update(t *tracked, wl *workload.Digest, now time.Time) {
 	if !t.isAt(wl) {
 		t.write.sawNewVersion()
 	}
-	if t.view != nil && !wl.LooksLike(t.object) {
-		t.view = nil
+	if (t.view != nil || t.uses != nil || t.prospects != nil) && !wl.LooksLike(t.object) {
+		t.forgetViews()
+	} else if wl.Stage == workload.Running {
+		t.prospects = nil
 	}
-	if t.object, t.situation = wl, situationOf(wl, e.checks); t.situation.stage != backingOff {
-		t.returnedAt = time.Time{}
+	if t.object, t.situation = wl, situationOf(wl, e.checks); t.situation.stage != queued {
+		t.dueQuotaSince = time.Time{}
 	}
 	e.rank(t)
 }
@@ -165,7 +206,8 @@ func (e *Engine) Decide(now time.Time) {
 	}
 	maps.DeleteFunc(e.preemptors, func(uid types.UID, _ bool) bool { return e.workloads[uid] == nil })
 	p := newPass(e, now)
-	e.round, e.queue = p.round, p.run()
+	e.queue = p.run()
+	e.round, e.wanted = p.round, p.wanted
 }
 
 // Round is how the policies stood in the last pass.

@@ -15,7 +15,7 @@ import (
 // An intent is the write that a Workload is due.
 type intent struct {
 	kind Kind
-	// by is the check that says Retry or Rejected.
+	// by is the check that says Retry or Rejected, also to park.
 	by *check
 }
 
@@ -27,6 +27,14 @@ func intentOf(s *situation, findings judge.Findings, now time.Time) intent {
 	case leftover:
 		// A Ready would admit it unchecked at the next reservation, and a Retry or Rejected would keep it from getting one.
 		return intent{kind: Reset}
+
+	case queued:
+		switch {
+		case s.worthParking(findings) && !s.dueForRejection(findings, now):
+			return intent{Park, s.parkedBy(findings)}
+		case s.offCourse:
+			return intent{kind: Steer}
+		}
 
 	case reserved:
 		if !held {
@@ -71,16 +79,51 @@ func intentOf(s *situation, findings judge.Findings, now time.Time) intent {
 			return intent{kind: Release}
 		}
 
-	case backingOff:
+	case parked:
 		switch {
-		case !s.ourDelay || !now.Before(s.requeueAt) || s.evicting:
-		case !held:
+		case s.evicting:
+		case s.offCourse:
+			return intent{kind: Steer}
+		case !held || s.dueForRejection(findings, now):
 			return intent{kind: Wake}
-		case !findings.HoldBy(unanswered):
+		case s.firmness > mayPass && s.dueForRenewal(now):
+			return intent{Renew, s.parkedBy(findings)}
+		case s.firmness == mayPass && s.mustBeWoken(findings, now):
+			return intent{kind: Wake}
+		case now.Before(s.requeueAt) && !findings.HoldBy(unanswered):
 			return intent{kind: Hold}
 		}
 	}
 	return intent{}
+}
+
+// worthParking spares a write for each Workload behind a gate that is closed to all, as long as that hurts nobody.
+func (s *situation) worthParking(findings judge.Findings) bool {
+	own := func(f *judge.Finding) bool { return f.Verdict.Own && f.Policy.Parks(f.Gate) }
+	return s.firmness == heldForSure && !s.setAside && (s.inTheWay || s.couldPreempt || findings.HoldBy(own))
+}
+
+// parkedBy returns the check of a policy that holds the Workload, and parks.
+func (s *situation) parkedBy(findings judge.Findings) *check {
+	for i, c := range s.checks {
+		if findings.HoldBy(func(f *judge.Finding) bool { return f.Policy == c.policy && f.Policy.Parks(f.Gate) }) {
+			return &s.checks[i]
+		}
+	}
+	return nil
+}
+
+// dueForRejection must get quota to be rejected. That is not worth another's eviction.
+func (s *situation) dueForRejection(findings judge.Findings, now time.Time) bool {
+	return s.rejectedBy(findings, now) != nil && !s.couldPreempt
+}
+
+// mustBeWoken is asked of a delay that will not be renewed. A backoff, or a wait for rampUp, runs its course.
+func (s *situation) mustBeWoken(findings judge.Findings, now time.Time) bool {
+	if s.retried || findings.HoldBy(func(f *judge.Finding) bool { return f.Cause == judge.RampUp }) {
+		return s.retryStands && !now.Before(s.requeueAt)
+	}
+	return true
 }
 
 func unanswered(f *judge.Finding) bool { return f.Cause == judge.NoAnswerYet }
@@ -118,8 +161,8 @@ func (s *situation) retriedBy(findings judge.Findings, now time.Time) *check {
 
 // holdLimit is how long a policy's findings let the Workload keep its quota.
 func (s *situation) holdLimit(p *policy.Policy, findings judge.Findings) time.Duration {
-	// A preemptor would evict others again at every attempt. Another check may have waited hours for its nodes.
-	if s.mayBeRunning() || s.preemptor || s.readyTakenBack && s.otherPending {
+	// Another check may have waited hours for its nodes.
+	if s.mayBeRunning() || s.readyTakenBack && s.otherPending {
 		return policy.Forever
 	}
 	limit := policy.Forever
@@ -127,7 +170,11 @@ func (s *situation) holdLimit(p *policy.Policy, findings judge.Findings) time.Du
 		switch {
 		case f.Cause == judge.InvalidPolicy || f.Cause == judge.InvalidAdmission:
 			return policy.Forever
-		case f.Policy == p && f.Cause != judge.RampUp && !unanswered(f):
+		case f.Policy != p || f.Cause == judge.RampUp || unanswered(f):
+		case s.mayMove && steers(f):
+			limit = 0
+		// A preemptor that does not stay parked would evict others again at every attempt.
+		case !s.preemptor || p.Park:
 			limit = min(limit, p.HoldOf(f.Gate))
 		}
 	}

@@ -35,33 +35,46 @@ func TestIntentIsTheTableInTheManual(t *testing.T) {
 		silent    = finding(judge.NoAnswerYet, providers.Unknown, now)
 		long, day = 2 * time.Minute, 24 * time.Hour
 		waits     = situation{stage: reserved}
-		delayed   = situation{stage: backingOff, ourDelay: true, requeueAt: later}
+		ramp      = finding(judge.RampUp, providers.Closed, now)
+		own       = finding(judge.FromGate, providers.Closed, now)
+		delayed   = situation{stage: parked, ourDelay: true, requeueAt: now.Add(time.Hour), firmness: heldForSure}
 	)
+	own.Verdict.Own = true
 	rows := []struct {
 		stands, and string
 		want        Kind
 		examples    []example
 	}{
-		{"Queued, running, being evicted, rejected or finished", "", nothing, []example{{}, {by: closed, waited: day}}},
+		{"Running, being evicted, deactivated, rejected or finished", "", nothing, []example{{}, {by: closed, waited: day}}},
 		{"No quota, and a verdict left over", "", Reset, []example{{situation: situation{stage: leftover}}}},
+		{"Queued", "It is held on every flavor, and parking helps", Park, []example{
+			{situation{stage: queued, firmness: heldForSure}, 0, own}, {situation{stage: queued, firmness: heldForSure, inTheWay: true}, 0, closed},
+			{situation{stage: queued, firmness: heldForSure, couldPreempt: true, offCourse: true}, day, closed},
+		}},
+		{"Queued", "It should be steered differently", Steer, []example{{situation: situation{stage: queued, offCourse: true}}}},
+		{"Queued", "Otherwise", nothing, []example{
+			{situation: situation{stage: queued}}, {situation{stage: queued}, 0, own}, {situation{stage: queued, firmness: heldForSure}, 0, closed},
+			{situation{stage: queued, firmness: heldInDoubt, inTheWay: true}, 0, silent}, {situation{stage: queued, firmness: heldForSure}, day, own},
+			{situation{stage: queued, firmness: heldForSure, setAside: true}, 0, own},
+		}},
 		{"Has quota", "No gate holds it", Grant, []example{{situation: waits}, {situation: waits, waited: day}}},
 		{"Has quota", "A gate's first answer is a moment away", nothing, []example{{waits, day, starting}}},
 		{"Has quota", "A gate is Closed past a `deadline` that says Reject", Reject, []example{
 			{waits, day, closed}, {situation{stage: reserved, preemptor: true}, day, closed},
 		}},
-		{"Has quota", "It has been held for longer than `hold`", Retry, []example{
+		{"Has quota", "It has been held for longer than `hold`, or can be steered", Retry, []example{
+			{situation{stage: reserved, preemptor: true}, long, closed}, {situation{stage: reserved, mayMove: true}, 0, closed},
 			{waits, long, closed}, {waits, day, failing}, {waits, day, finding(judge.BehindAnother, providers.Closed, now)},
 			{situation{stage: reserved, readyTakenBack: true}, long, closed}, {situation{stage: reserved, otherPending: true}, long, closed},
 		}},
 		{"Has quota", "It is held otherwise", Hold, []example{
 			{waits, time.Minute, closed}, {waits, day, silent},
-			{waits, day, finding(judge.RampUp, providers.Closed, now)},
+			{waits, day, ramp},
 			{waits, day, finding(judge.InvalidPolicy, providers.Unknown, now)},
 			{waits, day, finding(judge.InvalidAdmission, providers.Unknown, now)},
 			{situation{stage: reserved, scaleUp: true}, day, closed},
 			{situation{stage: reserved, variant: true}, day, closed},
 			{situation{stage: reserved, dispatched: true}, day, closed},
-			{situation{stage: reserved, preemptor: true}, long, closed},
 			{situation{stage: reserved, readyTakenBack: true, otherPending: true}, long, closed},
 			{situation{stage: reserved, otherRetry: true}, long, closed},
 			{situation{stage: partlyGranted, dispatched: true}, day, closed},
@@ -87,10 +100,19 @@ func TestIntentIsTheTableInTheManual(t *testing.T) {
 			{situation{stage: retrying, ourDelay: true, requeueAt: later}, 0, closed},
 			{situation: situation{stage: retrying, ourDelay: true, otherRetry: true, requeueAt: later}},
 		}},
-		{"Backing off", "It would now pass", Wake, []example{{situation: delayed}}},
-		{"Backing off", "It is still held", Hold, []example{{delayed, day, closed}}},
-		{"Backing off", "The delay is over, or is another check's too", nothing, []example{
-			{situation: situation{stage: backingOff, ourDelay: true, requeueAt: now}}, {situation: situation{stage: backingOff, requeueAt: later}},
+		{"Parked or backing off", "It should be steered differently", Steer, []example{{situation: situation{stage: parked, offCourse: true}}}},
+		{"Parked or backing off", "It would now pass, or is due to be rejected", Wake, []example{{situation: delayed}, {delayed, day, closed}}},
+		{"Parked or backing off", "It is held on every flavor, and its delay ends soon", Renew, []example{
+			{situation{stage: parked, requeueAt: later, firmness: heldForSure}, long, closed},
+			{situation{stage: parked, requeueAt: later, firmness: heldInDoubt}, long, silent},
+			{situation{stage: parked, requeueAt: later, firmness: heldForSure, couldPreempt: true}, day, closed},
+		}},
+		{"Parked or backing off", "It might pass, and has no backoff or `rampUp` left to wait out", Wake, []example{
+			{situation{stage: parked, requeueAt: later}, 0, closed}, {situation{stage: parked, requeueAt: now, retried: true, retryStands: true}, 0, closed},
+			{situation{stage: parked, requeueAt: now, retryStands: true}, 0, ramp},
+		}},
+		{"Parked or backing off", "Otherwise", Hold, []example{
+			{delayed, long, closed}, {situation{stage: parked, requeueAt: later, retried: true}, 0, closed}, {situation{stage: parked, requeueAt: later}, 0, ramp},
 		}},
 	}
 	manual, err := os.ReadFile("../../docs/concepts.md")
@@ -108,7 +130,7 @@ func TestIntentIsTheTableInTheManual(t *testing.T) {
 			t.Errorf("row %d of the manual is %s", i+1, lines[i])
 		}
 		for j, e := range row.examples {
-			p := &policy.Policy{Hold: time.Minute, ReleaseQuota: true, Deadline: time.Hour, DeadlineAction: v1alpha1.DeadlineReject}
+			p := &policy.Policy{Hold: time.Minute, ReleaseQuota: true, Park: true, Steer: true, Deadline: time.Hour, DeadlineAction: v1alpha1.DeadlineReject}
 			s, state := e.situation, kueue.CheckStatePending
 			if s.stage == retrying {
 				state = kueue.CheckStateRetry

@@ -1,23 +1,40 @@
 package decide
 
 import (
+	"math"
 	"time"
 
 	"golang.org/x/time/rate"
 )
 
-// Kueue ships limited to 50 requests a second. Backoff may cost it a fifth of that, after a burst.
+// A ration is a limit that some writes share. Kueue ships limited to 50 requests a second, and each of these costs it some.
+type ration int
+
 const (
-	kueueRequestsPerSecond = 10
-	kueueRequestBurst      = 22 * retryCost
-	// By the time that its Workload is reserved again, a Retry has cost Kueue 10 to 15 requests: six writes to the
-	// Workload, and the rest for events and the status of its queues. The charge leaves a margin.
-	retryCost = 20
-	// A wake-up brings two of those writes forward.
-	wakeCost = 2
+	unrationed ration = iota
+	// A Retry costs Kueue 10 to 15 requests. otherRetries, which let no job start, may take a fifth of its limit.
+	usefulRetries
+	otherRetries
+	// parks, with renewals and steering, cost Kueue one request each, and wakes two.
+	parks
+	wakes
+	rations
 )
 
-// At its limit Kueue starts about 13 Jobs a second. In a rush, which is well on the way to that, Retries pause.
+const usefulRetryBurst = 50
+
+func rationOf(kind Kind) ration {
+	switch kind {
+	case Park, Renew, Steer:
+		return parks
+	case Wake:
+		return wakes
+	default:
+		return unrationed
+	}
+}
+
+// At its limit Kueue starts about 13 Jobs a second. In a rush, which is well on the way to that, otherRetries pause.
 const (
 	rushStartsPerSecond = 5
 	rushAfterStarts     = 10
@@ -27,23 +44,34 @@ const (
 )
 
 type pace struct {
-	requests, starts    *rate.Limiter
+	limits              [rations]*rate.Limiter
+	starts              *rate.Limiter
 	rushBegan, rushEnds time.Time
+	// lastRetry has, for each policy, the count of all Retries at its last.
+	lastRetry map[string]int
+	retries   int
 }
 
 func newPace() pace {
-	return pace{requests: rate.NewLimiter(kueueRequestsPerSecond, kueueRequestBurst), starts: rate.NewLimiter(rushStartsPerSecond, rushAfterStarts)}
+	return pace{
+		limits: [rations]*rate.Limiter{
+			unrationed:    rate.NewLimiter(rate.Inf, 0),
+			usefulRetries: rate.NewLimiter(3, usefulRetryBurst),
+			otherRetries:  rate.NewLimiter(0.5, 22),
+			parks:         rate.NewLimiter(30, 100),
+			wakes:         rate.NewLimiter(20, 200),
+		},
+		starts: rate.NewLimiter(rushStartsPerSecond, rushAfterStarts), lastRetry: map[string]int{},
+	}
 }
 
-func (p *pace) allow(kind Kind, now time.Time) bool {
-	switch kind {
-	case Retry:
-		return p.requests.AllowN(now, retryCost)
-	case Wake:
-		return p.requests.AllowN(now, wakeCost)
-	default:
-		return true
+func (p *pace) allow(action *Action, now time.Time) bool {
+	allowed := p.limits[action.ration].AllowN(now, 1)
+	if allowed && action.Kind == Retry {
+		p.retries++
+		p.lastRetry[action.policy] = p.retries
 	}
+	return allowed
 }
 
 // sawStart is told of every admission, in any queue.
@@ -64,9 +92,13 @@ func (p *pace) inRush(now time.Time) bool {
 	return now.Before(p.rushEnds) && now.Sub(p.rushBegan) < longestPause
 }
 
-func (p *pace) retriesAffordable(now time.Time) int {
-	if p.inRush(now) {
-		return 0
+// budget is how many writes of each ration can be made now.
+func (p *pace) budget(now time.Time) (left [rations]int) {
+	for r, limit := range p.limits {
+		left[r] = int(limit.TokensAt(now))
 	}
-	return int(p.requests.TokensAt(now)) / retryCost
+	if left[unrationed] = math.MaxInt; p.inRush(now) {
+		left[otherRetries] = 0
+	}
+	return left
 }

@@ -7,6 +7,7 @@ import (
 
 	"sluice.dev/sluice/internal/judge"
 	"sluice.dev/sluice/internal/ledger"
+	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/workload"
 )
 
@@ -20,19 +21,25 @@ type pass struct {
 	round  *judge.Round
 	// bookedSlices are the replaced slices of elastic jobs that are in the ledger.
 	bookedSlices map[*tracked]bool
-	// fullQueues are ClusterQueues that had no quota for a Workload whose backoff was over.
-	fullQueues map[string]bool
+	// quotaTaken and ends, the count of delays that end in each slot, are nil until they are needed.
+	quotaTaken *quota
+	ends       map[int64]int
+	wanted     wants
+	// passedOver are the queues in which Kueue has passed over a Workload that seemed to have quota.
+	passedOver map[*workload.Queue]bool
+	// parksDue are the cohorts with Workloads that are in the way, and not parked yet.
+	parksDue map[string]bool
 
 	planned [kinds][]*Action
-	// ownRetries go before the others in planned: the quota that they free is of use to someone else.
-	ownRetries        []*Action
-	affordableRetries int
+	retries map[*policy.Policy][uses][]dueRetry
+	budget  [rations]int
 }
 
 func newPass(e *Engine, now time.Time) *pass {
 	return &pass{
-		engine: e, now: now, round: judge.NewRound(e.round, maps.Values(e.checks), e.snapshotOf, now),
-		bookedSlices: map[*tracked]bool{}, fullQueues: map[string]bool{}, affordableRetries: e.pace.retriesAffordable(now),
+		engine: e, now: now, round: judge.NewRound(e.round, maps.Values(e.checks), e.snapshotOf, now), budget: e.pace.budget(now),
+		bookedSlices: map[*tracked]bool{}, wanted: wants{}, passedOver: map[*workload.Queue]bool{}, parksDue: map[string]bool{},
+		retries: map[*policy.Policy][uses][]dueRetry{},
 	}
 }
 
@@ -51,7 +58,7 @@ func (p *pass) run() []*Action {
 			p.bookGranted(t, p.takenBy(t))
 			fallthrough
 		case s.stage == leftover:
-			p.plan(t, &s, nil, intentOf(&s, nil, p.now))
+			p.act(t, s, nil)
 		case s.stage != unasked:
 			waiting = append(waiting, t)
 		}
@@ -59,8 +66,7 @@ func (p *pass) run() []*Action {
 	p.reconsider(whole)
 	p.reconsider(partial)
 	p.serveAll(waiting)
-	retries := slices.Concat(p.ownRetries, p.planned[Retry])
-	p.planned[Retry] = retries[:min(len(retries), p.affordableRetries)]
+	p.planRetries()
 	return slices.Concat(p.planned[:]...)
 }
 
@@ -70,8 +76,7 @@ func (p *pass) reconsider(list []*tracked) {
 	for _, t := range list {
 		s := p.engine.situationOf(t)
 		findings := p.judge(t, &s)
-		in := intentOf(&s, findings, p.now)
-		if p.plan(t, &s, findings, in); in.kind == TakeBack {
+		if p.act(t, s, findings) == TakeBack {
 			takenBack = append(takenBack, t)
 		} else {
 			p.bookGranted(t, ledger.Larger(p.takenBy(t), findings.Claims()))
@@ -83,42 +88,50 @@ func (p *pass) reconsider(list []*tracked) {
 }
 
 func (p *pass) serveAll(waiting []*tracked) {
-	var last []*tracked
-	for _, t := range waiting {
-		switch {
-		case t.write.refused && t.write.busy(p.now):
-			// A Workload that cannot be written to must not keep room from those that can.
-		case t.situation.stage != backingOff:
-			p.serveReserved(t)
-		case p.yields(t):
-			last = append(last, t)
-		default:
-			p.serveBackingOff(t)
+	lines := [turns][]*tracked{inLine: waiting}
+	for now := range turns {
+		for _, t := range lines[now] {
+			switch {
+			case t.write.refused && t.write.busy(p.now):
+				// A Workload that cannot be written to must not keep room from those that can.
+			case t.situation.stage != queued && t.situation.stage != parked:
+				p.serveReserved(t)
+			default:
+				if later := p.serveQueued(t, now); later != now {
+					lines[later] = append(lines[later], t)
+				}
+			}
 		}
-	}
-	for _, t := range last {
-		p.serveBackingOff(t)
 	}
 }
 
 func (p *pass) serveReserved(t *tracked) {
 	s := p.engine.situationOf(t)
+	if s.stage == retrying {
+		s.policies = p.stillAsked(t, s.policies)
+	}
 	findings := p.judge(t, &s)
-	p.plan(t, &s, findings, intentOf(&s, findings, p.now))
-	if findings.Hold() {
+	s.mayMove = findings.HoldBy(steers) && p.mayMove(t, &s)
+	if p.act(t, s, findings); findings.Hold() {
 		p.round.KeepPlace(findings)
-		p.round.CountWaiting(findings, t.view, s.heldSince, false)
+		p.round.CountWaiting(findings, t.view, s.heldSince, workload.Held)
 	} else {
 		p.bookGranted(t, findings.Claims())
 	}
 }
 
-func (p *pass) judge(t *tracked, s *situation) judge.Findings {
-	subject := judge.Subject{View: p.engine.viewOf(t), Policies: s.policies, Credit: p.creditOf(t)}
-	if subject.Fault = t.viewFault; t.object.Stage == workload.Reserved {
-		subject.HeldSince = s.heldSince
+// stillAsked leaves out the policies whose checks have left the queue. Kueue removes their entries only after a delay.
+func (p *pass) stillAsked(t *tracked, policies []*policy.Policy) []*policy.Policy {
+	pr := p.engine.prospectsOf(t)
+	if pr.last == nil {
+		return policies
 	}
-	findings := p.round.Judge(subject)
+	return slices.DeleteFunc(slices.Clone(policies), func(pol *policy.Policy) bool { return !slices.Contains(pr.last.policies, pol) })
+}
+
+func (p *pass) judge(t *tracked, s *situation) judge.Findings {
+	view := p.engine.viewOf(t)
+	findings := p.round.Judge(judge.Subject{View: view, Fault: t.viewFault, Policies: s.policies, Credit: p.creditOf(t), HeldSince: s.heldSince})
 	if s.stage == granted {
 		// Its start has been counted since the grant.
 		return findings
@@ -126,22 +139,23 @@ func (p *pass) judge(t *tracked, s *situation) judge.Findings {
 	return p.round.WithRampUp(findings, s.policies)
 }
 
+// act plans what a Workload is due, and returns what that is.
+func (p *pass) act(t *tracked, s situation, findings judge.Findings) Kind {
+	in := intentOf(&s, findings, p.now)
+	p.plan(draft{pass: p, tracked: t, situation: s, findings: findings}, in)
+	return in.kind
+}
+
 // plan queues the write for an intent, unless it would say nothing new, or has to wait for its turn.
-func (p *pass) plan(t *tracked, s *situation, findings judge.Findings, in intent) {
-	if in.kind == nothing || t.write.busy(p.now) {
+func (p *pass) plan(d draft, in intent) {
+	if in.kind == nothing || d.tracked.write.busy(p.now) {
 		return
 	}
-	d := draft{pass: p, tracked: t, situation: s, findings: findings}
 	if in.kind == Retry {
-		own := findings.HoldBy(func(f *judge.Finding) bool { return f.Policy == in.by.policy && f.Verdict.Own })
-		if own && len(p.ownRetries) < p.affordableRetries {
-			p.ownRetries = append(p.ownRetries, d.action(in))
+		if p.enterRetry(d, in) {
 			return
 		}
-		// This Retry may yet lose its turn to those, so a reason is given first.
-		if !d.hasReason() || len(p.planned[Retry]) >= p.affordableRetries {
-			in = intent{kind: Hold}
-		}
+		in = intent{kind: Hold}
 	}
 	if in.kind == Hold && d.hasReason() {
 		if d.reasonsAreCurrent() {
@@ -149,7 +163,13 @@ func (p *pass) plan(t *tracked, s *situation, findings judge.Findings, in intent
 		}
 		in.kind = Reword
 	}
-	if len(p.planned[in.kind]) < maxPlanned {
-		p.planned[in.kind] = append(p.planned[in.kind], d.action(in))
+	p.queue(d, in, rationOf(in.kind))
+}
+
+func (p *pass) queue(d draft, in intent, charged ration) {
+	if p.budget[charged] > 0 && len(p.planned[in.kind]) < maxPlanned {
+		action := d.action(in)
+		action.ration, p.planned[in.kind] = charged, append(p.planned[in.kind], action)
+		p.budget[charged]--
 	}
 }

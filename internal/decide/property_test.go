@@ -53,7 +53,12 @@ func newStorm(t *testing.T, seed uint64) *storm {
 		"shared": "{gates: [" + seatsGate + "], " + settings + "}",
 		"tenant": fmt.Sprintf("{gates: [%s, {name: team, tenantQuota: {limits: {%s: %d}}}], %s}", seatsGate, gpu, tenantLimit, settings),
 	}
-	return &storm{random: random, specs: specs, world: newWorld(t, specs)}
+	s := &storm{random: random, specs: specs, world: newWorld(t, specs)}
+	if seed%2 == 1 {
+		// With less quota than is asked for, Workloads are parked, and preempt.
+		s.queue(14, 0, "tenant")
+	}
+	return s
 }
 
 // meddle mends both policies, and then harms one. No harm lets a new Workload through uncounted.
@@ -114,6 +119,10 @@ func (s *storm) readLagging() {
 func (s *storm) arrive() {
 	s.arrivals++
 	name, checks := fmt.Sprintf("w%03d", s.arrivals), []string{[]string{"shared", "tenant"}[s.random.IntN(2)]}
+	if s.scheduler != nil && checks[0] == "tenant" {
+		s.enqueue([]string{"a", "b"}[s.random.IntN(2)], name, 1+s.random.Int32N(6), "none")
+		return
+	}
 	if s.random.IntN(3) == 0 {
 		checks = append(checks, otherCheck)
 	}

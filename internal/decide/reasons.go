@@ -10,25 +10,32 @@ import (
 	"sluice.dev/sluice/internal/workload"
 )
 
-func (d *draft) reasonWhileHeld() workload.Reason {
-	if d.situation.stage == backingOff {
-		return workload.BackingOff
+func (s *situation) reasonWhileHeld() workload.Reason {
+	if s.stage == parked {
+		return s.reasonWithoutQuota()
 	}
 	return workload.Held
 }
 
+func (s *situation) reasonWithoutQuota() workload.Reason {
+	if s.retried {
+		return workload.BackingOff
+	}
+	return workload.Parked
+}
+
 // owesShadowReady is never true without a reservation, when a Ready would admit the Workload unchecked at the next.
 func (d *draft) owesShadowReady(c *check) bool {
-	return c.policy.Shadow && c.state != kueue.CheckStateReady && d.situation.stage != backingOff
+	return c.policy.Shadow && c.state != kueue.CheckStateReady && d.situation.stage != parked
 }
 
 // hasReason reports whether a held Workload has been told something of why it waits now.
 func (d *draft) hasReason() bool {
 	wl := d.tracked.object
-	if wl.Decision == nil || wl.Decision.Reason != d.reasonWhileHeld() {
+	if wl.Decision == nil || wl.Decision.Reason != d.situation.reasonWhileHeld() {
 		return false
 	}
-	return d.situation.stage == backingOff || !slices.ContainsFunc(d.situation.checks, func(c check) bool {
+	return d.situation.stage == parked || !slices.ContainsFunc(d.situation.checks, func(c check) bool {
 		return d.owesShadowReady(&c) || wl.Checks[c.index].Message == ""
 	})
 }

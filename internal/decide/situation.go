@@ -14,8 +14,10 @@ import (
 type stage int
 
 const (
-	// unasked is queued, running, being evicted, rejected or finished, or has no check of ours.
+	// unasked is running, being evicted, deactivated, rejected or finished, or has quota and no check of ours.
 	unasked stage = iota
+	// queued waits for quota.
+	queued
 	// leftover has no quota, and a verdict of ours from when it had.
 	leftover
 	// reserved has quota, and waits for our answer.
@@ -26,8 +28,8 @@ const (
 	partlyGranted
 	// retrying has our Retry, and still has its quota.
 	retrying
-	// backingOff has given its quota back after our Retry, and has not been given any since.
-	backingOff
+	// parked waits out a delay of ours with no quota, whether it has given that back or never had it.
+	parked
 )
 
 // A situation is all that intentOf knows of a Workload.
@@ -44,6 +46,10 @@ type situation struct {
 	ourDelay  bool
 	// evicting is set while Kueue takes its quota.
 	evicting bool
+	// retried has been sent to Retry since it was first held. retryStands is set while our Retry keeps it from quota.
+	retried, retryStands bool
+	// setAside is kept from quota by someone else.
+	setAside bool
 
 	// showsReady is set if a Ready of ours could let it start.
 	showsReady bool
@@ -57,6 +63,12 @@ type situation struct {
 
 	// These take more than the digest to know. unconfirmed is set while a Ready that was sent may or may not be stored.
 	scaleUp, preemptor, unconfirmed bool
+
+	// These take a look at its queue. inTheWay is set if it could take quota that a Workload which would pass waits for.
+	firmness               firmness
+	couldPreempt, inTheWay bool
+	// offCourse is not steered as it should be. mayMove has quota, and would pass on another flavor.
+	offCourse, mayMove bool
 }
 
 // A check is one of ours on a Workload.
@@ -70,15 +82,19 @@ type check struct {
 	since time.Time
 }
 
+// deletedCheck stands in for the policy of a check that is gone, and whose Retry must still be taken back.
+var deletedCheck = &policy.Policy{Shadow: true}
+
 func situationOf(wl *workload.Digest, ours Checks) situation {
 	s := situation{
-		requeueAt: wl.RequeueAt, ourDelay: wl.OurBackoff(), evicting: wl.Stage == workload.Leaving,
-		dispatched: wl.Dispatched, variant: wl.Variant,
+		requeueAt: wl.RequeueAt, ourDelay: wl.OurDelay(), evicting: wl.Stage == workload.Leaving,
+		dispatched: wl.Dispatched, variant: wl.Variant, retried: wl.Attempts() > 0, retryStands: wl.RetryStands,
 	}
 	if d := wl.Decision; d != nil && d.ReservedAt.Equal(wl.ReservedAt) {
 		s.recorded, s.readyTakenBack = d.Reason == workload.Granted, d.ReadyTakenBack
 	}
 	s.readChecks(wl, ours)
+	s.setAside = wl.SetAside || s.otherRetry || s.otherRejected || !s.ourDelay && !s.requeueAt.IsZero()
 	s.stage, s.heldSince = s.stageOf(wl), s.firstHeld(wl)
 	enforcedReady := slices.ContainsFunc(s.checks, func(c check) bool { return c.state == kueue.CheckStateReady && !c.policy.Shadow })
 	if s.showsReady = enforcedReady || s.allReady(); s.stage == reserved && enforcedReady {
@@ -89,8 +105,14 @@ func situationOf(wl *workload.Digest, ours Checks) situation {
 
 func (s *situation) readChecks(wl *workload.Digest, ours Checks) {
 	holdsFrom := wl.ReservedAt
+	policyOf := func(entry kueue.AdmissionCheckState) *policy.Policy {
+		if ours[entry.Name] == nil && wl.RetryStands && entry.State == kueue.CheckStateRetry && wl.Decision.Names(entry.Name) {
+			return deletedCheck
+		}
+		return ours[entry.Name]
+	}
 	for _, entry := range wl.Checks {
-		if ours[entry.Name] != nil {
+		if policyOf(entry) != nil {
 			continue
 		}
 		s.otherPending = s.otherPending || entry.State == kueue.CheckStatePending
@@ -102,7 +124,7 @@ func (s *situation) readChecks(wl *workload.Digest, ours Checks) {
 		}
 	}
 	for i, entry := range wl.Checks {
-		s.add(check{entry.Name, ours[entry.Name], i, entry.State, workload.Later(holdsFrom, entry.LastTransitionTime.Time)})
+		s.add(check{entry.Name, policyOf(entry), i, entry.State, workload.Later(holdsFrom, entry.LastTransitionTime.Time)})
 	}
 	if wl.Stage == workload.Queued && wl.Attempts() > 0 {
 		for _, decided := range wl.Decision.Checks {
@@ -115,18 +137,20 @@ func (s *situation) add(c check) {
 	if c.policy == nil || slices.ContainsFunc(s.checks, func(known check) bool { return known.name == c.name }) {
 		return
 	}
-	if s.checks = append(s.checks, c); !slices.Contains(s.policies, c.policy) {
+	if s.checks = append(s.checks, c); c.policy != deletedCheck && !slices.Contains(s.policies, c.policy) {
 		s.policies = append(s.policies, c.policy)
 	}
 }
 
 func (s *situation) stageOf(wl *workload.Digest) stage {
-	queued, retried := wl.Stage == workload.Queued, wl.Active && wl.Attempts() > 0
+	noQuota, delayed := wl.Stage == workload.Queued, wl.Active && s.ourDelay
 	switch {
-	case queued && (s.any(kueue.CheckStateReady) || s.any(kueue.CheckStateRetry) || s.any(kueue.CheckStateRejected) && wl.Active):
+	case noQuota && (s.any(kueue.CheckStateReady) || s.any(kueue.CheckStateRetry) && !delayed || s.any(kueue.CheckStateRejected) && wl.Active):
 		return leftover
-	case retried && (queued || s.evicting):
-		return backingOff
+	case delayed && (noQuota || s.evicting):
+		return parked
+	case noQuota && wl.Active:
+		return queued
 	case wl.Stage != workload.Reserved || len(s.checks) == 0 || s.any(kueue.CheckStateRejected):
 		return unasked
 	case s.any(kueue.CheckStateRetry):
@@ -141,6 +165,9 @@ func (s *situation) stageOf(wl *workload.Digest) stage {
 func (s *situation) firstHeld(wl *workload.Digest) (first time.Time) {
 	if wl.Decision != nil && !wl.Decision.HeldSince.IsZero() {
 		return wl.Decision.HeldSince
+	}
+	if wl.Stage == workload.Queued {
+		return first
 	}
 	for _, c := range s.checks {
 		since := c.since

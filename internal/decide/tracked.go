@@ -24,12 +24,15 @@ type tracked struct {
 	// view is made when it is first needed. It memoizes what gates made of it.
 	view      *providers.Workload
 	viewFault error
+	// uses and prospects are also made when first needed.
+	uses      []workload.Use
+	prospects *prospects
 
 	// admittedAt and startedAt are the latest moments that those times in object can stand for.
 	admittedAt, startedAt time.Time
-	// returnedAt is when it was first seen free to take quota again after a backoff.
-	returnedAt time.Time
-	write      writeState
+	// dueQuotaSince is how long it has been queued, would pass, and seems to have quota.
+	dueQuotaSince time.Time
+	write         writeState
 }
 
 func servedFirst(a, b *tracked) int {
@@ -52,14 +55,29 @@ func (t *tracked) grant() *workload.Grant {
 	return t.object.Decision.Grant
 }
 
+func (t *tracked) forgetViews() { t.view, t.uses, t.prospects = nil, nil, nil }
+
+// usesNow is only for a Workload with quota.
+func (t *tracked) usesNow() []workload.Use {
+	if t.uses == nil {
+		t.uses = t.object.Assignment.Uses()
+	}
+	return t.uses
+}
+
 func (e *Engine) viewOf(t *tracked) *providers.Workload {
 	if t.view == nil {
-		t.view, t.viewFault = e.cluster.View(t.object, t.object.JudgedOn())
-		if _, known := e.cluster.Namespaces[t.view.Namespace]; !known && t.viewFault == nil {
-			t.viewFault = errNamespaceUnknown
-		}
+		t.view, t.viewFault = e.view(t.object, t.object.JudgedOn())
 	}
 	return t.view
+}
+
+func (e *Engine) view(wl *workload.Digest, assignment *workload.Assignment) (*providers.Workload, error) {
+	view, fault := e.cluster.View(wl, assignment)
+	if _, known := e.cluster.Namespaces[view.Namespace]; !known && fault == nil {
+		fault = errNamespaceUnknown
+	}
+	return view, fault
 }
 
 // situationOf adds what other Workloads and our own writes tell of one.

@@ -19,6 +19,9 @@ const (
 	maxReason       = 64
 	reservationLost = "The quota reservation was lost. The gates are asked again at the next one"
 	backoffOver     = "The backoff is over. The gates are asked again once the Workload has quota"
+	parkOver        = "It is no longer parked. The gates are asked again once the Workload has quota"
+	// ReasonSteered is the reason of an Answer that tells of steering.
+	ReasonSteered = "Steered"
 	// ReasonShadowHold is the reason of a Ready that Enforce would not have given.
 	ReasonShadowHold = "ShadowHold"
 )
@@ -72,8 +75,15 @@ func holdingWords(p *policy.Policy, findings judge.Findings, next string) string
 	return reasons + ". " + next
 }
 
-func backoffWords(d *workload.Decision) string {
-	return fmt.Sprintf("Backing off (attempt %d) until %s, or until this clears", d.Attempts, d.RequeueAt.UTC().Format(time.RFC3339))
+func delayWords(d *workload.Decision) string {
+	switch {
+	case d.Attempts == 0:
+		return "Parked until this clears: it keeps its place, and takes no quota"
+	case d.Renewals > 0:
+		return fmt.Sprintf("Backing off (attempt %d) until this clears", d.Attempts)
+	default:
+		return fmt.Sprintf("Backing off (attempt %d) until %s, or until this clears", d.Attempts, d.RequeueAt.UTC().Format(time.RFC3339))
+	}
 }
 
 func rejectionWords(p *policy.Policy) string {
@@ -82,15 +92,15 @@ func rejectionWords(p *policy.Policy) string {
 
 // holdLimit is the one that applies once this write is made.
 func (d *draft) holdLimit(p *policy.Policy) time.Duration {
-	after := *d.situation
+	after := d.situation
 	after.readyTakenBack = after.readyTakenBack || d.Action != nil && d.Kind == TakeBack
 	return after.holdLimit(p, d.findings)
 }
 
 // nextWords says what happens next to a Workload that a policy holds.
 func (d *draft) nextWords(p *policy.Policy) string {
-	if d.situation.stage == backingOff {
-		return backoffWords(&d.decision)
+	if d.situation.stage == parked {
+		return delayWords(&d.decision)
 	}
 	next, or := "It starts when this clears", "or"
 	if d.findings.Hopeless() {

@@ -38,10 +38,13 @@ const (
 // Each policy has a check of its own name.
 type world struct {
 	testing.TB
-	now     time.Time
-	version int
-	stored  []*kueue.Workload
-	watch   []event
+	now       time.Time
+	version   int
+	stored    []*kueue.Workload
+	watch     []event
+	scheduler *scheduler
+	// unplaceable names a Workload that Kueue gives no quota, whatever is free.
+	unplaceable string
 
 	registry providers.Registry
 	policies []v1alpha1.GatePolicy
@@ -63,7 +66,7 @@ func newWorld(t testing.TB, specs map[string]string) *world {
 		TB: t, checks: map[string]bool{}, now: time.Date(2027, 1, 5, 9, 0, 0, 0, time.UTC),
 		registry: providers.Registry{Backends: []providers.Backend{prometheus.Backend()}, Builtin: []providers.Type{prometheus.Type(), tenantquota.Type()}},
 		cluster: workload.Cluster{
-			Namespaces: map[string]map[string]string{"a": nil, "b": nil}, Flavors: map[string]map[string]string{"h100": nil},
+			Namespaces: map[string]map[string]string{"a": nil, "b": nil}, Flavors: map[string]map[string]string{"h100": {"gpu": "h100"}, "a100": {"gpu": "a100"}},
 			WorkloadClasses: map[string]int32{"high": 100},
 		},
 	}
@@ -99,6 +102,7 @@ func (w *world) restart() {
 	w.set, w.watch, w.snapshots = policy.Set{}, nil, map[*policy.Gate]readings.Snapshot{}
 	w.engine = decide.NewEngine(func(gate *policy.Gate) readings.Snapshot { return w.snapshots[gate] })
 	w.engine.SetCluster(w.cluster)
+	w.engine.SetQueues(w.queues())
 	w.configure()
 	for _, wl := range w.stored {
 		w.engine.Observe(workload.DigestOf(wl), w.now)
@@ -185,7 +189,7 @@ func (w *world) remove(name string) {
 
 func (w *world) reserve(wl *kueue.Workload) {
 	count := wl.Spec.PodSets[0].Count
-	wl.Status.Admission = &kueue.Admission{ClusterQueue: "queue", PodSetAssignments: []kueue.PodSetAssignment{{
+	wl.Status.Admission = &kueue.Admission{ClusterQueue: kueue.ClusterQueueReference(cmp.Or(wl.Spec.QueueName, "unlimited")), PodSetAssignments: []kueue.PodSetAssignment{{
 		Name: "main", Count: &count, Flavors: map[corev1.ResourceName]kueue.ResourceFlavorReference{gpu: "h100"},
 		ResourceUsage: corev1.ResourceList{gpu: *resource.NewQuantity(int64(count), resource.DecimalSI)},
 	}}}
@@ -219,7 +223,11 @@ func entryIn(wl *kueue.Workload, state kueue.CheckState) *kueue.AdmissionCheckSt
 	return nil
 }
 
-// kueueStep makes Kueue's next write to a Workload, if one is due. Its queues always have quota.
+func endOf(retry *kueue.AdmissionCheckState) time.Time {
+	return retry.LastTransitionTime.Add(time.Duration(*retry.RequeueAfterSeconds) * time.Second)
+}
+
+// kueueStep makes Kueue's next write to a Workload, if one is due.
 func (w *world) kueueStep(name string) {
 	wl := w.get(name)
 	retry, reserved := entryIn(wl, kueue.CheckStateRetry), is(wl, kueue.WorkloadQuotaReserved)
@@ -232,14 +240,17 @@ func (w *world) kueueStep(name string) {
 		if reserved {
 			step = w.evict
 		}
-	case retry != nil && state == nil:
-		at := metav1.NewTime(retry.LastTransitionTime.Add(time.Duration(*retry.RequeueAfterSeconds) * time.Second))
-		step = func(wl *kueue.Workload) { wl.Status.RequeueState = &kueue.RequeueState{RequeueAt: &at} }
+	case retry != nil && (state == nil || state.RequeueAt.Time.Before(endOf(retry))):
+		step = func(wl *kueue.Workload) {
+			wl.Status.RequeueState = &kueue.RequeueState{RequeueAt: new(metav1.NewTime(endOf(retry)))}
+		}
 	case state != nil && w.now.Before(state.RequeueAt.Time):
 	case reserved && retry != nil:
 		step = w.evict
-	case !reserved && retry == nil:
-		step = w.reserve
+	case !reserved && retry == nil && state != nil:
+		step = func(wl *kueue.Workload) { wl.Status.RequeueState = nil }
+	case !reserved && retry == nil && name != w.unplaceable:
+		step = w.schedule(wl)
 	case reserved && !is(wl, kueue.WorkloadAdmitted) && entryIn(wl, kueue.CheckStatePending) == nil && entryIn(wl, kueue.CheckStateRejected) == nil:
 		step = func(wl *kueue.Workload) { w.setCondition(wl, kueue.WorkloadAdmitted, true) }
 	}
@@ -266,6 +277,12 @@ func (w *world) land(action *decide.Action) (decide.Outcome, *workload.Digest) {
 	}
 	if w.index(name) < 0 || w.get(name).ResourceVersion != action.Workload.ResourceVersion {
 		return decide.Conflict, nil
+	}
+	if action.Kind == decide.Steer {
+		if w.get(name).Status.Admission != nil {
+			w.Fatalf("%s was steered while it had quota", name)
+		}
+		return decide.Written, workload.DigestOf(w.update(name, func(wl *kueue.Workload) { wl.Spec.PodSets[0].Template.Spec.Affinity = action.Affinities[0] }))
 	}
 	if action.Annotation != "" {
 		w.update(name, func(wl *kueue.Workload) {

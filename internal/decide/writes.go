@@ -30,6 +30,8 @@ type writeState struct {
 	// grantSent may be stored on top of this version. Only a newer version tells, or a refusal, after which
 	// grantSentBefore takes its place.
 	grantSent, grantSentBefore *workload.Grant
+	// requeueAtSent is the end of a delay that is being written.
+	requeueAtSent time.Time
 	// After a failure, nothing is written before notBefore.
 	refused   bool
 	notBefore time.Time
@@ -53,9 +55,10 @@ func (e *Engine) Next(now time.Time) (*Action, bool) {
 		action := e.queue[0]
 		e.queue = e.queue[1:]
 		t, expired := action.tracked, !action.expires.IsZero() && !now.Before(action.expires)
-		if t.deleted || !t.isAt(action.Workload) || expired || !e.pace.allow(action.Kind, now) {
+		if t.deleted || !t.isAt(action.Workload) || expired || !e.pace.allow(action, now) {
 			continue
 		}
+		t.write.requeueAtSent = action.decision.RequeueAt
 		if t.write.inFlight = true; action.Kind == Grant {
 			t.write.grantSent, t.write.grantSentBefore = action.decision.Grant, t.write.grantSent
 		}
@@ -68,7 +71,7 @@ func (e *Engine) Next(now time.Time) (*Action, bool) {
 func (e *Engine) Done(action *Action, outcome Outcome, written *workload.Digest, now time.Time) {
 	t := action.tracked
 	w := &t.write
-	if w.inFlight = false; t.deleted {
+	if w.inFlight, w.requeueAtSent = false, (time.Time{}); t.deleted {
 		return
 	}
 	switch outcome {

@@ -57,6 +57,8 @@ type Finding struct {
 	claims []providers.Claim
 	// keepsPlace is set if the Workload waits for the room that it claims.
 	keepsPlace bool
+	// afterOthers is set if some of that room is only kept for Workloads ahead of it.
+	afterOthers bool
 }
 
 // An Outcome is a verdict with its cause.

@@ -38,7 +38,7 @@ func (r *Round) newGateRound(gate *policy.Gate, snapshotOf Snapshots, allowed al
 	began := sinceStart()
 	g.snapshot = snapshotOf(gate)
 	g.allowance.charge(began)
-	g.ledger = r.Ledger.Against(g.snapshot.ReadAt)
+	g.ledger = r.ledger.Against(g.snapshot.ReadAt)
 	switch s := g.snapshot; {
 	case s.Usable(r.now):
 	case s.Err != nil:
@@ -77,8 +77,9 @@ func (r *Round) ask(f *Finding, p *policyRound, g *gateRound, view *providers.Wo
 	default:
 		f.claims, f.Outcome = demand.Claims, r.outcomeOf(g, view, demand.Claims)
 		f.keepsPlace = f.Cause == FromGate && f.Verdict.State == providers.Closed && !f.Verdict.Hopeless
+		f.afterOthers = f.keepsPlace && slices.ContainsFunc(f.claims, r.ledger.Kept)
 		for _, claim := range f.claims {
-			r.Ledger.Try(claim)
+			r.ledger.Try(claim)
 		}
 	}
 	// What cannot be booked cannot be let through, by anyone's word.
@@ -113,7 +114,7 @@ func (r *Round) outcomeOf(g *gateRound, view *providers.Workload, claims []provi
 		return Outcome{Cause: NoAnswerYet, Verdict: verdict}
 	case verdict.State != providers.Open:
 		return Outcome{Verdict: verdict}
-	case slices.ContainsFunc(claims, r.Ledger.Blocked):
+	case slices.ContainsFunc(claims, r.ledger.Blocked):
 		return *behindAnother
 	}
 	for _, other := range r.uncounted {

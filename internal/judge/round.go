@@ -20,10 +20,10 @@ type Snapshots func(*policy.Gate) readings.Snapshot
 
 // A Round is the policies as they stand for one pass.
 type Round struct {
-	Ledger *ledger.Ledger
-
-	now      time.Time
-	policies map[*policy.Policy]*policyRound
+	// ledger also has the room that is kept for Workloads without quota. granted, which reports go by, has not.
+	ledger, granted *ledger.Ledger
+	now             time.Time
+	policies        map[*policy.Policy]*policyRound
 	// uncounted are the gates that could not say what some Workload takes, so that their pools look emptier than they are.
 	uncounted []*gateRound
 }
@@ -41,7 +41,7 @@ type policyRound struct {
 
 // NewRound begins with an empty ledger. The previous round, if any, tells which gates are slow.
 func NewRound(previous *Round, policies iter.Seq[*policy.Policy], snapshotOf Snapshots, now time.Time) *Round {
-	r := &Round{Ledger: ledger.New(), now: now, policies: map[*policy.Policy]*policyRound{}}
+	r := &Round{ledger: ledger.New(), granted: ledger.New(), now: now, policies: map[*policy.Policy]*policyRound{}}
 	allowances := previous.nextAllowances(now)
 	for p := range policies {
 		if r.policies[p] != nil {
@@ -87,9 +87,9 @@ type Subject struct {
 
 // Judge gives a finding for each gate of each policy. It books nothing.
 func (r *Round) Judge(s Subject) Findings {
-	defer r.Ledger.EndTrial()
+	defer r.ledger.EndTrial()
 	for _, claim := range s.Credit {
-		r.Ledger.Credit(claim.Claim)
+		r.ledger.Credit(claim.Claim)
 	}
 	gates := 0
 	for _, p := range s.Policies {
@@ -127,6 +127,21 @@ func (r *Round) WithRampUp(findings Findings, policies []*policy.Policy) Finding
 	return findings
 }
 
+// Book enters a claim of a Workload that was let through. It started at the given time, or at the zero time if it has not.
+func (r *Round) Book(claim providers.Claim, started time.Time) {
+	r.ledger.Book(claim, started)
+	r.granted.Book(claim, started)
+}
+
+// KeepRoom keeps what a Workload without quota would claim from those behind it. That grants nothing.
+func (r *Round) KeepRoom(findings Findings) {
+	for i := range findings {
+		for _, claim := range findings[i].claims {
+			r.ledger.Keep(claim)
+		}
+	}
+}
+
 // CountStart counts a start against a policy's rampUp, and reports whether it is recent enough for that.
 func (r *Round) CountStart(p *policy.Policy, at time.Time) bool {
 	recent := r.now.Sub(at) < p.RampUpPer
@@ -141,7 +156,7 @@ func (r *Round) KeepPlace(findings Findings) {
 	for f := range findings.Holding() {
 		if f.Policy.Strict && f.keepsPlace && !findings.Hopeless() {
 			for _, claim := range f.claims {
-				r.Ledger.Block(claim)
+				r.ledger.Block(claim)
 			}
 		}
 	}

@@ -21,6 +21,8 @@ func (f *Finding) Words() string {
 		return "passed by the deadline of " + text.Duration(f.Policy.Deadline)
 	case f.Verdict.State == providers.Unknown && f.Gate != nil:
 		return "unknown, as " + f.Verdict.Message.String()
+	case f.afterOthers:
+		return f.Verdict.Message.String() + ", counting the Workloads ahead of this one"
 	default:
 		return f.Verdict.Message.String()
 	}

@@ -17,10 +17,17 @@ type Ledger struct {
 }
 
 type pool struct {
-	parts   map[string]*account
-	all     account
-	blocked map[string]bool
-	details []any
+	parts         map[string]*account
+	all           account
+	blocked, kept parts
+	details       []any
+}
+
+// parts is a set of a pool's parts, in which the empty one stands for all.
+type parts map[string]bool
+
+func (p parts) overlap(claim providers.Claim) bool {
+	return len(p) > 0 && Bookable(claim) && (claim.Part == "" || p[""] || p[claim.Part])
 }
 
 // New returns an empty ledger.
@@ -29,7 +36,7 @@ func New() *Ledger { return &Ledger{pools: map[string]*pool{}} }
 func (l *Ledger) pool(name string) *pool {
 	p := l.pools[name]
 	if p == nil {
-		p = &pool{parts: map[string]*account{}, blocked: map[string]bool{}}
+		p = &pool{parts: map[string]*account{}, blocked: parts{}, kept: parts{}}
 		l.pools[name] = p
 	}
 	return p
@@ -56,6 +63,19 @@ func (l *Ledger) Book(claim providers.Claim, started time.Time) {
 	if claim.Detail != nil {
 		p.details = append(p.details, claim.Detail)
 	}
+}
+
+// Keep books a claim of a Workload that has been granted nothing yet, but is next in line.
+func (l *Ledger) Keep(claim providers.Claim) {
+	if l.Book(claim, time.Time{}); Bookable(claim) {
+		l.pool(claim.Pool).kept[claim.Part] = true
+	}
+}
+
+// Kept reports whether some of the room that a claim wants is kept for another.
+func (l *Ledger) Kept(claim providers.Claim) bool {
+	p := l.pools[claim.Pool]
+	return p != nil && p.kept.overlap(claim)
 }
 
 // Try counts a claim until EndTrial, so that a Workload's later gates see what its earlier ones take.
@@ -86,7 +106,7 @@ func (l *Ledger) Block(claim providers.Claim) {
 // Blocked reports whether an earlier claim waits for the same room.
 func (l *Ledger) Blocked(claim providers.Claim) bool {
 	p := l.pools[claim.Pool]
-	return p != nil && len(p.blocked) > 0 && Bookable(claim) && (claim.Part == "" || p.blocked[""] || p.blocked[claim.Part])
+	return p != nil && p.blocked.overlap(claim)
 }
 
 // Against returns the ledger as it bears on a reading begun at the given time.

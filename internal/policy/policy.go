@@ -37,6 +37,8 @@ type Policy struct {
 	Hold            time.Duration
 	Initial, Max    time.Duration
 	ReleaseQuota    bool
+	// Park and Steer are off without ReleaseQuota.
+	Park, Steer bool
 	// Deadline is 0 if there is none.
 	Deadline       time.Duration
 	DeadlineAction v1alpha1.DeadlineAction
@@ -44,7 +46,11 @@ type Policy struct {
 }
 
 // Broken stands in for a policy that cannot be had at all.
-func Broken(name string, fault error) *Policy { return &Policy{Name: name, Faults: []error{fault}} }
+func Broken(name string, fault error) *Policy {
+	p := compileSettings(name, v1alpha1.GatePolicySpec{})
+	p.Faults = []error{fault}
+	return p
+}
 
 // MissingFlavor describes the first ResourceFlavor that a gate names and that is not among the given ones.
 func (p *Policy) MissingFlavor(flavors map[string]map[string]string) string {
@@ -120,6 +126,9 @@ func (p *Policy) HoldOf(gate *Gate) time.Duration {
 	return p.Hold
 }
 
+// Parks reports whether a Workload that a gate, or for nil the policy itself, holds may be kept from taking quota.
+func (p *Policy) Parks(gate *Gate) bool { return p.Park && p.HoldOf(gate) != Forever }
+
 func compileSettings(name string, spec v1alpha1.GatePolicySpec) *Policy {
 	var f faults
 	backoff := cmp.Or(spec.Backoff, &v1alpha1.Backoff{})
@@ -128,6 +137,7 @@ func compileSettings(name string, spec v1alpha1.GatePolicySpec) *Policy {
 		Hold:         f.hold("spec.backoff.hold", backoff.Hold, defaultHold),
 		ReleaseQuota: backoff.ReleaseQuota == nil || *backoff.ReleaseQuota,
 	}
+	p.Park, p.Steer = p.ReleaseQuota && (backoff.Park == nil || *backoff.Park), p.ReleaseQuota && spec.Steer
 	initial := f.duration("spec.backoff.initial", backoff.Initial, defaultInitial)
 	p.Max = f.duration("spec.backoff.max", backoff.Max, max(defaultMax, initial))
 	p.Initial = min(initial, p.Max)

@@ -1,8 +1,10 @@
 package workload
 
 import (
-	"fmt"
+	"maps"
+	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 )
 
@@ -39,22 +41,77 @@ func assignmentOf(wl *kueue.Workload) *Assignment {
 	return shared(a)
 }
 
-// JudgedOn is the Workload's admission or, if it is queued, the last one that Sluice saw. Failing that, it is what its
-// pod sets ask for, on no flavor.
-func (d *Digest) JudgedOn() *Assignment {
-	switch {
-	case d.Assignment != nil || d.Stage != Queued:
-		return d.Assignment
-	case d.Decision != nil && d.Decision.Admission != nil:
+// LastAdmission is the Workload's admission or, if it is queued, the last one that Sluice saw. It may be nil.
+func (d *Digest) LastAdmission() *Assignment {
+	if d.Assignment == nil && d.Stage == Queued && d.Decision != nil {
 		return d.Decision.Admission
+	}
+	return d.Assignment
+}
+
+// JudgedOn is the last admission. For a queued Workload without one, it is what the pod sets ask for, on no flavor.
+func (d *Digest) JudgedOn() *Assignment {
+	if last := d.LastAdmission(); last != nil || d.Stage != Queued {
+		return last
 	}
 	a := &Assignment{}
 	for _, set := range d.podSets {
 		assigned := PodSetAssigned{Name: set.name, Usage: map[string]string{}}
-		for resource, thousandths := range set.pod.Requests {
-			assigned.Usage[string(resource)] = fmt.Sprintf("%.0fm", thousandths*float64(set.count))
+		for resource, each := range set.pod.Requests {
+			assigned.Usage[string(resource)] = written(each * float64(set.count))
 		}
 		a.PodSets = append(a.PodSets, assigned)
 	}
 	return a
+}
+
+// A Use is an assignment's total of one quota.
+type Use struct {
+	Of          FlavorResource
+	Thousandths float64
+}
+
+// Uses must not be changed.
+func (a *Assignment) Uses() (uses []Use) {
+	for _, set := range a.PodSets {
+		requests := set.requests()
+		for _, resource := range slices.Sorted(maps.Keys(set.Flavors)) {
+			of := FlavorResource{set.Flavors[resource], resource}
+			at := slices.IndexFunc(uses, func(use Use) bool { return use.Of == of })
+			if at < 0 {
+				at, uses = len(uses), append(uses, Use{Of: of})
+			}
+			uses[at].Thousandths += thousandths(requests[corev1.ResourceName(resource)])
+		}
+	}
+	return shared(uses)
+}
+
+// SameFlavors reports whether two assignments differ in size alone.
+func (a *Assignment) SameFlavors(other *Assignment) bool {
+	return slices.EqualFunc(a.PodSets, other.PodSets, func(x, y PodSetAssigned) bool { return maps.Equal(x.Flavors, y.Flavors) })
+}
+
+func (a *Assignment) podSet(name string) *PodSetAssigned {
+	if a != nil {
+		if at := slices.IndexFunc(a.PodSets, func(set PodSetAssigned) bool { return set.Name == name }); at >= 0 {
+			return &a.PodSets[at]
+		}
+	}
+	return nil
+}
+
+// requests leaves out amounts that are malformed.
+func (s *PodSetAssigned) requests() corev1.ResourceList {
+	list := corev1.ResourceList{}
+	for name, usage := range s.Usage {
+		if amount, ok := parseAmount(usage); ok {
+			list[corev1.ResourceName(name)] = amount
+		}
+	}
+	return list
+}
+
+func (s *PodSetAssigned) has(flavor string) bool {
+	return slices.Contains(slices.Collect(maps.Values(s.Flavors)), flavor)
 }

@@ -15,6 +15,7 @@ type Cluster struct {
 	DefaultPriority     int32
 	// Tolerations are those that each flavor gives its pods.
 	Tolerations map[string][]corev1.Toleration
+	Taints      map[string][]corev1.Taint
 }
 
 // NewCluster indexes the objects.
@@ -22,12 +23,14 @@ func NewCluster(namespaces []corev1.Namespace, flavors []kueue.ResourceFlavor, w
 	c := Cluster{
 		Namespaces: map[string]map[string]string{}, Flavors: map[string]map[string]string{},
 		WorkloadClasses: map[string]int32{}, PodClasses: map[string]int32{}, Tolerations: map[string][]corev1.Toleration{},
+		Taints: map[string][]corev1.Taint{},
 	}
 	for _, namespace := range namespaces {
 		c.Namespaces[namespace.Name] = namespace.Labels
 	}
 	for _, flavor := range flavors {
 		c.Flavors[flavor.Name], c.Tolerations[flavor.Name] = flavor.Spec.NodeLabels, flavor.Spec.Tolerations
+		c.Taints[flavor.Name] = flavor.Spec.NodeTaints
 	}
 	for _, class := range workloadClasses {
 		c.WorkloadClasses[class.Name] = class.Value

@@ -29,6 +29,8 @@ const (
 	Held Reason = "Held"
 	// BackingOff was sent to Retry.
 	BackingOff Reason = "BackingOff"
+	// Parked is kept from taking quota, and has not been sent to Retry.
+	Parked Reason = "Parked"
 	// AwaitingQuota has no verdict, and is judged afresh at its next reservation.
 	AwaitingQuota Reason = "AwaitingQuota"
 	Granted       Reason = "Granted"
@@ -49,10 +51,14 @@ type Decision struct {
 	// ReservedAt and Admission are of the reservation that it is about.
 	ReservedAt time.Time   `json:"reservedAt,omitzero"`
 	Admission  *Assignment `json:"admission,omitempty"`
+	// Shape is the Workload's at that admission.
+	Shape uint32 `json:"shape,omitempty"`
 
 	// HeldSince is when the Workload was first held, and Attempts counts the Retries since. A start ends both.
 	HeldSince time.Time `json:"heldSince,omitzero"`
 	Attempts  int       `json:"attempts,omitempty"`
+	// Renewals counts the times that a delay was made longer.
+	Renewals int `json:"renewals,omitempty"`
 	// RequeueAt is the end of our delay. It is left out if another check's delay runs too.
 	RequeueAt time.Time `json:"requeueAt,omitzero"`
 	// ReadyTakenBack is set if this reservation had our Ready once.

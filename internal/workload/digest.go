@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"slices"
@@ -30,6 +31,8 @@ type Digest struct {
 	PreemptionGates []kueue.PreemptionGateState
 	// Assignment is nil without an admission.
 	Assignment *Assignment
+	// Avoids is how Sluice has steered it.
+	Avoids []Exclusion
 
 	localQueue string
 	class      *kueue.PriorityClassRef
@@ -40,10 +43,14 @@ type Digest struct {
 }
 
 type podSetSpec struct {
-	name                string
-	count, reclaimable  int32
-	labels, annotations map[string]string
-	pod                 *providers.Pod
+	name                         string
+	count, minCount, reclaimable int32
+	labels, annotations          map[string]string
+	pod                          *providers.Pod
+	// affinity is without Sluice's steering.
+	affinity *corev1.Affinity
+	// summed is what one pod takes by Kueue's sums, if it shows them.
+	summed providers.Resources
 }
 
 // DigestOf takes over parts of the Workload, which must not be changed afterwards.
@@ -73,11 +80,23 @@ func DigestOf(wl *kueue.Workload) *Digest {
 		check := &d.Checks[i]
 		check.Name, check.State, check.Message = interned(check.Name), interned(check.State), interned(check.Message)
 	}
+	d.readPodSets(wl)
+	d.readSums(wl)
+	return d
+}
+
+func (d *Digest) readPodSets(wl *kueue.Workload) {
 	for i := range wl.Spec.PodSets {
 		set := &wl.Spec.PodSets[i]
+		pod := set.Template.Spec
+		own, avoids := SplitAffinity(i, pod.Affinity)
+		if d.Avoids = append(d.Avoids, avoids...); own != nil {
+			own = shared(own)
+		}
+		pod.Affinity = own
 		spec := podSetSpec{
-			name: interned(string(set.Name)), count: set.Count, labels: set.Template.Labels, annotations: set.Template.Annotations,
-			pod: shared(needsOf(&set.Template.Spec)),
+			name: interned(string(set.Name)), count: set.Count, minCount: *cmp.Or(set.MinCount, &set.Count),
+			labels: set.Template.Labels, annotations: set.Template.Annotations, pod: shared(needsOf(&pod)), affinity: own,
 		}
 		for _, reclaimable := range wl.Status.ReclaimablePods {
 			if reclaimable.Name == set.Name {
@@ -86,7 +105,6 @@ func DigestOf(wl *kueue.Workload) *Digest {
 		}
 		d.podSets = append(d.podSets, spec)
 	}
-	return d
 }
 
 // LooksLike reports whether gates see the same of two versions of a Workload.

@@ -45,9 +45,17 @@ type Facts struct {
 	// AdmittedAt is zero unless it is admitted. StoppedAt is when an eviction ended its last admission.
 	AdmittedAt, StoppedAt time.Time
 	// StartedAt is zero until its pods are ready or, where Kueue does not report that, until it is admitted.
-	StartedAt   time.Time
+	StartedAt time.Time
+	// QueuedAt is its place among those of its priority, for Kueue.
+	QueuedAt time.Time
+	// RequeueAt is the end of a delay, also while Kueue has yet to work it out from our Retry.
 	RequeueAt   time.Time
 	PreemptedBy types.UID
+	// RetryStands is set if a Retry of ours keeps it from quota. Kueue does not clear that when the delay ends.
+	RetryStands bool
+	// SetAside is set if Kueue keeps it out of its queue, and not for a delay.
+	SetAside bool
+	ourDelay bool
 }
 
 // Kueue names the Workload that preempted or replaced another only in a message.
@@ -88,10 +96,8 @@ func FactsOf(wl *kueue.Workload) Facts {
 	default:
 		f.Stage = Reserved
 	}
-	if state := wl.Status.RequeueState; state != nil && state.RequeueAt != nil {
-		f.RequeueAt = state.RequeueAt.Time
-	}
 	f.readStart(wl)
+	f.readWait(wl)
 	return f
 }
 
@@ -114,7 +120,7 @@ func (f *Facts) readStart(wl *kueue.Workload) {
 	}
 	// A start ends the wait. That cannot be written down, as a running Workload is never written to.
 	if d := f.Decision; d != nil && (!f.AdmittedAt.IsZero() || f.StoppedAt.After(d.HeldSince)) {
-		d.HeldSince, d.Attempts, d.RequeueAt = time.Time{}, 0, time.Time{}
+		d.HeldSince, d.Attempts, d.Renewals, d.RequeueAt = time.Time{}, 0, 0, time.Time{}
 	}
 }
 
@@ -124,11 +130,6 @@ func (f *Facts) Attempts() int {
 		return 0
 	}
 	return f.Decision.Attempts
-}
-
-// OurBackoff reports whether the Workload waits out a delay that Sluice set, and so may cut short.
-func (f *Facts) OurBackoff() bool {
-	return f.Decision != nil && !f.RequeueAt.IsZero() && f.RequeueAt.Equal(f.Decision.RequeueAt)
 }
 
 // Later returns the later of two times.

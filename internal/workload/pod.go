@@ -72,16 +72,16 @@ func ResourcesOf(list corev1.ResourceList) providers.Resources {
 // needsOf cuts a pod template down to what decides where its pods can run.
 func needsOf(spec *corev1.PodSpec) *providers.Pod {
 	return &providers.Pod{
-		Requests: ResourcesOf(PodRequests(spec)), NodeSelector: spec.NodeSelector, NodeAffinity: requiredAffinity(spec),
+		Requests: ResourcesOf(PodRequests(spec)), NodeSelector: spec.NodeSelector, NodeAffinity: requiredAffinity(spec.Affinity),
 		Tolerations: spec.Tolerations, Solitary: solitary(spec),
 	}
 }
 
-func requiredAffinity(spec *corev1.PodSpec) *corev1.NodeSelector {
-	if spec.Affinity == nil || spec.Affinity.NodeAffinity == nil {
+func requiredAffinity(affinity *corev1.Affinity) *corev1.NodeSelector {
+	if affinity == nil || affinity.NodeAffinity == nil {
 		return nil
 	}
-	return spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+	return affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
 }
 
 func solitary(spec *corev1.PodSpec) bool {

@@ -75,7 +75,7 @@ func (c Cluster) podSet(spec *podSetSpec, assigned PodSetAssigned) (providers.Po
 	if set.Count < 0 {
 		set.Count, fault = 0, errors.New("has a negative count")
 	}
-	set.Reclaimed = set.Count - min(set.Count, max(0, spec.count-spec.reclaimable))
+	set.Reclaimed = set.Count - min(set.Count, spec.unfinished())
 	for _, name := range slices.Sorted(maps.Keys(assigned.Flavors)) {
 		flavor := assigned.Flavors[name]
 		nodeLabels, exists := c.Flavors[flavor]

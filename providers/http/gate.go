@@ -105,6 +105,8 @@ type view struct {
 	common *answer
 	// tooSlow is set once the expression has run out of time on any Workload.
 	tooSlow atomic.Bool
+	// openToSome is set once a Workload has passed, so that the others are held for a reason of their own.
+	openToSome atomic.Bool
 }
 
 type answer struct {
@@ -153,7 +155,10 @@ func (g *gate) Judge(reading providers.Reading, workload *providers.Workload, _ 
 		v.tooSlow.Store(true)
 	}
 	verdict := g.verdict(last.answer, v.readAt)
-	verdict.Own = true
+	if last.open {
+		v.openToSome.Store(true)
+	}
+	verdict.Own = last.err != nil || v.openToSome.Load()
 	return verdict
 }
 

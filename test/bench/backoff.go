@@ -59,6 +59,6 @@ func (r *rig) plainBurst(name string, count int) float64 {
 	r.sleep(5 * time.Second)
 	began := time.Now()
 	r.inParallel(count, func(i int) error { return r.bed.Client.Create(r.ctx, job(name, i)) })
-	r.await(func() bool { started, err := r.bed.Started(r.ctx, name); must(err); return len(started) == count }, "the plain Jobs start")
+	r.await(func() bool { return len(r.started(name)) == count }, "the plain Jobs start")
 	return time.Since(began).Seconds()
 }

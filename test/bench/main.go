@@ -13,9 +13,9 @@ import (
 )
 
 func main() {
-	only := flag.String("only", "", "run the parts that match this: release, latency, scale")
+	only := flag.String("only", "", "run the parts that match this: release, latency, scale, sharing, parked")
 	burst := flag.Int("burst", 1000, "Jobs released at once")
-	backlog := flag.Int("backlog", 10_000, "Jobs held in the scale part, which adds a fifth as many Nodes and twice as many Pods")
+	backlog := flag.Int("backlog", 10_000, "Jobs held in the scale and parked parts. The sharing part queues a fifth as many")
 	flag.Parse()
 	wanted, err := regexp.Compile(*only)
 	if err != nil {
@@ -28,9 +28,11 @@ func main() {
 		{"release", func(r *rig) { r.release(*burst) }},
 		{"latency", (*rig).latency},
 		{"scale", func(r *rig) { r.scale(*backlog) }},
+		{"sharing", func(r *rig) { r.sharing(*backlog / 5) }},
+		{"parked", func(r *rig) { r.parked(*backlog) }},
 	}, func(p part) bool { return !wanted.MatchString(p.name) })
 	if len(parts) == 0 {
-		refuse("-only matches none of release, latency and scale")
+		refuse("-only matches none of release, latency, scale, sharing and parked")
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

@@ -52,8 +52,9 @@ func TestNoFaultOverfillsThePoolEvictsAJobOrStrandsOne(t *testing.T) {
 	must(t, apply(ctx, secretManifest(provider, "first")+"---\n"+providerManifest(provider, b.URL, readTimeout)))
 	for _, name := range queues {
 		must(t, apply(ctx, seatPolicy(name, stream(0))+"---"+testbed.CheckManifest(name)))
-		must(t, bed.CreateQueue(ctx, testbed.Queue{Name: name, Namespaces: []string{namespace}, GPUs: 1000, Checks: []string{name}}))
+		must(t, bed.CreateQueue(ctx, testbed.Queue{Name: name, Namespaces: []string{namespace}, GPUs: 8, Checks: []string{name}}))
 	}
+	seatBystanders(ctx, t, history)
 	jobs := &flow{random: stream(1)}
 	background.Go(func() { jobs.run(ctx) })
 	must(t, testbed.Await(ctx, patience, func(context.Context) error { return unless(jobs.starts.Load() >= seats, "the pool has not filled") }))
@@ -73,6 +74,7 @@ func TestNoFaultOverfillsThePoolEvictsAJobOrStrandsOne(t *testing.T) {
 		t.Error("no Job started among the faults, so they tested nothing")
 	}
 	checkPool(t, history)
+	checkBystanders(ctx, t, history)
 	checkRunningJobsWereLeftAlone(t, history)
 }
 

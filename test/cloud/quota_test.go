@@ -42,7 +42,7 @@ func TestAGrantTakesItsMachinesAfterItsPolicyIsDeleted(t *testing.T) {
 		s.must(bed.Client.Delete(s.Context(), &v1alpha1.GatePolicy{ObjectMeta: metav1.ObjectMeta{Name: granted.Namespace}}))
 		l := s.lane("", fakecloud.Instance{}, "", 0)
 		l.submit("second", 1, 8)
-		l.held(1, fmt.Sprintf("0 of %d are free", 2*s.perMachine))
+		l.held(1, "the lot needs 3 more")
 		l.onlyStarted(0)
 	})
 }

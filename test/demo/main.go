@@ -23,6 +23,8 @@ func scenes() []scene {
 	return []scene{
 		{"Hot GPUs", hotGPUs},
 		{"A rush for ten licence seats", rush},
+		{"One team's sweep delays nobody", sweep},
+		{"Jobs move to the cool flavor", coolFlavor},
 		{"Less cloud quota than Kueue quota", cloudQuota},
 	}
 }

@@ -46,7 +46,7 @@ func steps(all ...func() error) error {
 func (s *stage) setUp(queue testbed.Queue, spec string) error {
 	s.say("The queue has quota for %d GPUs, and this policy:", queue.GPUs)
 	s.quote(spec)
-	queue.Namespaces, queue.Checks = []string{queue.Name}, []string{queue.Name}
+	queue.Namespaces, queue.Checks = append(queue.Namespaces, queue.Name), []string{queue.Name}
 	policy := "apiVersion: sluice.dev/v1alpha1\nkind: GatePolicy\nmetadata: {name: " + queue.Name + "}\nspec:" + strings.ReplaceAll(spec, "\n", "\n  ")
 	return errors.Join(s.bed.Apply(s.ctx, policy+"\n---"+testbed.CheckManifest(queue.Name)), s.bed.CreateQueue(s.ctx, queue))
 }

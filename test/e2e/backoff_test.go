@@ -46,7 +46,7 @@ func TestAJobThatBacksOffGivesItsQuotaToTheNext(t *testing.T) {
 func TestAttemptsOutliveACheckEntryThatKueueRemoves(t *testing.T) {
 	s := parallel(t)
 	s.heat(91)
-	s.policy("NAME", thermostat(onlyHotJobs)+"backoff: {hold: 0s, initial: 10m}")
+	s.policy("NAME", thermostat(onlyHotJobs)+"backoff: {hold: 0s, initial: 10m, park: false}")
 	s.queue(testbed.Queue{GPUs: 1, OnFlavors: true})
 	s.submit("first", hot)
 	s.await("first", backingOff)
@@ -94,7 +94,7 @@ func TestDelaysGrowAcrossARestartAndWithOnFlavors(t *testing.T) {
 	both := []*scenario{newScenario(t), newScenario(t)}
 	for i, s := range both {
 		s.heat(91)
-		s.policy("NAME", thermostat("")+"backoff: {hold: 0s, initial: 2s, max: 1m}")
+		s.policy("NAME", thermostat("")+"backoff: {hold: 0s, initial: 2s, max: 1m, park: false}")
 		s.queue(testbed.Queue{GPUs: 1, OnFlavors: i == 1})
 	}
 	retried := func(times int) {

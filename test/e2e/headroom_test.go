@@ -221,18 +221,19 @@ func TestAHeldJobThatPreemptedAnotherDoesSoOnce(t *testing.T) {
 	s := parallel(t)
 	s.heat(91)
 	s.class("NAME", 100)
-	s.policy("NAME", thermostat(onlyHotJobs)+"backoff: {hold: 0s, initial: 1s, max: 1s}")
+	s.policy("NAME", thermostat(onlyHotJobs)+"backoff: {hold: 0s, initial: 4s, max: 4s}")
 	s.queue(testbed.Queue{GPUs: 1, Spec: "preemption: {withinClusterQueue: LowerPriority}"})
 	s.submit("victim")
 	s.await("victim", admitted)
 	s.submit("urgent", hot, priority(s.name))
-	s.await("urgent", s.held("temperature: 91"))
-	s.remains("urgent", 5*time.Second, s.held())
-	s.heat(60)
-	s.await("urgent", admitted)
+	s.eventually(func() error { return unless(s.reservations("victim") == 2, "the victim has not got its quota back") })
+	s.await("victim", admitted)
+	s.await("urgent", func(wl testbed.Version) error { return unless(decisionOn(wl).Renewals >= 3, "has not been renewed three times") })
 	if evictions := s.workload("victim").Status.SchedulingStats.Evictions; len(evictions) != 1 || evictions[0].Count != 1 {
 		t.Errorf("the victim's evictions: %+v", evictions)
 	}
+	s.heat(60)
+	s.await("urgent", admitted)
 }
 
 func TestPriorityIsTheClassesOwnAndCountsAgainWhenItChanges(t *testing.T) {

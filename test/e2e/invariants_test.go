@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
@@ -57,8 +58,9 @@ func (s *scenario) mayWrite(before, after testbed.Version) error {
 	for _, entry := range after.Status.AdmissionChecks {
 		old := before.Check(string(entry.Name))
 		verdict := entry.State != old.State && entry.State != kueue.CheckStatePending
+		parks := entry.State == kueue.CheckStateRetry && !before.Is(kueue.WorkloadQuotaReserved) && meta.IsStatusConditionFalse(after.Status.Conditions, kueue.WorkloadRequeued)
 		switch {
-		case verdict && (!before.Is(kueue.WorkloadQuotaReserved) || before.Is(kueue.WorkloadEvicted)):
+		case verdict && !parks && (!before.Is(kueue.WorkloadQuotaReserved) || before.Is(kueue.WorkloadEvicted)):
 			return unless(false, "was given a verdict without a reservation, or during an eviction")
 		case !slices.Contains(s.checks, string(entry.Name)) && !after.Is(kueue.WorkloadEvicted) && !reflect.DeepEqual(entry, old):
 			return unless(false, "had someone else's check changed")

@@ -45,7 +45,7 @@ func Build() (any, error) {
 
 func held() panels {
 	return panels{
-		number("Workloads held", "Reserved or backing off. One that several policies hold counts for each.", "orange",
+		number("Workloads held", "Reserved, backing off or parked. One that several policies hold counts for each.", "orange",
 			`sum(sluice_held_workloads{policy=~"$policy"})`).Span(5),
 		number("Longest wait", "Since the Workload that has waited longest was first held.", "orange",
 			`time() - min(sluice_held_since_timestamp_seconds{policy=~"$policy"}) or 0 * max(sluice_leader)`).Span(5).Unit("s"),
@@ -55,7 +55,7 @@ func held() panels {
 			`sum(1 - sluice_check_active{policy=~"$policy"})`).Span(5),
 		number("Leader", "With no leader, nothing in a gated queue starts.", "green", `max(sluice_leader) or vector(0)`).Span(4).
 			Mappings(states(state{"None", "red"}, state{"Deciding", "green"})),
-		graph("Workloads held, by stage", "Reserved Workloads sit on their quota. Those backing off have been sent to Retry.",
+		graph("Workloads held, by stage", "Reserved Workloads sit on their quota. Those backing off have given it back, and parked ones never took it.",
 			query{`sum by (policy, stage) (sluice_held_workloads{policy=~"$policy"})`, "{{policy}}: {{stage}}"}).Min(0).Decimals(0),
 		graph("Resources held", "What the held Workloads request. Bytes are on the right axis.",
 			query{`sum by (resource) (sluice_held_resources{policy=~"$policy"})`, "{{resource}}"}).Min(0).NoValue("Nothing is held").

@@ -94,6 +94,10 @@ spec:
                     - message: must be a duration such as 90s, 1h30m or 1d
                       rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|ms|s|m|h))+|([0-9]+y)?([0-9]+w)?([0-9]+d)?([0-9]+h)?([0-9]+m)?([0-9]+s)?([0-9]+ms)?)$')
                         && size(self) > 0
+                  park:
+                    description: Park false lets a Workload take quota though it would
+                      be held, and lets every delay run out. Default true.
+                    type: boolean
                   releaseQuota:
                     description: ReleaseQuota false leaves the quota reserved during
                       the delay, as Kueue does by itself. Default true.
@@ -586,6 +590,10 @@ spec:
                 - per
                 - workloads
                 type: object
+              steer:
+                description: Steer sends a Workload that is held on one flavor to
+                  another of its queue's on which it would pass.
+                type: boolean
             required:
             - gates
             type: object
@@ -708,9 +716,17 @@ spec:
               summary:
                 description: Summary is the gates' states in one line.
                 type: string
+              unavoidableFlavors:
+                description: UnavoidableFlavors are those that steer cannot keep a
+                  Workload from, as another flavor has all their node labels.
+                items:
+                  type: string
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: set
               waiting:
                 description: Waiting counts the Workloads that this policy holds,
-                  with those that are backing off.
+                  with those that are parked or backing off.
                 format: int32
                 maximum: 2147483647
                 minimum: 0

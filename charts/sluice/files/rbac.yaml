@@ -32,6 +32,9 @@ ClusterRole:
   - kueue.x-k8s.io
   resources:
   - admissionchecks
+  - clusterqueues
+  - cohorts
+  - localqueues
   - resourceflavors
   - workloadpriorityclasses
   verbs:

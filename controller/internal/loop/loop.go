@@ -56,6 +56,7 @@ type Loop struct {
 	engine   *decide.Engine
 	config   config
 	cluster  workload.Cluster
+	queues   workload.Queues
 	inbox    inbox
 	stale    map[objects.Topic]bool
 	results  chan result
@@ -82,7 +83,7 @@ type result struct {
 // Run returns once ctx has ended and the last write is over, so that the next leader sees them all.
 func (l *Loop) Run(ctx context.Context) error {
 	l.inbox.signal, l.results = make(chan struct{}, 1), make(chan result, maxWritesInFlight)
-	l.stale = map[objects.Topic]bool{objects.Config: true, objects.Cluster: true}
+	l.stale = map[objects.Topic]bool{objects.Config: true, objects.Cluster: true, objects.Queues: true}
 	l.config = config{compiler: l.Compiler, readings: readings.NewCache(ctx, l.inbox.alert)}
 	l.config.readings.Observe = l.Metrics.Read
 	l.engine = decide.NewEngine(l.snapshotOf)
@@ -147,7 +148,10 @@ func (l *Loop) decide(ctx context.Context, report bool) error {
 		return err
 	}
 	if report && l.MayWrite() {
-		snapshot := status.Snapshot{Checks: l.config.checks, Set: l.config.set, Generations: l.config.generations, Cluster: l.cluster, Reports: l.engine.Round().Report()}
+		snapshot := status.Snapshot{
+			Checks: l.config.checks, Set: l.config.set, Generations: l.config.generations,
+			Cluster: l.cluster, Queues: l.queues, Reports: l.engine.Round().Report(),
+		}
 		l.Publish(snapshot)
 		l.Metrics.Show(snapshot)
 	}
@@ -161,6 +165,13 @@ func (l *Loop) pass(ctx context.Context) error {
 			return err
 		}
 		l.engine.SetCluster(l.cluster)
+	}
+	if l.stale[objects.Queues] {
+		var err error
+		if l.queues, err = l.Store.Queues(ctx); err != nil {
+			return err
+		}
+		l.engine.SetQueues(l.queues)
 	}
 	if l.stale[objects.Config] {
 		if err := l.config.load(ctx, l.Store); err != nil {

@@ -25,13 +25,13 @@ var (
 	leader    = Metric{"sluice_leader", gauge, nil, "1 on the replica that decides, 0 on a standby. Only the leader has the metrics below."}
 
 	decisions = Metric{"sluice_decisions_total", counter, []string{"policy", "state", "reason"},
-		"Check states written to Workloads. Ready: Open, OnUnknown, Deadline, Override, ShadowHold. Pending and Retry: GateClosed, GateUnknown, " +
-			"ExpressionFailed, RampUp, OverrideClosed, OtherPolicy, InvalidPolicy, InvalidAdmission, Woken, ReservationLost. Rejected: Deadline."}
+		"Check states written to Workloads. Ready: Open, OnUnknown, Deadline, Override, ShadowHold. Pending, Parked and Retry: GateClosed, GateUnknown, " +
+			"ExpressionFailed, RampUp, OverrideClosed, OtherPolicy, InvalidPolicy, InvalidAdmission, Woken, Steered, ReservationLost. Rejected: Deadline."}
 	waived     = Metric{"sluice_waived_admissions_total", counter, []string{"policy", "by"}, "Workloads let through a gate that was not Open, by OnUnknown, Deadline or Override."}
 	shadowHeld = Metric{"sluice_shadow_holds_total", counter, byGate, "Workloads that Shadow mode admitted and this gate, or rampUp, override or policy, would have held."}
 	heldTime   = Metric{"sluice_held_seconds", histogram, byPolicy, "Time from first being held to Ready or Rejected, of the Workloads that were held."}
 
-	held          = Metric{"sluice_held_workloads", gauge, []string{"policy", "stage"}, "Workloads that the policy holds, by stage: Reserved (on their quota) or BackingOff."}
+	held          = Metric{"sluice_held_workloads", gauge, []string{"policy", "stage"}, "Workloads that the policy holds, by stage: Reserved (on their quota), BackingOff or Parked."}
 	heldResources = Metric{"sluice_held_resources", gauge, []string{"policy", "resource"}, "What the held Workloads request, in cores, bytes or devices. At most 32 resources a policy."}
 	heldSince     = Metric{"sluice_held_since_timestamp_seconds", gauge, byPolicy, "When the Workload that has waited longest was first held. Absent while none waits."}
 	policyInfo    = Metric{"sluice_policy_info", gauge, []string{"policy", "mode", "override"}, "1 for each policy that a check uses. override is Open, Closed or None."}

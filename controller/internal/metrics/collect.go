@@ -74,8 +74,9 @@ func (g gauges) policy(p *policy.Policy, report judge.PolicyReport) {
 		override = string(o.State)
 	}
 	g.set(policyInfo, 1, p.Name, string(mode), override)
-	g.set(held, float64(report.Waiting-report.BackingOff), p.Name, "Reserved")
+	g.set(held, float64(report.Waiting-report.BackingOff-report.Parked), p.Name, "Reserved")
 	g.set(held, float64(report.BackingOff), p.Name, "BackingOff")
+	g.set(held, float64(report.Parked), p.Name, "Parked")
 	for resource, amount := range report.Requests {
 		g.set(heldResources, amount, p.Name, string(resource))
 	}

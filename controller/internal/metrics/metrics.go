@@ -88,7 +88,7 @@ func (m *Metrics) start(o owner) {
 		m.decisions.WithLabelValues(o.policy, string(kueue.CheckStateReady), "Open")
 		m.decisions.WithLabelValues(o.policy, string(kueue.CheckStateReady), decide.ReasonShadowHold)
 		m.decisions.WithLabelValues(o.policy, string(kueue.CheckStateRejected), string(judge.ByDeadline))
-		for _, state := range []kueue.CheckState{kueue.CheckStatePending, kueue.CheckStateRetry} {
+		for _, state := range []kueue.CheckState{kueue.CheckStatePending, kueue.CheckStateRetry, decide.StateParked} {
 			m.decisions.WithLabelValues(o.policy, string(state), "GateClosed")
 			m.decisions.WithLabelValues(o.policy, string(state), "GateUnknown")
 		}

@@ -44,6 +44,7 @@ const (
 	Workloads Topic = iota
 	Config
 	Cluster
+	Queues
 	Secrets
 )
 
@@ -54,6 +55,7 @@ func NewStore(ctx context.Context, informers cache.Cache, live metadata.Interfac
 		Workloads: {&kueue.Workload{}},
 		Config:    {&kueue.AdmissionCheck{}, Untyped(PolicyKind), Untyped(ProviderKind)},
 		Cluster:   {&corev1.Namespace{}, &kueue.ResourceFlavor{}, &kueue.WorkloadPriorityClass{}, &schedulingv1.PriorityClass{}},
+		Queues:    {&kueue.ClusterQueue{}, &kueue.LocalQueue{}, &kueue.Cohort{}},
 		Secrets:   {&corev1.Secret{}},
 	} {
 		for _, kind := range kinds {
@@ -113,6 +115,17 @@ func (s *Store) Cluster(ctx context.Context) (workload.Cluster, error) {
 	)
 	err := errors.Join(s.cache.List(ctx, &namespaces), s.cache.List(ctx, &flavors), s.cache.List(ctx, &workloadClasses), s.cache.List(ctx, &podClasses))
 	return workload.NewCluster(namespaces.Items, flavors.Items, workloadClasses.Items, podClasses.Items), err
+}
+
+// Queues returns Kueue's queues.
+func (s *Store) Queues(ctx context.Context) (workload.Queues, error) {
+	var (
+		clusterQueues kueue.ClusterQueueList
+		localQueues   kueue.LocalQueueList
+		cohorts       kueue.CohortList
+	)
+	err := errors.Join(s.cache.List(ctx, &clusterQueues), s.cache.List(ctx, &localQueues), s.cache.List(ctx, &cohorts))
+	return workload.NewQueues(clusterQueues.Items, localQueues.Items, cohorts.Items), err
 }
 
 // Checks returns the AdmissionChecks that Sluice serves, with those being deleted: queues go on using them.

@@ -49,7 +49,7 @@ func handler(topic Topic, changed func(Change)) toolscache.ResourceEventHandler 
 			// After a gap in the watch, an object that was deleted and made again arrives as an update.
 			if old.GetUID() != current.GetUID() {
 				send(old, true)
-			} else if topic == Config && old.GetGeneration() == current.GetGeneration() {
+			} else if (topic == Config || topic == Queues) && old.GetGeneration() == current.GetGeneration() {
 				return
 			}
 			send(current, false)

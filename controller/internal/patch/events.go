@@ -80,6 +80,10 @@ func eventFor(kind decide.Kind, answer decide.Answer) (eventType, reason string)
 	switch {
 	case kind == decide.Wake:
 		return corev1.EventTypeNormal, "Woken"
+	case kind == decide.Park:
+		return corev1.EventTypeNormal, "Parked"
+	case kind == decide.Steer:
+		return corev1.EventTypeNormal, decide.ReasonSteered
 	case kind == decide.Reset:
 		return corev1.EventTypeNormal, "VerdictReset"
 	case answer.State == kueue.CheckStatePending:

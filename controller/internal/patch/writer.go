@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"syscall"
 
@@ -22,7 +23,7 @@ import (
 
 const fieldOwner = client.FieldOwner("sluice")
 
-// A Writer makes merge patches. Each names the version that it was decided on, so none can land on a Workload that has
+// A Writer makes patches. Each names the version that it was decided on, so none can land on a Workload that has
 // since started or been evicted.
 type Writer struct {
 	Client client.Client
@@ -56,6 +57,10 @@ func (w Writer) patch(ctx context.Context, action *decide.Action) (*kueue.Worklo
 	target := func() *kueue.Workload {
 		return &kueue.Workload{ObjectMeta: metav1.ObjectMeta{Namespace: action.Workload.Namespace, Name: action.Workload.Name}}
 	}
+	if action.Kind == decide.Steer {
+		steered := target()
+		return steered, w.Client.Patch(ctx, steered, affinityPatch(action), fieldOwner)
+	}
 	// The status subresource ignores metadata, so the annotation takes a write of its own.
 	if action.Annotation != "" {
 		annotated := target()
@@ -81,6 +86,17 @@ func (w Writer) patch(ctx context.Context, action *decide.Action) (*kueue.Worklo
 	}
 	written := target()
 	return written, w.Client.Status().Patch(ctx, written, mergePatch{"metadata": object{"resourceVersion": version}, "status": status}, fieldOwner)
+}
+
+// affinityPatch is a JSON patch, as a merge patch would have to send the pod sets whole.
+func affinityPatch(action *decide.Action) client.Patch {
+	operations := []object{{"op": "replace", "path": "/metadata/resourceVersion", "value": action.Workload.ResourceVersion}}
+	for i, affinity := range action.Affinities {
+		operations = append(operations, object{"op": "add", "path": fmt.Sprintf("/spec/podSets/%d/template/spec/affinity", i), "value": affinity})
+	}
+	// Nothing in it can fail to encode.
+	body, _ := json.Marshal(operations)
+	return client.RawPatch(types.JSONPatchType, body)
 }
 
 type mergePatch object

@@ -59,6 +59,9 @@ func policyStatus(object *v1alpha1.GatePolicy, s Snapshot) v1alpha1.GatePolicySt
 			ready, reason, message = metav1.ConditionFalse, "GateMisconfigured", fmt.Sprintf("spec.gates[%d] (%s): %s", i, gate.Name, gate.Err)
 		}
 	}
+	if p.Steer {
+		status.UnavoidableFlavors = unavoidableFlavors(p, s)
+	}
 	if fault := p.MissingFlavor(s.Cluster.Flavors); fault != "" {
 		ready, reason, message = metav1.ConditionFalse, "GateMisconfigured", fault
 	}
@@ -67,6 +70,22 @@ func policyStatus(object *v1alpha1.GatePolicy, s Snapshot) v1alpha1.GatePolicySt
 	}
 	meta.SetStatusCondition(&status.Conditions, condition(v1alpha1.ConditionReady, ready, reason, message, object.Generation))
 	return status
+}
+
+func unavoidableFlavors(p *policy.Policy, s Snapshot) (flavors []string) {
+	const mostInStatus = 64
+	for _, queue := range s.Queues.ByName {
+		for _, flavor := range s.Cluster.Unavoidable(queue) {
+			if slices.ContainsFunc(queue.Checks, func(rule kueue.AdmissionCheckStrategyRule) bool {
+				return s.Checks[rule.Name] == p && (len(rule.OnFlavors) == 0 || slices.Contains(rule.OnFlavors, kueue.ResourceFlavorReference(flavor)))
+			}) {
+				flavors = append(flavors, flavor)
+			}
+		}
+	}
+	slices.Sort(flavors)
+	flavors = slices.Compact(flavors)
+	return flavors[:min(len(flavors), mostInStatus)]
 }
 
 // finite drops a number that JSON cannot carry.

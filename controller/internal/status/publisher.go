@@ -38,6 +38,7 @@ type Snapshot struct {
 	Set         policy.Set
 	Generations Generations
 	Cluster     workload.Cluster
+	Queues      workload.Queues
 	Reports     map[string]judge.PolicyReport
 }
 

@@ -13,7 +13,7 @@ export interface Explanation {
 const ownNames = ['override', 'rampUp', 'policy', 'admission'];
 // The endings are those of internal/decide. The first group is greedy, as a reason may quote one.
 const shape =
-  /^(.*)\. ((?:It starts when this clears|It waits until the Job|Backing off \(attempt).*)$/s;
+  /^(.*)\. ((?:It starts when this clears|It waits until the Job|Parked until this|Backing off \(attempt).*)$/s;
 
 /**
  * Takes apart Sluice's "gate: reason; gate: reason. What happens next". Any other message gives

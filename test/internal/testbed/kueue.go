@@ -39,7 +39,7 @@ leaderElection: {leaderElect: false}
 clientConnection: {qps: -1, burst: 100}
 controller:
   groupKindConcurrency: {Job.batch: 5, Workload.kueue.x-k8s.io: 5}
-integrations: {frameworks: [batch/job]}
+integrations: {frameworks: [batch/job, pod]}
 featureGates: {VisibilityOnDemand: false, ElasticJobsViaWorkloadSlices: true}
 `
 
@@ -127,7 +127,11 @@ func (b *Bed) kueueManifests(ctx context.Context, port int64) ([]*unstructured.U
 		for _, item := range hooks {
 			hook, _ := item.(map[string]any)
 			path, _, _ := unstructured.NestedString(hook, "clientConfig", "service", "path")
-			if strings.Contains(path, "-kueue-x-k8s-io-") || strings.HasSuffix(path, "-batch-v1-job") {
+			pods := strings.HasSuffix(path, "--v1-pod")
+			if pods {
+				hook["objectSelector"] = map[string]any{"matchExpressions": []any{map[string]any{"key": QueueLabel, "operator": "Exists"}}}
+			}
+			if pods || strings.Contains(path, "-kueue-x-k8s-io-") || strings.HasSuffix(path, "-batch-v1-job") {
 				hook["namespaceSelector"] = map[string]any{"matchExpressions": []any{map[string]any{"key": noWebhooksLabel, "operator": "DoesNotExist"}}}
 				hook["clientConfig"], kept = service(path), append(kept, hook)
 			}

@@ -95,7 +95,7 @@ func decidedChecks(facts workload.Facts) (checks []Check) {
 	if d == nil {
 		return nil
 	}
-	current := d.Reason == workload.Rejected && facts.Stage != workload.Reserved || facts.OurBackoff() || d.ReservedAt.Equal(facts.ReservedAt)
+	current := d.Reason == workload.Rejected && facts.Stage != workload.Reserved || facts.OurDelay() || d.ReservedAt.Equal(facts.ReservedAt)
 	for _, decided := range d.Checks {
 		check := Check{Name: string(decided.Name), Controller: v1alpha1.ControllerName, Policy: decided.Policy}
 		if current && decided.Next != "" {

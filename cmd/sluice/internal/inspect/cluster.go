@@ -47,7 +47,7 @@ func Connect(config *rest.Config, namespace string) (*Cluster, error) {
 		},
 		meta.RESTScopeRoot: {
 			corev1.SchemeGroupVersion.WithKind("Namespace"), kueue.GroupVersion.WithKind("ClusterQueue"), kueue.GroupVersion.WithKind("AdmissionCheck"),
-			v1alpha1.GroupVersion.WithKind("GatePolicy"), v1alpha1.GroupVersion.WithKind("GateProvider"),
+			kueue.GroupVersion.WithKind("Cohort"), v1alpha1.GroupVersion.WithKind("GatePolicy"), v1alpha1.GroupVersion.WithKind("GateProvider"),
 		},
 	} {
 		for _, kind := range kinds {

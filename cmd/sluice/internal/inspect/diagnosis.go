@@ -21,6 +21,7 @@ const (
 	stateQueued        = "Queued"
 	stateHeld          = "Held"
 	stateBackingOff    = "BackingOff"
+	stateParked        = "Parked"
 	stateRejected      = "Rejected"
 	stateDeactivated   = "Deactivated"
 	stateEvicted       = "Evicted"
@@ -104,6 +105,8 @@ func (e evidence) diagnose() (d Diagnosis) {
 		d = e.deactivation()
 	case e.facts.Stage == workload.Running && e.condition(kueue.WorkloadEvicted).Status != metav1.ConditionTrue:
 		d = e.running()
+	case e.facts.Stage == workload.Queued && e.facts.OurDelay() && e.facts.Attempts() == 0:
+		d = e.parked()
 	case e.facts.RequeueAt.After(e.now):
 		d = e.backoff()
 	case e.facts.Stage == workload.Queued:
@@ -186,7 +189,7 @@ func (e evidence) backoff() Diagnosis {
 	switch {
 	case len(retrying) > 0:
 		d = blame(stateBackingOff, retrying)
-	case e.facts.OurBackoff():
+	case e.facts.OurDelay():
 		d = blame(stateBackingOff, e.reasonsForBackoff())
 	case evicted.Reason == kueue.WorkloadEvictedByAdmissionCheck:
 		d.HeldBy = byCheck
@@ -199,11 +202,26 @@ func (e evidence) backoff() Diagnosis {
 	if e.facts.Stage == workload.Reserved {
 		quota = "It keeps its quota for now"
 	}
+	if e.facts.OurDelay() && e.facts.Decision.Renewals > 0 {
+		d.Next = quota + ", and queues again as soon as the gates would let it pass."
+		return d
+	}
 	d.Next = fmt.Sprintf("%s, and queues again in %s (at %s)", quota, age(d.RequeueAt.Sub(e.now)), d.RequeueAt.UTC().Format(time.RFC3339))
-	if e.facts.OurBackoff() {
+	if e.facts.OurDelay() {
 		d.Next += ", or as soon as the gates would let it pass"
 	}
 	d.Next += "."
+	return d
+}
+
+func (e evidence) parked() Diagnosis {
+	checks := e.decided(workload.Parked)
+	if len(checks) == 0 {
+		checks = e.checksIn(kueue.CheckStateRetry)
+	}
+	d := blame(stateParked, checks)
+	d.HeldBy, d.RequeueAt = bySluice, e.facts.RequeueAt
+	d.Next = "It takes no quota and keeps its place in the queue. Sluice wakes it as soon as the gates would let it pass."
 	return d
 }
 

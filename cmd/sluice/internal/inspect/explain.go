@@ -84,6 +84,18 @@ func (c *Cluster) explainWorkload(ctx context.Context, x *Explanation, wl *kueue
 	}
 	x.Target, x.Workload, x.LocalQueue = ownerOf(wl), wl.Name, string(wl.Spec.QueueName)
 	x.Diagnosis, x.Checks, x.Events = e.diagnose(), e.checks, e.events
+	var avoids []workload.Exclusion
+	for i := range wl.Spec.PodSets {
+		_, ofSet := workload.SplitAffinity(i, wl.Spec.PodSets[i].Template.Spec.Affinity)
+		avoids = append(avoids, ofSet...)
+	}
+	if len(avoids) > 0 && e.facts.Stage != workload.Finished {
+		x.Why = append(x.Why, sentence(workload.SteeringWords(avoids)))
+	}
+	if x.State == stateQueued && x.ClusterQueue != "" {
+		c.idleQuota(ctx, wl, x.ClusterQueue).explain(&x.Diagnosis)
+		return
+	}
 	if x.HeldBy != bySluice {
 		return
 	}
@@ -102,7 +114,7 @@ func (e evidence) policies(checks checkSet) (names []string) {
 			names = append(names, check.Policy)
 		}
 	}
-	if e.facts.OurBackoff() {
+	if e.facts.OurDelay() {
 		for _, check := range e.facts.Decision.Checks {
 			names = append(names, cmp.Or(check.Policy, checks.policyOf(string(check.Name))))
 		}

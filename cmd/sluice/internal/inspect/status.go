@@ -61,6 +61,8 @@ type Policy struct {
 	ClusterQueues []string              `json:"clusterQueues,omitempty"`
 	Waiting       int32                 `json:"waiting"`
 	Gates         []v1alpha1.GateStatus `json:"gates"`
+	// UnavoidableFlavors are those that it cannot steer jobs away from.
+	UnavoidableFlavors []string `json:"unavoidableFlavors,omitempty"`
 }
 
 // A Provider is a GateProvider as the controller last published it.
@@ -92,7 +94,7 @@ func healthOf(object metav1.Object, conditions []metav1.Condition) Health {
 
 func policyOf(object *v1alpha1.GatePolicy) Policy {
 	p := Policy{Name: object.Name, Mode: object.Spec.Mode, Health: healthOf(object, object.Status.Conditions), Waiting: object.Status.Waiting,
-		Gates: append([]v1alpha1.GateStatus{}, object.Status.Gates...)}
+		Gates: append([]v1alpha1.GateStatus{}, object.Status.Gates...), UnavoidableFlavors: object.Status.UnavoidableFlavors}
 	p.Override = (&policy.Policy{Override: object.Spec.Override}).OverrideAt(time.Now())
 	return p
 }

@@ -116,6 +116,9 @@ func (p Policy) write(page *screen.Page, now time.Time) {
 	if p.State != "Ready" || len(p.Gates) == 0 {
 		page.Line("  ", sentence(p.Message))
 	}
+	if len(p.UnavoidableFlavors) > 0 {
+		page.Line("  It cannot steer jobs away from ", strings.Join(p.UnavoidableFlavors, ", "), ": no node label tells that apart from the queue's other flavors.")
+	}
 	if o := p.Override; o != nil {
 		line := []any{"  Override: ", screen.State(o.State)}
 		if len(o.Gates) > 0 {

@@ -1,0 +1,157 @@
+package workload
+
+import (
+	"math"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+)
+
+// Queues is what Sluice knows of Kueue's queues. It errs towards more quota than there is: it leaves out lending limits,
+// namespace selectors and topology.
+type Queues struct {
+	ByName map[string]*Queue
+	// local is by namespace and name.
+	local map[[2]string]localQueue
+}
+
+type localQueue struct {
+	clusterQueue string
+	stopped      bool
+}
+
+// A FlavorResource is what a quota is of.
+type FlavorResource struct{ Flavor, Resource string }
+
+// A Queue is a ClusterQueue. Its amounts are in thousandths.
+type Queue struct {
+	Name string
+	// Cohort is the same for all queues that can borrow from each other.
+	Cohort string
+	Groups []ResourceGroup
+	Quotas map[FlavorResource]Quota
+	Checks []kueue.AdmissionCheckStrategyRule
+	// WithinQueue is whom its Workloads may preempt there. Reclaims is set if they may preempt those that borrow.
+	WithinQueue kueue.PreemptionPolicy
+	Reclaims    bool
+}
+
+// A ResourceGroup is resources that a pod set gets from one flavor, and the flavors in Kueue's order.
+type ResourceGroup struct {
+	Resources []corev1.ResourceName
+	Flavors   []string
+}
+
+// A Quota is a queue's own share, the most that it can have by borrowing, and what its whole cohort has.
+type Quota struct{ Nominal, Most, Cohort float64 }
+
+// NewQueues indexes the objects.
+func NewQueues(clusterQueues []kueue.ClusterQueue, localQueues []kueue.LocalQueue, cohorts []kueue.Cohort) Queues {
+	q := Queues{ByName: map[string]*Queue{}, local: map[[2]string]localQueue{}}
+	parents, totals, stopped := map[kueue.CohortReference]kueue.CohortReference{}, cohortTotals{}, map[string]bool{}
+	for _, cohort := range cohorts {
+		parents[kueue.CohortReference(cohort.Name)] = cohort.Spec.ParentName
+	}
+	for _, cohort := range cohorts {
+		totals.add(rootOf(kueue.CohortReference(cohort.Name), parents), cohort.Spec.ResourceGroups)
+	}
+	for i := range clusterQueues {
+		object := &clusterQueues[i]
+		// No cohort's name has a slash.
+		queue := &Queue{Name: object.Name, Cohort: "queue/" + object.Name, Quotas: map[FlavorResource]Quota{}}
+		if object.Spec.CohortName != "" {
+			queue.Cohort = rootOf(object.Spec.CohortName, parents)
+		}
+		q.ByName[queue.Name], stopped[queue.Name] = queue, isStopped(object.Spec.StopPolicy)
+		totals.add(queue.Cohort, object.Spec.ResourceGroups)
+	}
+	for i := range clusterQueues {
+		queue := q.ByName[clusterQueues[i].Name]
+		queue.read(&clusterQueues[i].Spec, totals[queue.Cohort])
+	}
+	for _, local := range localQueues {
+		name := string(local.Spec.ClusterQueue)
+		q.local[[2]string{local.Namespace, local.Name}] = localQueue{name, stopped[name] || isStopped(local.Spec.StopPolicy)}
+	}
+	return q
+}
+
+// Of returns the ClusterQueue that a Workload waits in, or nil.
+func (q Queues) Of(wl *Digest) (queue *Queue, stopped bool) {
+	local := q.local[[2]string{wl.Namespace, wl.localQueue}]
+	return q.ByName[local.clusterQueue], local.stopped
+}
+
+func isStopped(policy *kueue.StopPolicy) bool { return policy != nil && *policy != kueue.None }
+
+func rootOf(name kueue.CohortReference, parents map[kueue.CohortReference]kueue.CohortReference) string {
+	// The count ends a cycle.
+	for range len(parents) {
+		if parents[name] == "" {
+			break
+		}
+		name = parents[name]
+	}
+	return string(name)
+}
+
+type cohortTotals map[string]map[FlavorResource]float64
+
+func (t cohortTotals) add(cohort string, groups []kueue.ResourceGroup) {
+	if t[cohort] == nil {
+		t[cohort] = map[FlavorResource]float64{}
+	}
+	eachQuota(groups, func(of FlavorResource, quota kueue.ResourceQuota) { t[cohort][of] += thousandths(quota.NominalQuota) })
+}
+
+func eachQuota(groups []kueue.ResourceGroup, do func(FlavorResource, kueue.ResourceQuota)) {
+	for _, group := range groups {
+		for _, flavor := range group.Flavors {
+			for _, quota := range flavor.Resources {
+				do(FlavorResource{string(flavor.Name), string(quota.Name)}, quota)
+			}
+		}
+	}
+}
+
+func thousandths(amount resource.Quantity) float64 {
+	return math.Round(min(amount.AsApproximateFloat64(), largestAmount) * 1000)
+}
+
+func (q *Queue) read(spec *kueue.ClusterQueueSpec, inCohort map[FlavorResource]float64) {
+	for _, group := range spec.ResourceGroups {
+		read := ResourceGroup{Resources: group.CoveredResources}
+		for _, flavor := range group.Flavors {
+			read.Flavors = append(read.Flavors, string(flavor.Name))
+		}
+		q.Groups = append(q.Groups, read)
+	}
+	eachQuota(spec.ResourceGroups, func(of FlavorResource, given kueue.ResourceQuota) {
+		quota := Quota{Nominal: thousandths(given.NominalQuota), Most: inCohort[of], Cohort: inCohort[of]}
+		if given.BorrowingLimit != nil {
+			quota.Most = min(quota.Most, quota.Nominal+thousandths(*given.BorrowingLimit))
+		}
+		q.Quotas[of] = quota
+	})
+	if spec.AdmissionChecksStrategy != nil {
+		q.Checks = spec.AdmissionChecksStrategy.AdmissionChecks
+	}
+	if p := spec.Preemption; p != nil {
+		q.WithinQueue, q.Reclaims = p.WithinClusterQueue, p.ReclaimWithinCohort != "" && p.ReclaimWithinCohort != kueue.PreemptionPolicyNever
+	}
+}
+
+// ChecksFor names the checks that the queue asks about an assignment.
+func (q *Queue) ChecksFor(a *Assignment) (names []kueue.AdmissionCheckReference) {
+	for _, rule := range q.Checks {
+		assigned := func(flavor kueue.ResourceFlavorReference) bool {
+			return slices.ContainsFunc(a.PodSets, func(set PodSetAssigned) bool { return set.has(string(flavor)) })
+		}
+		if len(rule.OnFlavors) == 0 || slices.ContainsFunc(rule.OnFlavors, assigned) {
+			names = append(names, rule.Name)
+		}
+	}
+	return names
+}
