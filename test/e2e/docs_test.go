@@ -223,7 +223,7 @@ func TestThePluginPageShowsTheCodeThatIsBuilt(t *testing.T) {
 		}
 		return string(text)
 	}
-	source := read("test/plugin/main.go") + read("test/plugin/switch.go")
+	source := read("test/plugin/main.go") + read("test/plugin/switch.go") + strings.ReplaceAll(read("test/plugin/switch_test.go"), "\n\t", "\n")
 	blocks := regexp.MustCompile("(?ms)^```go\n(.*?)^```").FindAllStringSubmatch(read("docs/plugins.md"), -1)
 	if len(blocks) == 0 {
 		t.Fatal("found no Go in the page")

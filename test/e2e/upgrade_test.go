@@ -43,6 +43,8 @@ func (s *scenario) restore(stored kueue.Workload) {
 	s.Helper()
 	job := s.newJob(testbed.JobOf(&stored), pods(stored.Spec.PodSets[0].Count), s.in("NAME", string(stored.Spec.QueueName)))
 	job.Spec.Suspend, job.Spec.Template.Annotations = new(!testbed.Is(&stored, kueue.WorkloadAdmitted)), stored.Spec.PodSets[0].Template.Annotations
+	// Kueue may see the Job before its Workload, and must not make another.
+	job.Labels["kueue.x-k8s.io/prebuilt-workload-name"] = stored.Name
 	s.must(bed.Client.Create(s.Context(), job))
 	wl := stored.DeepCopy()
 	wl.ResourceVersion, wl.OwnerReferences[0].UID, wl.Labels["kueue.x-k8s.io/job-uid"] = "", job.UID, string(job.UID)
