@@ -38,15 +38,15 @@ import (
 // +kubebuilder:rbac:groups=kueue.x-k8s.io,resources=workloads,verbs=list;watch;patch
 // +kubebuilder:rbac:groups=kueue.x-k8s.io,resources=admissionchecks;clusterqueues;cohorts;localqueues;resourceflavors;workloadpriorityclasses,verbs=list;watch
 // +kubebuilder:rbac:groups=kueue.x-k8s.io,resources=workloads/status;admissionchecks/status,verbs=patch
-// +kubebuilder:rbac:groups=sluice.dev,resources=gatepolicies;gateproviders,verbs=list;watch
-// +kubebuilder:rbac:groups=sluice.dev,resources=gatepolicies/status;gateproviders/status,verbs=patch
+// +kubebuilder:rbac:groups=sluice.dev,resources=gateoverrides;gatepolicies;gateproviders,verbs=list;watch
+// +kubebuilder:rbac:groups=sluice.dev,resources=gateoverrides/status;gatepolicies/status;gateproviders/status,verbs=patch
 // +kubebuilder:rbac:groups="",resources=namespaces,verbs=list;watch
 // +kubebuilder:rbac:groups=scheduling.k8s.io,resources=priorityclasses,verbs=list;watch
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
 // +kubebuilder:rbac:groups=authentication.k8s.io,resources=tokenreviews,verbs=create
 // +kubebuilder:rbac:groups=authorization.k8s.io,resources=subjectaccessreviews,verbs=create
 // +kubebuilder:rbac:groups="",namespace=sluice-system,resources=secrets,verbs=list;watch
-// +kubebuilder:rbac:groups=coordination.k8s.io,namespace=sluice-system,resources=leases,verbs=get;create;update
+// +kubebuilder:rbac:groups=coordination.k8s.io,namespace=sluice-system,resources=leases,verbs=get;create;patch;update
 
 // Options configure Run.
 type Options struct {
@@ -100,12 +100,12 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	if err != nil {
 		return err
 	}
-	publisher := status.NewPublisher(mgr.GetClient(), store)
+	publisher := status.NewPublisher(mgr.GetClient(), store, options.Namespace)
 	events := patch.NewEvents(mgr.GetEventRecorder(v1alpha1.ControllerName))
 	decisions := &loop.Loop{
 		Store: store, Compiler: policy.Compiler{Registry: options.Registry, Secrets: store.Secrets()},
-		Writer:  patch.Writer{Client: mgr.GetClient(), Events: events},
-		Publish: publisher.Publish, MayWrite: mayWrite, Core: core.RESTClient(), Metrics: measured,
+		Writer: patch.Writer{Client: mgr.GetClient(), Events: events},
+		Status: publisher, MayWrite: mayWrite, Core: core.RESTClient(), Metrics: measured,
 	}
 	if err := errors.Join(
 		ctrlmetrics.Registry.Register(measured), mgr.Add(manager.RunnableFunc(decisions.Run)), mgr.Add(manager.RunnableFunc(publisher.Run)),

@@ -24,6 +24,9 @@ type Gate struct {
 	TTL Duration `json:"ttl,omitempty"`
 	// When gives false for the Workloads that this gate does not apply to.
 	When Expression `json:"when,omitempty"`
+	// Message is your own words, which the owner of a job reads first when this gate is Closed to it.
+	// +kubebuilder:validation:MaxLength=256
+	Message string `json:"message,omitempty"`
 	// OnUnknown Admit lets Workloads pass once the gate has had no usable answer for maxStale. Default Hold.
 	OnUnknown UnknownAction `json:"onUnknown,omitempty"`
 	// MaxStale is how long the last good reading stands in while reads fail. Default 1m.

@@ -35,7 +35,7 @@ type GatePolicyList struct {
 
 // GatePolicySpec is the gates, and what happens to the Workloads that they hold.
 //
-// +kubebuilder:validation:XValidation:rule=`!has(self.override) || !has(self.override.gates) || !has(self.gates) || self.override.gates.all(n, self.gates.exists(g, g.name == n))`,message="override.gates must name gates of this policy"
+// +kubebuilder:validation:XValidation:rule=`!has(self.override) || !has(self.override.gates) || !has(self.gates) || self.override.gates.all(n, n == '*' || self.gates.exists(g, g.name == n))`,message="override.gates must name gates of this policy"
 type GatePolicySpec struct {
 	// Gates must all be Open, where they apply, for a Workload to start.
 	// +kubebuilder:validation:MinItems=1
@@ -143,7 +143,7 @@ type Override struct {
 	// Reason is shown to the owners of the Workloads.
 	// +kubebuilder:validation:MaxLength=256
 	Reason string `json:"reason,omitempty"`
-	// Gates are the gates that an Open override passes. Default: all threshold and http gates.
+	// Gates are the gates that an Open override passes, or "*" for every gate. Default: those that hand nothing out, such as threshold and http.
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=32
 	// +kubebuilder:validation:items:MaxLength=63
@@ -175,6 +175,12 @@ type GatePolicyStatus struct {
 	// +listType=map
 	// +listMapKey=name
 	Gates []GateStatus `json:"gates,omitempty"`
+	// Overrides are those in force for all of its jobs: its own, and GateOverrides.
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=atomic
+	Overrides []OverrideStatus `json:"overrides,omitempty"`
+	// ControllerNamespace has the Lease sluice-passes, which is renewed only while Sluice is deciding.
+	ControllerNamespace string `json:"controllerNamespace,omitempty"`
 	// UnavoidableFlavors are those that steer cannot keep a Workload from, as another flavor has all their node labels.
 	// +kubebuilder:validation:MaxItems=64
 	// +listType=set

@@ -1,4 +1,4 @@
-// Package v1alpha1 holds Sluice's two kinds, GatePolicy and GateProvider.
+// Package v1alpha1 holds Sluice's kinds.
 //
 // +kubebuilder:object:generate=true
 // +groupName=sluice.dev
@@ -17,16 +17,16 @@ const (
 	BackoffAnnotation = "sluice.dev/backoff"
 	// DecisionCondition is the type of the condition that holds, on a Workload, why it waits or what it was granted.
 	DecisionCondition = "sluice.dev/Decision"
-	// ConditionReady is the condition that both kinds report.
+	// ConditionReady is the condition that the kinds report.
 	ConditionReady = "Ready"
 )
 
 // GroupVersion names this API.
 var GroupVersion = schema.GroupVersion{Group: "sluice.dev", Version: "v1alpha1"}
 
-// AddToScheme registers both kinds.
+// AddToScheme registers the kinds.
 func AddToScheme(scheme *runtime.Scheme) error {
-	scheme.AddKnownTypes(GroupVersion, &GatePolicy{}, &GatePolicyList{}, &GateProvider{}, &GateProviderList{})
+	scheme.AddKnownTypes(GroupVersion, &GatePolicy{}, &GatePolicyList{}, &GateProvider{}, &GateProviderList{}, &GateOverride{}, &GateOverrideList{})
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }

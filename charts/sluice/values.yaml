@@ -27,6 +27,10 @@ crds:
   # Upgrade the CRDs with a hook Job, whenever the cluster's differ from the chart's.
   upgrade: true
 
+overrides:
+  # Refuse a GateOverride whose `by` is not the user who makes it, with a ValidatingAdmissionPolicy.
+  verifyUser: true
+
 # One replica decides, and the others stand by.
 replicas: 2
 # Log every decision.
@@ -88,6 +92,8 @@ prometheusRule:
   labels: {}
   # More labels for every alert, for routing. They win over the alert's own.
   alertLabels: {}
+  # Where your copy of this repository can be browsed. Each alert then has a runbook_url that leads to docs/on-call.md.
+  docsURL: ""
   # Names of alerts to leave out.
   disabled: []
 

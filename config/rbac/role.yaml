@@ -69,6 +69,7 @@ rules:
 - apiGroups:
   - sluice.dev
   resources:
+  - gateoverrides
   - gatepolicies
   - gateproviders
   verbs:
@@ -77,6 +78,7 @@ rules:
 - apiGroups:
   - sluice.dev
   resources:
+  - gateoverrides/status
   - gatepolicies/status
   - gateproviders/status
   verbs:
@@ -102,4 +104,5 @@ rules:
   verbs:
   - create
   - get
+  - patch
   - update

@@ -74,6 +74,14 @@ func (a *Action) Conditions() []metav1.Condition {
 	return append(slices.Clone(a.conditions), a.decision.Condition())
 }
 
+// Passed lists the gates that a Grant passes though they are not open.
+func (a *Action) Passed() []workload.Finding {
+	if a.Kind != Grant {
+		return nil
+	}
+	return a.decision.Grant.Passed
+}
+
 // An Answer is what one policy made of a Workload.
 type Answer struct {
 	Policy string
@@ -84,6 +92,8 @@ type Answer struct {
 	WouldHold []string
 	// Waived is how gates that were not Open were passed.
 	Waived []judge.Effect
+	// ByHand is set if a pass for this one job was among those.
+	ByHand bool
 	// Waited is how long the Workload had been held, if this ends the wait.
 	Waited time.Duration
 }

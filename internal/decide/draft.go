@@ -93,6 +93,7 @@ func (d *draft) ready(c *check) {
 	reason, message := readyWords(c.policy, d.findings)
 	answer := d.answer(c, kueue.CheckStateReady, reason, message)
 	for _, f := range d.findings {
+		answer.ByHand = answer.ByHand || f.Policy == c.policy && f.Override != nil && f.Override.Job != nil
 		switch {
 		case f.Policy != c.policy || f.Effect == judge.Passes || f.Effect == judge.NotApplicable:
 		case f.Effect == judge.Holds:

@@ -108,8 +108,9 @@ func (p *pass) try(t *tracked, s *situation, o *option) trial {
 	if o.view == nil {
 		o.view, o.fault = p.engine.view(t.object, o.assignment)
 	}
-	findings := p.round.Judge(judge.Subject{View: o.view, Fault: o.fault, Policies: o.policies, Credit: p.creditOf(t), HeldSince: s.heldSince})
-	return trial{o, p.round.WithRampUp(findings, o.policies)}
+	subject := p.subjectOf(t, s)
+	subject.View, subject.Fault, subject.Policies = o.view, o.fault, o.policies
+	return trial{o, p.round.WithRampUp(p.round.Judge(subject), subject)}
 }
 
 // exclusions keep a Workload from the options on which a policy that steers holds it, if it would pass on another.

@@ -1,10 +1,8 @@
 package decide
 
 import (
-	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
@@ -46,15 +44,8 @@ func (d *draft) park(by *check) {
 	d.dequeue()
 }
 
-// dequeue sets Requeued to False. Kueue lifts that once there is no delay, and only then tries the Workload again.
 func (d *draft) dequeue() {
-	if !meta.IsStatusConditionFalse(d.conditions, kueue.WorkloadRequeued) {
-		d.conditions = slices.Clone(d.conditions)
-		meta.SetStatusCondition(&d.conditions, metav1.Condition{
-			Type: kueue.WorkloadRequeued, Status: metav1.ConditionFalse, Reason: kueue.WorkloadEvictedByAdmissionCheck,
-			Message: "Sluice has parked the Workload", LastTransitionTime: metav1.NewTime(d.pass.now), ObservedGeneration: d.Workload.Generation,
-		})
-	}
+	d.conditions = workload.Dequeued(d.conditions, d.Workload.Generation, d.pass.now)
 }
 
 func (d *draft) wake() {

@@ -131,12 +131,19 @@ func (p *pass) stillAsked(t *tracked, policies []*policy.Policy) []*policy.Polic
 
 func (p *pass) judge(t *tracked, s *situation) judge.Findings {
 	view := p.engine.viewOf(t)
-	findings := p.round.Judge(judge.Subject{View: view, Fault: t.viewFault, Policies: s.policies, Credit: p.creditOf(t), HeldSince: s.heldSince})
+	subject := p.subjectOf(t, s)
+	subject.View, subject.Fault, subject.Policies = view, t.viewFault, s.policies
+	findings := p.round.Judge(subject)
 	if s.stage == granted {
 		// Its start has been counted since the grant.
 		return findings
 	}
-	return p.round.WithRampUp(findings, s.policies)
+	return p.round.WithRampUp(findings, subject)
+}
+
+// subjectOf leaves out what depends on the assignment.
+func (p *pass) subjectOf(t *tracked, s *situation) judge.Subject {
+	return judge.Subject{UID: t.object.UID, Job: t.object.Job, Credit: p.creditOf(t), HeldSince: s.heldSince}
 }
 
 // act plans what a Workload is due, and returns what that is.

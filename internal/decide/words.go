@@ -32,6 +32,9 @@ func recordOf(f *judge.Finding) workload.Finding {
 		Policy: f.Policy.Name, Gate: f.Name(), State: v1alpha1.GateState(f.Verdict.State.String()),
 		Reason: text.Line(f.Reason(), maxReason), Text: text.ForOwner(f.Words(), text.MaxMessage),
 	}
+	if f.Override != nil {
+		record.Override, record.By = f.Override.Name, f.Override.By
+	}
 	switch {
 	case f.Effect != judge.Holds:
 		record.PassedBy = string(f.Effect)
@@ -39,6 +42,8 @@ func recordOf(f *judge.Finding) workload.Finding {
 		record.PassedBy = string(v1alpha1.ModeShadow)
 	case f.Cause == judge.OverrideClosed:
 		record.OpensAt = f.Until.UTC()
+	default:
+		record.Needs = f.Needs()
 	}
 	return record
 }

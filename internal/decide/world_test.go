@@ -46,8 +46,9 @@ type world struct {
 	// unplaceable names a Workload that Kueue gives no quota, whatever is free.
 	unplaceable string
 
-	registry providers.Registry
-	policies []v1alpha1.GatePolicy
+	registry  providers.Registry
+	policies  []v1alpha1.GatePolicy
+	overrides []v1alpha1.GateOverride
 	// checks outlive their policies.
 	checks    map[string]bool
 	set       policy.Set
@@ -90,6 +91,7 @@ func (w *world) configure() {
 	// The provider is never asked: readings are put in by hand.
 	provider := gatetest.Parse[v1alpha1.GateProvider](w, `{metadata: {name: p}, spec: {prometheus: {url: "http://127.0.0.1:1"}}}`)
 	w.set = (&policy.Compiler{Registry: w.registry}).Compile(w.policies, []v1alpha1.GateProvider{provider}, w.set)
+	w.set.AddOverrides(w.overrides, w.now)
 	checks := decide.Checks{}
 	for name := range w.checks {
 		checks[kueue.AdmissionCheckReference(name)] = cmp.Or(w.set.Policies[name], policy.Broken(name, errors.New("it does not exist")))

@@ -53,6 +53,8 @@ type Finding struct {
 	Outcome
 	// Until is when the reading or the override behind it runs out. For NoAnswerYet, it is when the answer is overdue.
 	Until time.Time
+	// Override is set if one passes the gate.
+	Override *policy.Override
 
 	claims []providers.Claim
 	// keepsPlace is set if the Workload waits for the room that it claims.
@@ -92,6 +94,16 @@ func (f *Finding) Name() string {
 
 // Reason is one word for the finding.
 func (f *Finding) Reason() string { return cmp.Or(string(f.Cause), f.Verdict.Reason) }
+
+// Needs is the room that the Workload waits for, if this gate hands out any.
+func (f *Finding) Needs() (needs []ledger.Claim) {
+	for _, claim := range f.claims {
+		if ledger.Bookable(claim) && !f.Verdict.Hopeless {
+			needs = append(needs, ledger.Claim{Claim: providers.Claim{Pool: claim.Pool, Part: claim.Part, Amount: claim.Amount}, Gate: f.Gate.ID})
+		}
+	}
+	return needs
+}
 
 // Findings are those of one Workload, with each policy's together.
 type Findings []Finding

@@ -63,8 +63,9 @@ func (g *gateRound) demand(view *providers.Workload) (policy.Demand, *Outcome) {
 }
 
 // ask fills in one gate's finding, and leaves the Workload's claims on trial in the ledger.
-func (r *Round) ask(f *Finding, p *policyRound, g *gateRound, view *providers.Workload, overdue bool) {
+func (r *Round) ask(f *Finding, p *policyRound, g *gateRound, s *Subject) {
 	defer g.allowance.charge(sinceStart())
+	view := s.View
 	demand, failed := g.demand(view)
 	switch {
 	case failed != nil:
@@ -84,13 +85,12 @@ func (r *Round) ask(f *Finding, p *policyRound, g *gateRound, view *providers.Wo
 	}
 	// What cannot be booked cannot be let through, by anyone's word.
 	if f.Effect = Holds; failed == nil && demand.Err == nil || !g.Claimer() {
-		f.Effect = p.effectOf(f, overdue, r.now)
+		p.weigh(f, s, r.now)
 	}
 	switch {
 	case f.Effect == Passes:
 		f.Until = g.snapshot.Expires
 	case f.Effect == ByOverride:
-		f.Until = p.overrideEnds()
 	case f.Effect == Holds && g.allowance.slow:
 		// Whom a slow gate gets to differs from pass to pass, and their messages must not.
 		f.Outcome = *tooSlow
@@ -125,18 +125,18 @@ func (r *Round) outcomeOf(g *gateRound, view *providers.Workload, claims []provi
 	return Outcome{Verdict: verdict}
 }
 
-func (p *policyRound) effectOf(f *Finding, overdue bool, now time.Time) Effect {
-	since := f.Verdict.UnknownSince
-	switch {
-	case f.Verdict.State == providers.Open:
-		return Passes
-	case policy.Opens(p.override, f.Gate):
-		return ByOverride
-	case overdue && p.DeadlineAction == v1alpha1.DeadlineAdmit && f.Gate.Waivable:
-		return ByDeadline
+// weigh sets a finding's effect.
+func (p *policyRound) weigh(f *Finding, s *Subject, now time.Time) {
+	if f.Verdict.State == providers.Open {
+		f.Effect = Passes
+		return
+	}
+	switch override, since := p.overrides.opening(f.Gate, s), f.Verdict.UnknownSince; {
+	case override != nil:
+		*f = f.passedBy(override)
+	case p.DeadlineAction == v1alpha1.DeadlineAdmit && f.Gate.Waivable && p.Overdue(s.HeldSince, now):
+		f.Effect = ByDeadline
 	case f.Verdict.State == providers.Unknown && f.Gate.AdmitUnknown && !since.IsZero() && now.Sub(since) >= f.Gate.MaxStale:
-		return ByOnUnknown
-	default:
-		return Holds
+		f.Effect = ByOnUnknown
 	}
 }

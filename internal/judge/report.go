@@ -23,26 +23,22 @@ type Tally struct {
 	BackingOff, Parked int
 	// Since is when the one that has waited longest was first held.
 	Since time.Time
-	// Requests sums what they ask for, by resource.
-	Requests map[corev1.ResourceName]float64
+	// Requests sums what they ask for. ByGate does so for each gate that holds any, and for rampUp and the like.
+	Requests Requests
+	ByGate   map[string]Requests
 }
 
-func (t *Tally) add(view *providers.Workload, since time.Time, as workload.Reason) {
-	if t.Waiting++; as == workload.BackingOff {
-		t.BackingOff++
-	} else if as == workload.Parked {
-		t.Parked++
-	}
-	if t.Since.IsZero() || since.Before(t.Since) {
-		t.Since = since
-	}
-	for i := range view.PodSets {
-		for resource, amount := range view.PodSets[i].Requests {
-			if _, known := t.Requests[resource]; known || len(t.Requests) < maxResources {
-				t.Requests[resource] += amount.AsApproximateFloat64()
-			}
-		}
-	}
+// Requests are amounts by resource.
+type Requests map[corev1.ResourceName]float64
+
+// A waiter is a Workload that a policy holds. They are summed up only for a report, which few passes make.
+type waiter struct {
+	view  *providers.Workload
+	since time.Time
+	as    workload.Reason
+	// gates has a bit for each of the policy's gates that holds it. Otherwise cause says what does.
+	gates uint64
+	cause Cause
 }
 
 // CountWaiting enters a Workload in the reports of the policies and gates that hold it.
@@ -51,10 +47,50 @@ func (r *Round) CountWaiting(findings Findings, view *providers.Workload, since 
 	for f := range findings.Holding() {
 		if counted == nil || counted.Policy != f.Policy {
 			counted = r.policies[f.Policy]
-			counted.tally.add(view, since, as)
+			counted.waiting = append(counted.waiting, waiter{view: view, since: since, as: as, cause: f.Cause})
 		}
 		if at := slices.Index(f.Policy.Gates, f.Gate); at >= 0 {
 			counted.gates[at].waiting++
+			counted.waiting[len(counted.waiting)-1].gates |= 1 << at
+		}
+	}
+}
+
+func (p *policyRound) tally() Tally {
+	t := Tally{Waiting: len(p.waiting), Requests: Requests{}, ByGate: map[string]Requests{}}
+	for _, w := range p.waiting {
+		if w.as == workload.BackingOff {
+			t.BackingOff++
+		} else if w.as == workload.Parked {
+			t.Parked++
+		}
+		if t.Since.IsZero() || w.since.Before(t.Since) {
+			t.Since = w.since
+		}
+		for i := range w.view.PodSets {
+			for resource, amount := range w.view.PodSets[i].Requests {
+				if _, known := t.Requests[resource]; known || len(t.Requests) < maxResources {
+					p.addRequest(&t, &w, resource, amount.AsApproximateFloat64())
+				}
+			}
+		}
+	}
+	return t
+}
+
+func (p *policyRound) addRequest(t *Tally, w *waiter, resource corev1.ResourceName, amount float64) {
+	add := func(gate string) {
+		if t.ByGate[gate] == nil {
+			t.ByGate[gate] = Requests{}
+		}
+		t.ByGate[gate][resource] += amount
+	}
+	if t.Requests[resource] += amount; w.gates == 0 {
+		add(policyWideNames[w.cause])
+	}
+	for i, gate := range p.Gates {
+		if w.gates&(1<<i) != 0 {
+			add(gate.Name)
 		}
 	}
 }
@@ -79,7 +115,7 @@ type GateReport struct {
 func (r *Round) Report() map[string]PolicyReport {
 	reports := map[string]PolicyReport{}
 	for _, p := range r.policies {
-		report := PolicyReport{Tally: p.tally}
+		report := PolicyReport{Tally: p.tally()}
 		if len(p.Faults) == 0 {
 			for _, g := range p.gates {
 				report.Gates = append(report.Gates, g.report(r.granted.Against(g.snapshot.ReadAt)))

@@ -3,11 +3,11 @@ package judge
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 
-	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/ledger"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/readings"
@@ -30,13 +30,13 @@ type Round struct {
 
 type policyRound struct {
 	*policy.Policy
-	override *v1alpha1.Override
-	gates    []*gateRound
-	// holdsAll is set if the policy is invalid, or closed by an override.
-	holdsAll *Finding
+	overrides overrides
+	gates     []*gateRound
+	// invalid is the finding of every Workload, if the policy is that.
+	invalid *Finding
 	// starts counts what rampUp has let through.
-	starts int
-	tally  Tally
+	starts  int
+	waiting []waiter
 }
 
 // NewRound begins with an empty ledger. The previous round, if any, tells which gates are slow.
@@ -47,15 +47,12 @@ func NewRound(previous *Round, policies iter.Seq[*policy.Policy], snapshotOf Sna
 		if r.policies[p] != nil {
 			continue
 		}
-		pr := &policyRound{Policy: p, override: p.OverrideAt(now), tally: Tally{Requests: map[corev1.ResourceName]float64{}}}
+		pr := &policyRound{Policy: p, overrides: overridesOf(p, now)}
 		for _, gate := range p.Gates {
 			pr.gates = append(pr.gates, r.newGateRound(gate, snapshotOf, allowances(gate)))
 		}
 		if fault := p.Fault(); fault != "" {
-			pr.holdsAll = holding(p, outcome(InvalidPolicy, providers.Unknown, p.Name+" cannot be applied: "+fault))
-		} else if pr.override != nil && pr.override.State == v1alpha1.GateClosed {
-			pr.holdsAll = holding(p, outcome(OverrideClosed, providers.Closed, "closed by an operator"+overrideTerms(pr.override)))
-			pr.holdsAll.Until = pr.overrideEnds()
+			pr.invalid = holding(p, outcome(InvalidPolicy, providers.Unknown, p.Name+" cannot be applied: "+fault))
 		}
 		r.policies[p] = pr
 	}
@@ -66,16 +63,11 @@ func holding(p *policy.Policy, o *Outcome) *Finding {
 	return &Finding{Policy: p, Effect: Holds, Outcome: *o}
 }
 
-func (p *policyRound) overrideEnds() time.Time {
-	if p.override.Until == nil {
-		return time.Time{}
-	}
-	return p.override.Until.Time
-}
-
 // A Subject is a Workload to be judged.
 type Subject struct {
 	View *providers.Workload
+	// UID is the Workload's, and Job its owner's.
+	UID, Job types.UID
 	// Fault is what is wrong with its admission, if anything.
 	Fault    error
 	Policies []*policy.Policy
@@ -97,32 +89,44 @@ func (r *Round) Judge(s Subject) Findings {
 	}
 	findings := make(Findings, 0, gates)
 	for _, p := range s.Policies {
-		switch pr := r.policies[p]; {
+		pr := r.policies[p]
+		switch passes := pr.overrides.passesFor(&s); {
 		case s.Fault != nil:
 			findings = append(findings, Finding{Policy: p, Effect: Holds, Outcome: hopeless(InvalidAdmission, s.Fault)})
-		case pr.holdsAll != nil:
-			findings = append(findings, *pr.holdsAll)
+			continue
+		case pr.invalid != nil:
+			findings = append(findings, *pr.invalid)
+			continue
+		case pr.overrides.closed == nil:
+		case len(passes) == 0:
+			findings = append(findings, *pr.overrides.closed)
+			continue
 		default:
-			overdue := p.Overdue(s.HeldSince, r.now)
-			for _, g := range pr.gates {
-				findings = append(findings, Finding{Policy: p, Gate: g.Gate})
-				r.ask(&findings[len(findings)-1], pr, g, s.View, overdue)
-			}
+			findings = append(findings, pr.overrides.closed.passedBy(passes[0]))
+		}
+		for _, g := range pr.gates {
+			findings = append(findings, Finding{Policy: p, Gate: g.Gate})
+			r.ask(&findings[len(findings)-1], pr, g, &s)
 		}
 	}
 	return findings
 }
 
 // WithRampUp asks for a start only once the gates are open, so that none goes to a Workload that cannot use it.
-func (r *Round) WithRampUp(findings Findings, policies []*policy.Policy) Findings {
+func (r *Round) WithRampUp(findings Findings, s Subject) Findings {
 	if findings.Hold() {
 		return findings
 	}
-	for _, p := range policies {
-		if p.RampUpWorkloads > 0 && r.policies[p].starts >= p.RampUpWorkloads {
-			words := fmt.Sprintf("at most %d Workloads start in any %s", p.RampUpWorkloads, text.Duration(p.RampUpPer))
-			findings = append(findings, *holding(p, outcome(RampUp, providers.Closed, words)))
+	for _, p := range s.Policies {
+		if p.RampUpWorkloads == 0 || r.policies[p].starts < p.RampUpWorkloads {
+			continue
 		}
+		full := *holding(p, outcome(RampUp, providers.Closed, fmt.Sprintf("at most %d Workloads start in any %s", p.RampUpWorkloads, text.Duration(p.RampUpPer))))
+		passes := r.policies[p].overrides.passesFor(&s)
+		if at := slices.IndexFunc(passes, (*policy.Override).OpensAll); at >= 0 {
+			full = full.passedBy(passes[at])
+		}
+		findings = append(findings, full)
 	}
 	return findings
 }

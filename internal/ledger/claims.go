@@ -49,6 +49,11 @@ func (c Claim) overlaps(other Claim) bool {
 	return c.Pool == other.Pool && (c.Part == other.Part || c.Part == "" || other.Part == "")
 }
 
+// Overlap reports whether two lists of claims want some of the same room.
+func Overlap(a, b []Claim) bool {
+	return slices.ContainsFunc(a, func(claim Claim) bool { return slices.ContainsFunc(b, claim.overlaps) })
+}
+
 // Less is what remains of some claims once others are taken from them, pool by pool.
 func Less(claims, taken []Claim) []Claim {
 	rest := slices.Clone(claims)

@@ -22,7 +22,9 @@ const (
 
 // A Gate is a compiled gate of a policy. Its methods survive whatever the gate's own code does.
 type Gate struct {
-	Name     string
+	Name string
+	// Message is the operator's.
+	Message  string
 	Provider *Provider
 	// Waivable is set for gates that hand out nothing, which a deadline or a plain override may pass.
 	Waivable     bool
@@ -56,7 +58,7 @@ func (c *Compiler) compileGate(policyName string, spec v1alpha1.Gate, provider *
 	// What was decoded can be encoded.
 	encoded, _ := json.Marshal(spec)
 	g := &Gate{
-		Name: spec.Name, ID: policyName + "/" + spec.Name, Revision: text.Fingerprint(string(encoded)), Provider: provider,
+		Name: spec.Name, Message: strings.Join(strings.Fields(spec.Message), " "), ID: policyName + "/" + spec.Name, Revision: text.Fingerprint(string(encoded)), Provider: provider,
 		Waivable:     kind.Waivable != nil && kind.Waivable(spec),
 		AdmitUnknown: spec.OnUnknown == v1alpha1.UnknownAdmit,
 		MaxStale:     f.duration("maxStale", spec.MaxStale, defaultMaxStale),

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"time"
 
 	"sluice.dev/sluice/api/v1alpha1"
@@ -42,7 +41,8 @@ type Policy struct {
 	// Deadline is 0 if there is none.
 	Deadline       time.Duration
 	DeadlineAction v1alpha1.DeadlineAction
-	Override       *v1alpha1.Override
+	// Overrides may have run out. The policy's own is the first.
+	Overrides []*Override
 }
 
 // Broken stands in for a policy that cannot be had at all.
@@ -75,26 +75,6 @@ func (p *Policy) Fault() string {
 		line += fault.Error()
 	}
 	return line
-}
-
-// OverrideAt returns the override in force, if any.
-func (p *Policy) OverrideAt(now time.Time) *v1alpha1.Override {
-	if p.Override == nil || p.Override.Until != nil && !now.Before(p.Override.Until.Time) {
-		return nil
-	}
-	return p.Override
-}
-
-// Opens reports whether an override passes the gate.
-func Opens(override *v1alpha1.Override, gate *Gate) bool {
-	switch {
-	case override == nil || override.State != v1alpha1.GateOpen:
-		return false
-	case len(override.Gates) > 0:
-		return slices.Contains(override.Gates, gate.Name)
-	default:
-		return gate.Waivable
-	}
 }
 
 // LongestHold is the longest that any gate keeps a Workload on its quota, short of Forever.
@@ -133,7 +113,7 @@ func compileSettings(name string, spec v1alpha1.GatePolicySpec) *Policy {
 	var f faults
 	backoff := cmp.Or(spec.Backoff, &v1alpha1.Backoff{})
 	p := &Policy{
-		Name: name, Shadow: spec.Mode == v1alpha1.ModeShadow, Strict: spec.Queueing == v1alpha1.StrictFIFO, Override: spec.Override,
+		Name: name, Shadow: spec.Mode == v1alpha1.ModeShadow, Strict: spec.Queueing == v1alpha1.StrictFIFO,
 		Hold:         f.hold("spec.backoff.hold", backoff.Hold, defaultHold),
 		ReleaseQuota: backoff.ReleaseQuota == nil || *backoff.ReleaseQuota,
 	}
@@ -148,6 +128,9 @@ func compileSettings(name string, spec v1alpha1.GatePolicySpec) *Policy {
 		f.add("spec.backoff.max", errors.New("must be from 1s to 1y"))
 	case backoff.Initial != "" && initial > p.Max:
 		f.add("spec.backoff.max", errors.New("must be no less than initial"))
+	}
+	if spec.Override != nil {
+		p.Overrides = []*Override{{Override: *spec.Override}}
 	}
 	if spec.RampUp != nil {
 		p.RampUpWorkloads, p.RampUpPer = int(spec.RampUp.Workloads), f.duration("spec.rampUp.per", spec.RampUp.Per, 0)

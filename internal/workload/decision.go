@@ -91,6 +91,11 @@ type Finding struct {
 	OpensAt time.Time `json:"opensAt,omitzero"`
 	// PassedBy is OnUnknown, Override, Deadline or Shadow, in a grant.
 	PassedBy string `json:"passedBy,omitempty"`
+	// Override names the GateOverride that passed it, and By who made that.
+	Override string `json:"override,omitempty"`
+	By       string `json:"by,omitempty"`
+	// Needs is the room that a held Workload waits for.
+	Needs []ledger.Claim `json:"needs,omitempty"`
 }
 
 // A Grant is what was handed out with a Ready.

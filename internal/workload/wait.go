@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 )
@@ -49,4 +50,24 @@ func (f *Facts) OurDelay() bool { return f.ourDelay }
 // Names reports whether a check was Sluice's when the Decision was made.
 func (d *Decision) Names(check kueue.AdmissionCheckReference) bool {
 	return slices.ContainsFunc(d.Checks, func(c DecidedCheck) bool { return c.Name == check })
+}
+
+// Dequeued gives the conditions with Requeued set to False. Kueue lifts that once there is no delay, and only then tries
+// the Workload again.
+func Dequeued(conditions []metav1.Condition, generation int64, now time.Time) []metav1.Condition {
+	if !meta.IsStatusConditionFalse(conditions, kueue.WorkloadRequeued) {
+		conditions = slices.Clone(conditions)
+		meta.SetStatusCondition(&conditions, metav1.Condition{
+			Type: kueue.WorkloadRequeued, Status: metav1.ConditionFalse, Reason: kueue.WorkloadEvictedByAdmissionCheck,
+			Message: "Sluice has parked the Workload", LastTransitionTime: metav1.NewTime(now), ObservedGeneration: generation,
+		})
+	}
+	return conditions
+}
+
+// ByTurn orders Workloads as Sluice serves them, for a reader who cannot look up their priority classes.
+func ByTurn(a, b *kueue.Workload) int {
+	priority := func(wl *kueue.Workload) int32 { return *cmp.Or(wl.Spec.Priority, new(int32)) }
+	return cmp.Or(cmp.Compare(priority(b), priority(a)), a.CreationTimestamp.Compare(b.CreationTimestamp.Time),
+		cmp.Compare(a.Namespace+"/"+a.Name, b.Namespace+"/"+b.Name))
 }

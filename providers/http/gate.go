@@ -166,12 +166,10 @@ func (g *gate) verdict(a answer, readAt time.Time) providers.Verdict {
 	if a.err != nil {
 		return providers.Verdict{Reason: "ExpressionFailed", Message: providers.Textf("open failed: %s", a.err)}
 	}
-	verdict := providers.Verdict{State: providers.Closed, Reason: "Refused",
-		Message: providers.Textf("%s is %t for the reply at %s", text.Line(string(g.spec.Open), 120), a.open, text.Clock(readAt))}
 	if a.open {
-		verdict.State, verdict.Reason = providers.Open, "Allowed"
+		return providers.Verdict{State: providers.Open, Reason: "Allowed", Message: providers.Textf("the backend's reply at %s allows it", text.Clock(readAt))}
 	}
-	return verdict
+	return providers.Verdict{State: providers.Closed, Reason: "Refused", Message: providers.Textf("the backend's reply at %s does not allow it", text.Clock(readAt))}
 }
 
 func (g *gate) Describe(reading providers.Reading, _ providers.Ledger) providers.Description {
@@ -186,5 +184,5 @@ func (g *gate) Describe(reading providers.Reading, _ providers.Ledger) providers
 		return providers.Description{State: providers.Open, Message: "the backend answers; the verdict depends on the Workload"}
 	}
 	verdict := g.verdict(*v.common, v.readAt)
-	return providers.Description{State: verdict.State, Message: verdict.Message.String()}
+	return providers.Description{State: verdict.State, Message: verdict.Message.String() + "; open is " + string(g.spec.Open)}
 }

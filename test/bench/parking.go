@@ -2,7 +2,9 @@ package main
 
 import (
 	"fmt"
+	"os/exec"
 	"slices"
+	"strings"
 	"time"
 
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
@@ -19,6 +21,7 @@ func (r *rig) sharing(count int) {
 	r.steering()
 	r.cappedTenant(history, count)
 	r.closedToAll(count)
+	r.bypass()
 }
 
 // teamQueue has 96 GPUs, of which each team may use 16. The first team's namespace has the queue's name.
@@ -145,6 +148,16 @@ func (r *rig) closedToAll(count int) {
 	r.awaitRest()
 	made, failed := r.writes(name, began)
 	fmt.Printf("%d queued behind a gate that is closed to all: %d writes and %d conflicts, with %d reserved\n", count, made, failed, r.held(name, "Reserved"))
+}
+
+// bypass times the command, with the controller dead and the capped team's Jobs still parked.
+func (r *rig) bypass() {
+	r.sluice.Kill()
+	began := time.Now()
+	output, err := exec.CommandContext(r.ctx, r.bed.SluiceBinary(), "bypass", "--reason=benchmark", "--kubeconfig="+r.bed.Kubeconfig).Output()
+	must(err)
+	lines := strings.Split(strings.TrimSpace(string(output)), "\n")
+	fmt.Printf("sluice bypass ends after %.1f s, with: %s\n", time.Since(began).Seconds(), lines[len(lines)-1])
 }
 
 // parked measures a large parked backlog at rest. Kueue is limited only once it has made the Workloads, to save a quarter of an hour.

@@ -35,7 +35,8 @@ policies:
     gates: [{name: seats, provider: prometheus, ttl: 1s, promql: {query: max(seats), headroom: {demand: workload.pods, settle: 1h}}}]
   trial:
     mode: Shadow
-    gates: [{name: cold, provider: prometheus, ttl: 1s, promql: {query: max(temp), threshold: {below: 0}}}]
+    override: {state: Open, gates: [spare]}
+    gates: [{name: cold, provider: prometheus, ttl: 1s, promql: {query: max(temp), threshold: {below: 0}}}, {name: spare, tenantQuota: {limits: {pods: 9}}}]
   blind:
     gates: [{name: lost, provider: down, ttl: 1s, maxStale: 1s, onUnknown: Admit, promql: {query: up, threshold: {above: 0}}}]
 `
@@ -169,7 +170,8 @@ func TestTheDashboardAndAlertsSeeAScenario(t *testing.T) {
 
 	// promtool's cases use written series. This shows that the rules also match the real ones.
 	var noLeader string
-	culprit := map[string]string{"SluiceCheckInactive": "orphan", "SluiceGateUnknown": "blind", "SluiceGateClosedTooLong": "licences", "SluiceAdmittingBlind": "blind"}
+	culprit := map[string]string{"SluiceCheckInactive": "orphan", "SluiceGateUnknown": "blind", "SluiceGateClosedTooLong": "licences", "SluiceAdmittingBlind": "blind",
+		"SluiceOverrideForgotten": "trial"}
 	for _, rule := range as[prometheusRule](t, objects["PrometheusRule/sluice"]).Spec.Groups[0].Rules {
 		if rule.Alert == "SluiceNoLeader" {
 			noLeader = rule.Expr

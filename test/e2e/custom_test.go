@@ -33,7 +33,7 @@ func TestAnHTTPGateJudgesAJSONReply(t *testing.T) {
 	s.submit("routine", annotated("kind", "routine"))
 	s.submit("hotfix", annotated("kind", "hotfix"))
 	s.await("hotfix", admitted)
-	s.await("routine", s.held("freeze: !response.active", "is false"))
+	s.await("routine", s.held("freeze: the backend's reply", "does not allow it"))
 	frozen.Store(false)
 	s.await("routine", admitted)
 }

@@ -228,7 +228,9 @@ func TestAHeldJobThatPreemptedAnotherDoesSoOnce(t *testing.T) {
 	s.submit("urgent", hot, priority(s.name))
 	s.eventually(func() error { return unless(s.reservations("victim") == 2, "the victim has not got its quota back") })
 	s.await("victim", admitted)
-	s.await("urgent", func(wl testbed.Version) error { return unless(decisionOn(wl).Renewals >= 3, "has not been renewed three times") })
+	s.await("urgent", func(wl testbed.Version) error {
+		return unless(decisionOn(wl).Renewals >= 3, "has not been renewed three times")
+	})
 	if evictions := s.workload("victim").Status.SchedulingStats.Evictions; len(evictions) != 1 || evictions[0].Count != 1 {
 		t.Errorf("the victim's evictions: %+v", evictions)
 	}

@@ -26,6 +26,7 @@ func Build() (any, error) {
 		{"Since when?", since()},
 		{"Is the backend healthy?", backend()},
 		{"Is the policy worth it?", worth()},
+		{"What did it cost?", cost()},
 	} {
 		board.WithRow(grafana.NewRowBuilder(row.question))
 		for _, panel := range row.panels {
@@ -125,5 +126,18 @@ func worth() panels {
 			query{`sum by (policy, gate) (increase(sluice_shadow_holds_total{policy=~"$policy"}[$__range])) > 0`, "{{policy}}/{{gate}}"}),
 		totals("Let past a gate", "Admitted in the time range although a gate was not Open. Many mean that the gate only delays.",
 			query{`sum by (by) (increase(sluice_waived_admissions_total{policy=~"$policy"}[$__range]))`, "{{by}}"}),
+	}
+}
+
+func cost() panels {
+	const gpus = `policy=~"$policy", resource=~".*gpu.*"`
+	return panels{
+		totals("GPU-hours held back, last 7 days", "GPUs that held Workloads asked for, times the hours that they waited. One that several gates hold counts for each.",
+			query{`sum by (policy, gate) (increase(sluice_held_resource_seconds_total{` + gpus + `}[7d])) / 3600`, "{{policy}}/{{gate}}"}).Span(12).Decimals(1),
+		totals("Resource-hours held back", "The same for every resource, in the time range. Memory is in byte-hours.",
+			query{`sum by (gate, resource) (increase(sluice_held_resource_seconds_total{policy=~"$policy"}[$__range])) / 3600`, "{{gate}}: {{resource}}"}).Unit("short").Decimals(1),
+		totals("By hand, and steered", "In the time range: jobs let through by sluice pass, and jobs sent to another flavor.",
+			query{`sum(increase(sluice_passed_by_hand_total{policy=~"$policy"}[$__range]))`, "Passed by hand"},
+			query{`sum(increase(sluice_steered_total{policy=~"$policy"}[$__range]))`, "Steered"}),
 	}
 }

@@ -279,6 +279,11 @@ spec:
                       - message: must be a duration such as 90s, 1h30m or 1d
                         rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|ms|s|m|h))+|([0-9]+y)?([0-9]+w)?([0-9]+d)?([0-9]+h)?([0-9]+m)?([0-9]+s)?([0-9]+ms)?)$')
                           && size(self) > 0
+                    message:
+                      description: Message is your own words, which the owner of a
+                        job reads first when this gate is Closed to it.
+                      maxLength: 256
+                      type: string
                     name:
                       description: Name appears in messages and status.
                       maxLength: 63
@@ -528,8 +533,9 @@ spec:
                 description: Override opens or closes the policy by hand.
                 properties:
                   gates:
-                    description: 'Gates are the gates that an Open override passes.
-                      Default: all threshold and http gates.'
+                    description: 'Gates are the gates that an Open override passes,
+                      or "*" for every gate. Default: those that hand nothing out,
+                      such as threshold and http.'
                     items:
                       maxLength: 63
                       type: string
@@ -600,7 +606,8 @@ spec:
             x-kubernetes-validations:
             - message: override.gates must name gates of this policy
               rule: '!has(self.override) || !has(self.override.gates) || !has(self.gates)
-                || self.override.gates.all(n, self.gates.exists(g, g.name == n))'
+                || self.override.gates.all(n, n == ''*'' || self.gates.exists(g, g.name
+                == n))'
           status:
             description: GatePolicyStatus is what the policy sees now.
             properties:
@@ -665,6 +672,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              controllerNamespace:
+                description: ControllerNamespace has the Lease sluice-passes, which
+                  is renewed only while Sluice is deciding.
+                type: string
               gates:
                 description: Gates has an entry for each gate, while an AdmissionCheck
                   uses the policy.
@@ -713,6 +724,47 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              overrides:
+                description: 'Overrides are those in force for all of its jobs: its
+                  own, and GateOverrides.'
+                items:
+                  description: OverrideStatus is an override that is in force for
+                    all of a policy's jobs.
+                  properties:
+                    by:
+                      description: By is who made the GateOverride.
+                      type: string
+                    message:
+                      description: Message says what it does, and what not.
+                      type: string
+                    name:
+                      description: Name is the GateOverride's. It is empty for the
+                        policy's own spec.override.
+                      type: string
+                    passes:
+                      description: Passes are the gates that it passes now. An Open
+                        override with none does nothing.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    reason:
+                      description: Reason is the operator's.
+                      type: string
+                    state:
+                      description: State is Open or Closed.
+                      type: string
+                    until:
+                      description: Until is when it ends, if it has an end.
+                      format: date-time
+                      type: string
+                  required:
+                  - message
+                  - state
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-type: atomic
               summary:
                 description: Summary is the gates' states in one line.
                 type: string

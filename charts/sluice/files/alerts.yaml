@@ -9,6 +9,7 @@ groups:
     labels: {severity: critical}
     annotations:
       summary: No replica of Sluice is deciding.
+      runbook: docs/on-call.md#take-sluice-out-of-the-path
       description: Jobs in gated queues cannot start, or Prometheus cannot scrape Sluice. Look at its pods and their logs.
 
   - alert: SluiceCheckInactive
@@ -17,6 +18,7 @@ groups:
     labels: {severity: critical}
     annotations:
       summary: An AdmissionCheck is inactive, which halts its ClusterQueues.
+      runbook: docs/on-call.md#take-sluice-out-of-the-path
       description: 'Check {{ $labels.check }} has no valid policy. Run: kubectl describe admissioncheck {{ $labels.check }}'
 
   - alert: SluiceGateUnknown
@@ -25,6 +27,7 @@ groups:
     labels: {severity: warning}
     annotations:
       summary: A gate has no usable reading.
+      runbook: docs/on-call.md#open-a-policy
       description: 'Gate {{ $labels.gate }} of policy {{ $labels.policy }} is Unknown. Run: kubectl describe gatepolicy {{ $labels.policy }}'
 
   # The two-minute windows carry the hour across a change of leader, when for a moment nobody exports these.
@@ -36,6 +39,7 @@ groups:
     labels: {severity: warning}
     annotations:
       summary: A gate has held work for over an hour.
+      runbook: docs/on-call.md#let-one-job-through
       description: 'Gate {{ $labels.gate }} of policy {{ $labels.policy }} holds {{ $value }} Workloads. Run: kubectl describe gatepolicy {{ $labels.policy }}'
 
   - alert: SluiceAdmittingBlind
@@ -43,4 +47,14 @@ groups:
     labels: {severity: warning}
     annotations:
       summary: Jobs are starting without a reading.
+      runbook: docs/on-call.md#close-a-policy
       description: 'Policy {{ $labels.policy }} lets jobs through an Unknown gate. Run: kubectl describe gatepolicy {{ $labels.policy }}'
+
+  - alert: SluiceOverrideForgotten
+    expr: max by (cluster, policy) (max_over_time(sluice_endless_overrides[5m])) > 0
+    for: 1d
+    labels: {severity: warning}
+    annotations:
+      summary: An override with no end has been in force for a day.
+      runbook: docs/on-call.md#account-for-it-afterwards
+      description: 'Policy {{ $labels.policy }} is opened or closed by hand. Run: sluice status {{ $labels.policy }}'

@@ -65,6 +65,7 @@ ClusterRole:
 - apiGroups:
   - sluice.dev
   resources:
+  - gateoverrides
   - gatepolicies
   - gateproviders
   verbs:
@@ -73,6 +74,7 @@ ClusterRole:
 - apiGroups:
   - sluice.dev
   resources:
+  - gateoverrides/status
   - gatepolicies/status
   - gateproviders/status
   verbs:
@@ -92,4 +94,5 @@ Role:
   verbs:
   - create
   - get
+  - patch
   - update

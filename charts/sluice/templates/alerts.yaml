@@ -2,6 +2,9 @@
 {{- $rules := list }}
 {{- range (first (.Files.Get "files/alerts.yaml" | fromYaml).groups).rules }}
 {{- if not (has .alert $.Values.prometheusRule.disabled) }}
+{{- if $.Values.prometheusRule.docsURL }}
+{{- $_ := set .annotations "runbook_url" (printf "%s/%s" (trimSuffix "/" $.Values.prometheusRule.docsURL) .annotations.runbook) }}
+{{- end }}
 {{- $rules = append $rules (set . "labels" (merge dict ($.Values.prometheusRule.alertLabels | default dict) .labels)) }}
 {{- end }}
 {{- end -}}

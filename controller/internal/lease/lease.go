@@ -14,10 +14,12 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"sluice.dev/sluice/internal/heartbeat"
 )
 
 const (
-	name          = "sluice"
+	name          = heartbeat.LeaderLease
 	duration      = 15 * time.Second
 	renewDeadline = 10 * time.Second
 	// A standby looks at the Lease at up to 2.2 times retryPeriod. After a kill that delays it twice: in seeing the

@@ -3,6 +3,7 @@ package loop
 import (
 	"context"
 	"errors"
+	"time"
 
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
@@ -34,11 +35,16 @@ func (c *config) load(ctx context.Context, store *objects.Store) error {
 	policies, policiesErr := store.Policies(ctx)
 	gateProviders, providersErr := store.Providers(ctx)
 	checks, checksErr := store.Checks(ctx)
-	if err := errors.Join(policiesErr, providersErr, checksErr); err != nil {
+	overrides, overridesErr := store.Overrides(ctx)
+	if err := errors.Join(policiesErr, providersErr, checksErr, overridesErr); err != nil {
 		return err
 	}
 	c.set = c.compiler.Compile(policies, gateProviders, c.set)
+	c.set.AddOverrides(overrides, time.Now())
 	c.generations = status.Generations{}
+	for i := range overrides {
+		c.generations[overrides[i].UID] = overrides[i].Generation
+	}
 	for i := range policies {
 		c.generations[policies[i].UID] = policies[i].Generation
 	}

@@ -44,7 +44,7 @@ type Loop struct {
 	Store    *objects.Store
 	Compiler policy.Compiler
 	Writer   patch.Writer
-	Publish  func(status.Snapshot)
+	Status   *status.Publisher
 	MayWrite func() bool
 	Metrics  *metrics.Metrics
 	// Core reaches Nodes and Pods.
@@ -118,7 +118,9 @@ func (l *Loop) Run(ctx context.Context) error {
 			due, urgent = true, l.inbox.alerted.Swap(false) || len(l.stale) > 0 || urgent
 		case r := <-l.results:
 			l.inFlight--
-			l.Metrics.Wrote(r.action, r.outcome)
+			if l.Metrics.Wrote(r.action, r.outcome); r.outcome == decide.Written {
+				l.Status.Granted(r.action)
+			}
 			l.engine.Done(r.action, r.outcome, r.written, time.Now())
 			due = true
 		}
@@ -152,7 +154,7 @@ func (l *Loop) decide(ctx context.Context, report bool) error {
 			Checks: l.config.checks, Set: l.config.set, Generations: l.config.generations,
 			Cluster: l.cluster, Queues: l.queues, Reports: l.engine.Round().Report(),
 		}
-		l.Publish(snapshot)
+		l.Status.Publish(snapshot)
 		l.Metrics.Show(snapshot)
 	}
 	return nil

@@ -29,13 +29,18 @@ var (
 			"ExpressionFailed, RampUp, OverrideClosed, OtherPolicy, InvalidPolicy, InvalidAdmission, Woken, Steered, ReservationLost. Rejected: Deadline."}
 	waived     = Metric{"sluice_waived_admissions_total", counter, []string{"policy", "by"}, "Workloads let through a gate that was not Open, by OnUnknown, Deadline or Override."}
 	shadowHeld = Metric{"sluice_shadow_holds_total", counter, byGate, "Workloads that Shadow mode admitted and this gate, or rampUp, override or policy, would have held."}
-	heldTime   = Metric{"sluice_held_seconds", histogram, byPolicy, "Time from first being held to Ready or Rejected, of the Workloads that were held."}
+	heldUse    = Metric{"sluice_held_resource_seconds_total", counter, []string{"policy", "gate", "resource"},
+		"What held Workloads request, times the seconds that this gate, or rampUp, override or policy, held them. One that several gates hold counts for each."}
+	byHand   = Metric{"sluice_passed_by_hand_total", counter, byPolicy, "Workloads that would have been held, and were let through by a pass for that one job."}
+	steered  = Metric{"sluice_steered_total", counter, byPolicy, "Workloads that were steered away from a flavor."}
+	heldTime = Metric{"sluice_held_seconds", histogram, byPolicy, "Time from first being held to Ready or Rejected, of the Workloads that were held."}
 
-	held          = Metric{"sluice_held_workloads", gauge, []string{"policy", "stage"}, "Workloads that the policy holds, by stage: Reserved (on their quota), BackingOff or Parked."}
-	heldResources = Metric{"sluice_held_resources", gauge, []string{"policy", "resource"}, "What the held Workloads request, in cores, bytes or devices. At most 32 resources a policy."}
-	heldSince     = Metric{"sluice_held_since_timestamp_seconds", gauge, byPolicy, "When the Workload that has waited longest was first held. Absent while none waits."}
-	policyInfo    = Metric{"sluice_policy_info", gauge, []string{"policy", "mode", "override"}, "1 for each policy that a check uses. override is Open, Closed or None."}
-	checkActive   = Metric{"sluice_check_active", gauge, []string{"check", "policy"}, "1 if the AdmissionCheck is Active, else 0. An inactive check halts its ClusterQueues."}
+	held             = Metric{"sluice_held_workloads", gauge, []string{"policy", "stage"}, "Workloads that the policy holds, by stage: Reserved (on their quota), BackingOff or Parked."}
+	heldResources    = Metric{"sluice_held_resources", gauge, []string{"policy", "resource"}, "What the held Workloads request, in cores, bytes or devices. At most 32 resources a policy."}
+	heldSince        = Metric{"sluice_held_since_timestamp_seconds", gauge, byPolicy, "When the Workload that has waited longest was first held. Absent while none waits."}
+	policyInfo       = Metric{"sluice_policy_info", gauge, []string{"policy", "mode", "override"}, "1 for each policy that a check uses. override is Open, Closed or None."}
+	endlessOverrides = Metric{"sluice_endless_overrides", gauge, byPolicy, "Overrides in force that have no end, the policy's own among them."}
+	checkActive      = Metric{"sluice_check_active", gauge, []string{"check", "policy"}, "1 if the AdmissionCheck is Active, else 0. An inactive check halts its ClusterQueues."}
 
 	gateState   = Metric{"sluice_gate_state", gauge, []string{"policy", "gate", "state"}, "1 for the gate's state at its worst series, pool or tenant, and 0 for the other two of Open, Closed and Unknown."}
 	gateValue   = Metric{"sluice_gate_value", gauge, byGate, "The value of that worst series, pool or tenant."}
@@ -57,7 +62,8 @@ var (
 // Catalog lists every metric of Sluice's own.
 func Catalog() []Metric {
 	return []Metric{
-		buildInfo, leader, decisions, waived, shadowHeld, heldTime, held, heldResources, heldSince, policyInfo, checkActive,
+		buildInfo, leader, decisions, waived, shadowHeld, heldUse, byHand, steered, heldTime,
+		held, heldResources, heldSince, policyInfo, endlessOverrides, checkActive,
 		gateState, gateValue, gateBound, gateHeld, readingAge, poolFree, poolClaimed, requests, failures, requestTime, cacheHits, writes, passTime,
 	}
 }

@@ -70,9 +70,16 @@ func (g gauges) policy(p *policy.Policy, report judge.PolicyReport) {
 	if p.Shadow {
 		mode = v1alpha1.ModeShadow
 	}
-	if o := p.OverrideAt(time.Now()); o != nil {
-		override = string(o.State)
+	endless := 0.0
+	for _, o := range p.OverridesAt(time.Now()) {
+		if override != string(v1alpha1.GateClosed) {
+			override = string(o.State)
+		}
 	}
+	for _, o := range p.Overrides {
+		endless += truth(o.Until == nil)
+	}
+	g.set(endlessOverrides, endless, p.Name)
 	g.set(policyInfo, 1, p.Name, string(mode), override)
 	g.set(held, float64(report.Waiting-report.BackingOff-report.Parked), p.Name, "Reserved")
 	g.set(held, float64(report.BackingOff), p.Name, "BackingOff")

@@ -18,10 +18,12 @@ type Metrics struct {
 	leading func() bool
 
 	decisions, waived, shadowHeld, requests, failures, cacheHits, writes *prometheus.CounterVec
+	heldUse, byHand, steered                                             *prometheus.CounterVec
 	heldTime, requestTime, passTime                                      *prometheus.HistogramVec
 
 	mu       sync.Mutex
 	snapshot *status.Snapshot
+	shownAt  time.Time
 	// known is the label sets that have series. Events for any other are of something deleted, and are dropped.
 	known map[owner]bool
 }
@@ -34,6 +36,7 @@ func New(leading func() bool) *Metrics {
 	return &Metrics{
 		leading: leading, decisions: decisions.counters(), waived: waived.counters(), shadowHeld: shadowHeld.counters(),
 		requests: requests.counters(), failures: failures.counters(), cacheHits: cacheHits.counters(), writes: writes.counters(),
+		heldUse: heldUse.counters(), byHand: byHand.counters(), steered: steered.counters(),
 		heldTime:    heldTime.histograms(1, 5, 15, 60, 300, 900, 3600, 4*3600, 12*3600, 24*3600, 7*24*3600),
 		requestTime: requestTime.histograms(.005, .025, .1, .25, .5, 1, 2.5, 5, 10, 30),
 		passTime:    passTime.histograms(.0001, .001, .005, .01, .025, .05, .1, .25, 1),
@@ -62,9 +65,27 @@ func (m *Metrics) Show(snapshot status.Snapshot) {
 			m.drop(o)
 		}
 	}
-	m.snapshot, m.known = &snapshot, present
+	m.countHeld(present)
+	m.snapshot, m.shownAt, m.known = &snapshot, time.Now(), present
 	for o := range present {
 		m.start(o)
+	}
+}
+
+// countHeld adds what the last snapshot had waiting, for the time since.
+func (m *Metrics) countHeld(present map[owner]bool) {
+	if m.snapshot == nil {
+		return
+	}
+	seconds := time.Since(m.shownAt).Seconds()
+	for policy, report := range m.snapshot.Reports {
+		for gate, requests := range report.ByGate {
+			for resource, amount := range requests {
+				if present[owner{policy: policy, gate: gate}] {
+					m.heldUse.WithLabelValues(policy, gate, string(resource)).Add(amount * seconds)
+				}
+			}
+		}
 	}
 }
 
@@ -82,6 +103,8 @@ func (m *Metrics) start(o owner) {
 		}
 	default:
 		m.heldTime.WithLabelValues(o.policy)
+		m.byHand.WithLabelValues(o.policy)
+		m.steered.WithLabelValues(o.policy)
 		for _, by := range []judge.Effect{judge.ByOnUnknown, judge.ByDeadline, judge.ByOverride} {
 			m.waived.WithLabelValues(o.policy, string(by))
 		}
@@ -111,6 +134,7 @@ func (m *Metrics) vectors() []*prometheus.MetricVec {
 	return []*prometheus.MetricVec{
 		m.decisions.MetricVec, m.waived.MetricVec, m.shadowHeld.MetricVec, m.heldTime.MetricVec, m.requests.MetricVec,
 		m.failures.MetricVec, m.cacheHits.MetricVec, m.requestTime.MetricVec, m.writes.MetricVec, m.passTime.MetricVec,
+		m.heldUse.MetricVec, m.byHand.MetricVec, m.steered.MetricVec,
 	}
 }
 
@@ -162,6 +186,12 @@ func (m *Metrics) Wrote(action *decide.Action, outcome decide.Outcome) {
 			if p := m.snapshot.Set.Policies[d.Policy]; p != nil && !p.Shadow {
 				m.waived.WithLabelValues(d.Policy, string(by)).Inc()
 			}
+		}
+		if d.ByHand {
+			m.byHand.WithLabelValues(d.Policy).Inc()
+		}
+		if action.Kind == decide.Steer && len(action.Workload.Avoids) == 0 {
+			m.steered.WithLabelValues(d.Policy).Inc()
 		}
 		if d.Waited > 0 {
 			m.heldTime.WithLabelValues(d.Policy).Observe(d.Waited.Seconds())

@@ -2,9 +2,11 @@
 package objects
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
@@ -26,6 +28,7 @@ import (
 const (
 	PolicyKind   = "GatePolicy"
 	ProviderKind = "GateProvider"
+	OverrideKind = "GateOverride"
 )
 
 // A Store reads from informers. What it returns is shared, and must not be changed.
@@ -53,7 +56,7 @@ func NewStore(ctx context.Context, informers cache.Cache, live metadata.Interfac
 	s := &Store{cache: informers, liveWorkloads: live.Resource(kueue.GroupVersion.WithResource("workloads")), namespace: namespace, informers: map[Topic][]cache.Informer{}}
 	for topic, kinds := range map[Topic][]client.Object{
 		Workloads: {&kueue.Workload{}},
-		Config:    {&kueue.AdmissionCheck{}, Untyped(PolicyKind), Untyped(ProviderKind)},
+		Config:    {&kueue.AdmissionCheck{}, Untyped(PolicyKind), Untyped(ProviderKind), Untyped(OverrideKind)},
 		Cluster:   {&corev1.Namespace{}, &kueue.ResourceFlavor{}, &kueue.WorkloadPriorityClass{}, &schedulingv1.PriorityClass{}},
 		Queues:    {&kueue.ClusterQueue{}, &kueue.LocalQueue{}, &kueue.Cohort{}},
 		Secrets:   {&corev1.Secret{}},
@@ -149,6 +152,13 @@ func (s *Store) Policies(ctx context.Context) ([]v1alpha1.GatePolicy, error) {
 // Providers returns every GateProvider. One whose spec does not decode has an empty spec.
 func (s *Store) Providers(ctx context.Context) ([]v1alpha1.GateProvider, error) {
 	return decodeAll[v1alpha1.GateProvider](ctx, s.cache, ProviderKind)
+}
+
+// Overrides returns every GateOverride, in the order of their names.
+func (s *Store) Overrides(ctx context.Context) ([]v1alpha1.GateOverride, error) {
+	all, err := decodeAll[v1alpha1.GateOverride](ctx, s.cache, OverrideKind)
+	slices.SortFunc(all, func(a, b v1alpha1.GateOverride) int { return cmp.Compare(a.Name, b.Name) })
+	return all, err
 }
 
 func decodeAll[T any](ctx context.Context, reader client.Reader, kind string) ([]T, error) {

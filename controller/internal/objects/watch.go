@@ -2,6 +2,7 @@ package objects
 
 import (
 	"context"
+	"maps"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	toolscache "k8s.io/client-go/tools/cache"
@@ -49,7 +50,7 @@ func handler(topic Topic, changed func(Change)) toolscache.ResourceEventHandler 
 			// After a gap in the watch, an object that was deleted and made again arrives as an update.
 			if old.GetUID() != current.GetUID() {
 				send(old, true)
-			} else if (topic == Config || topic == Queues) && old.GetGeneration() == current.GetGeneration() {
+			} else if (topic == Config || topic == Queues) && old.GetGeneration() == current.GetGeneration() && maps.Equal(old.GetAnnotations(), current.GetAnnotations()) {
 				return
 			}
 			send(current, false)

@@ -38,13 +38,14 @@ func activeCondition(p *policy.Policy, generation int64) metav1.Condition {
 func policyStatus(object *v1alpha1.GatePolicy, s Snapshot) v1alpha1.GatePolicyStatus {
 	p := s.Set.Policies[object.Name]
 	report, used := s.Reports[object.Name]
-	status := v1alpha1.GatePolicyStatus{Conditions: slices.Clone(object.Status.Conditions), Waiting: int32(report.Waiting), Summary: summary(p, report, used)}
+	status := v1alpha1.GatePolicyStatus{Conditions: slices.Clone(object.Status.Conditions), Waiting: int32(report.Waiting), Overrides: overrideStatuses(p)}
+	status.Summary = summary(p, status.Overrides, report, used)
 	ready, reason, message := metav1.ConditionTrue, "Valid", "The policy is in use"
 	if !used {
 		message = "No AdmissionCheck uses the policy, so its gates are not read"
 	}
-	if p.Override != nil && p.OverrideAt(time.Now()) == nil {
-		message += ". Its override ended at " + p.Override.Until.UTC().Format(time.RFC3339)
+	if own := endedOverride(p); own != nil {
+		message += ". Its override ended at " + own.Until.UTC().Format(time.RFC3339)
 	}
 	for i, gate := range report.Gates {
 		entry := v1alpha1.GateStatus{
@@ -96,7 +97,15 @@ func finite(number *float64) *float64 {
 	return number
 }
 
-func summary(p *policy.Policy, report judge.PolicyReport, used bool) string {
+// endedOverride returns the policy's own, if that has run out.
+func endedOverride(p *policy.Policy) *policy.Override {
+	if len(p.Overrides) > 0 && p.Overrides[0].Name == "" && !p.Overrides[0].InForce(time.Now()) {
+		return p.Overrides[0]
+	}
+	return nil
+}
+
+func summary(p *policy.Policy, overrides []v1alpha1.OverrideStatus, report judge.PolicyReport, used bool) string {
 	if len(p.Faults) > 0 {
 		return "invalid"
 	}
@@ -104,9 +113,14 @@ func summary(p *policy.Policy, report judge.PolicyReport, used bool) string {
 		return "unused"
 	}
 	var parts []string
-	if override := p.OverrideAt(time.Now()); override != nil {
-		parts = append(parts, "override "+string(override.State))
-	} else if p.Override != nil {
+	switch {
+	case p.ClosedBy(time.Now()) != nil:
+		parts = append(parts, "override Closed")
+	case slices.ContainsFunc(overrides, func(o v1alpha1.OverrideStatus) bool { return len(o.Passes) > 0 }):
+		parts = append(parts, "override Open")
+	case len(overrides) > 0:
+		parts = append(parts, "override passes no gate")
+	case endedOverride(p) != nil:
 		parts = append(parts, "override ended")
 	}
 	open := 0

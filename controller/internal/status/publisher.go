@@ -1,10 +1,11 @@
-// Package status keeps the status of AdmissionChecks, GatePolicies and GateProviders up to date.
+// Package status keeps the status of AdmissionChecks and of Sluice's own kinds up to date.
 package status
 
 import (
 	"context"
 	"encoding/json"
 	"errors"
+	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -16,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
+	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/controller/internal/objects"
 	"sluice.dev/sluice/internal/decide"
 	"sluice.dev/sluice/internal/judge"
@@ -48,6 +50,14 @@ type Publisher struct {
 	store     *objects.Store
 	latest    chan Snapshot
 	lastWrite map[types.UID]write
+	namespace string
+	lastBeat  time.Time
+	// records are the statuses of GateOverrides.
+	records map[types.UID]*v1alpha1.GateOverrideStatus
+
+	mu sync.Mutex
+	// passed is what is not in records yet, by the override's name.
+	passed map[string][]v1alpha1.PassedWorkload
 }
 
 type write struct {
@@ -56,8 +66,11 @@ type write struct {
 }
 
 // NewPublisher returns a Publisher that writes once it is Run.
-func NewPublisher(writer client.Client, store *objects.Store) *Publisher {
-	return &Publisher{client: writer, store: store, latest: make(chan Snapshot, 1), lastWrite: map[types.UID]write{}}
+func NewPublisher(writer client.Client, store *objects.Store, namespace string) *Publisher {
+	return &Publisher{
+		client: writer, store: store, namespace: namespace, latest: make(chan Snapshot, 1), lastWrite: map[types.UID]write{},
+		records: map[types.UID]*v1alpha1.GateOverrideStatus{}, passed: map[string][]v1alpha1.PassedWorkload{},
+	}
 }
 
 // Publish replaces any Snapshot that is still waiting. It is for one goroutine, and never blocks.
@@ -76,7 +89,8 @@ func (p *Publisher) Run(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		case snapshot := <-p.latest:
-			if err := errors.Join(p.checks(ctx, snapshot), p.policies(ctx, snapshot), p.providers(ctx, snapshot)); err != nil && ctx.Err() == nil {
+			err := errors.Join(p.beat(ctx), p.checks(ctx, snapshot), p.policies(ctx, snapshot), p.providers(ctx, snapshot), p.overrides(ctx, snapshot))
+			if err != nil && ctx.Err() == nil {
 				log.FromContext(ctx).Error(err, "Could not write a status; trying again")
 			}
 			for uid := range p.lastWrite {
@@ -109,7 +123,8 @@ func (p *Publisher) policies(ctx context.Context, s Snapshot) error {
 	policies, err := p.store.Policies(ctx)
 	for i := range policies {
 		if object := &policies[i]; s.describes(object) && p.due(object) {
-			if wanted := policyStatus(object, s); !equality.Semantic.DeepEqual(wanted, object.Status) {
+			wanted := policyStatus(object, s)
+			if wanted.ControllerNamespace = p.namespace; !equality.Semantic.DeepEqual(wanted, object.Status) {
 				err = errors.Join(err, p.write(ctx, object, objects.Untyped(objects.PolicyKind), wanted))
 			}
 		}

@@ -16,6 +16,7 @@ tests:
     - exp_labels: {severity: critical}
       exp_annotations:
         summary: No replica of Sluice is deciding.
+        runbook: docs/on-call.md#take-sluice-out-of-the-path
         description: Jobs in gated queues cannot start, or Prometheus cannot scrape Sluice. Look at its pods and their logs.
   - {alertname: SluiceNoLeader, eval_time: 45m, exp_alerts: *no-leader}
 
@@ -32,6 +33,7 @@ tests:
     - exp_labels: {severity: critical, check: gpu, policy: training}
       exp_annotations:
         summary: An AdmissionCheck is inactive, which halts its ClusterQueues.
+        runbook: docs/on-call.md#take-sluice-out-of-the-path
         description: 'Check gpu has no valid policy. Run: kubectl describe admissioncheck gpu'
   - {alertname: SluiceCheckInactive, eval_time: 11m}
 
@@ -50,6 +52,7 @@ tests:
     - exp_labels: {severity: warning, policy: training, gate: heat}
       exp_annotations:
         summary: A gate has no usable reading.
+        runbook: docs/on-call.md#open-a-policy
         description: 'Gate heat of policy training is Unknown. Run: kubectl describe gatepolicy training'
   - {alertname: SluiceGateUnknown, eval_time: 17m}
 
@@ -71,6 +74,7 @@ tests:
     - exp_labels: {severity: warning, policy: training, gate: heat}
       exp_annotations:
         summary: A gate has held work for over an hour.
+        runbook: docs/on-call.md#let-one-job-through
         description: 'Gate heat of policy training holds 7 Workloads. Run: kubectl describe gatepolicy training'
   - {alertname: SluiceGateClosedTooLong, eval_time: 75m}
 
@@ -87,5 +91,23 @@ tests:
     - exp_labels: {severity: warning, policy: training}
       exp_annotations:
         summary: Jobs are starting without a reading.
+        runbook: docs/on-call.md#close-a-policy
         description: 'Policy training lets jobs through an Unknown gate. Run: kubectl describe gatepolicy training'
   - {alertname: SluiceAdmittingBlind, eval_time: 20m}
+
+- name: an override with no end fires after a day, also across a change of leader, and one that was ended does not
+  interval: 1m
+  input_series:
+  - {series: 'sluice_endless_overrides{policy="training", pod="a"}', values: 1x600 stale}
+  - {series: 'sluice_endless_overrides{policy="training", pod="b"}', values: _x603 1x900}
+  - {series: 'sluice_endless_overrides{policy="ended"}', values: 1x1400 0x100}
+  alert_rule_test:
+  - {alertname: SluiceOverrideForgotten, eval_time: 23h59m}
+  - alertname: SluiceOverrideForgotten
+    eval_time: 24h1m
+    exp_alerts:
+    - exp_labels: {severity: warning, policy: training}
+      exp_annotations:
+        summary: An override with no end has been in force for a day.
+        runbook: docs/on-call.md#account-for-it-afterwards
+        description: 'Policy training is opened or closed by hand. Run: sluice status training'

@@ -23,6 +23,7 @@ secrets:
 serviceAccount:
   annotations: {eks.amazonaws.com/role-arn: "arn:aws:iam::123456789012:role/sluice"}
 crds: {upgrade: false}
+overrides: {verifyUser: false}
 replicas: 3
 verbose: true
 resources: {limits: {memory: 2Gi, cpu: 1}}
@@ -44,7 +45,7 @@ topologySpreadConstraints: [{maxSkew: 1, topologyKey: topology.kubernetes.io/zon
 podDisruptionBudget: {enabled: false}
 metrics: {secure: false}
 serviceMonitor: {enabled: true, labels: {release: monitoring}, interval: 1m}
-prometheusRule: {enabled: true, labels: {release: monitoring}, alertLabels: {team: platform}, disabled: [SluiceGateClosedTooLong]}
+prometheusRule: {enabled: true, labels: {release: monitoring}, alertLabels: {team: platform}, disabled: [SluiceGateClosedTooLong], docsURL: "https://git.example.com/sluice/"}
 dashboard: {enabled: true, namespace: default, annotations: {grafana_folder: Batch}}
 networkPolicy:
   enabled: true

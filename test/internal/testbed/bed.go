@@ -102,12 +102,12 @@ func repositoryRoot() (string, error) {
 	return "", errors.Join(errors.New("run this from within Sluice's repository"), err)
 }
 
-// auditPolicy records what service accounts write, and Sluice is the only one that does.
+// auditPolicy records what the service accounts of Sluice's namespace write.
 const auditPolicy = `apiVersion: audit.k8s.io/v1
 kind: Policy
 omitStages: [RequestReceived]
 rules:
-- {level: Metadata, userGroups: ["system:serviceaccounts"], verbs: [patch, update], resources: [{group: kueue.x-k8s.io}, {group: sluice.dev}]}
+- {level: Metadata, userGroups: ["system:serviceaccounts:sluice-system"], verbs: [patch, update], resources: [{group: kueue.x-k8s.io}, {group: sluice.dev}]}
 `
 
 func (b *Bed) startControlPlane(ctx context.Context) error {

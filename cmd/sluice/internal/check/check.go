@@ -4,10 +4,10 @@ package check
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
-	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/cmd/sluice/internal/manifest"
 	"sluice.dev/sluice/internal/judge"
 	"sluice.dev/sluice/internal/policy"
@@ -103,13 +103,12 @@ func readAll(ctx context.Context, set policy.Set) map[*policy.Gate]readings.Snap
 // described is a policy with no Workload to judge: each gate at its worst.
 func described(p *policy.Policy, report judge.PolicyReport) PolicyResult {
 	result := PolicyResult{Name: p.Name, Shadow: p.Shadow}
-	override := p.OverrideAt(time.Now())
-	if override != nil && override.State == v1alpha1.GateClosed {
+	if p.ClosedBy(time.Now()) != nil {
 		result.add(GateResult{Name: "override", State: stateClosed, Message: "closed by an operator"})
 	}
 	for i, gate := range report.Gates {
 		entry := GateResult{Name: gate.Name, State: gate.State.String(), Value: gate.Value, Bound: gate.Bound, Message: gate.Message}
-		if gate.State != providers.Open && policy.Opens(override, p.Gates[i]) {
+		if gate.State != providers.Open && slices.ContainsFunc(p.OverridesAt(time.Now()), func(o *policy.Override) bool { return o.Opens(p.Gates[i]) }) {
 			entry.State, entry.Message = stateOpen, "passed by an operator's override; "+entry.Message
 		}
 		result.add(entry)

@@ -22,10 +22,12 @@ const completionPatience = 3 * time.Second
 
 // A connection is kubectl's flags.
 type connection struct {
-	loading   *clientcmd.ClientConfigLoadingRules
-	overrides clientcmd.ConfigOverrides
+	loading         *clientcmd.ClientConfigLoadingRules
+	overrides       clientcmd.ConfigOverrides
+	sluiceNamespace string
 }
 
+// addConnectionFlags hides --namespace if it has no usage.
 func addConnectionFlags(cmd *cobra.Command, namespaceUsage string) *connection {
 	c := &connection{loading: clientcmd.NewDefaultClientConfigLoadingRules()}
 	names := clientcmd.RecommendedConfigOverrideFlags("")
@@ -37,9 +39,10 @@ func addConnectionFlags(cmd *cobra.Command, namespaceUsage string) *connection {
 	clientcmd.BindOverrideFlags(&c.overrides, flags, names)
 	// The others work too, but would bury the command's own in its help.
 	flags.VisitAll(func(flag *pflag.Flag) {
-		flag.Hidden = !slices.Contains([]string{"namespace", "context", "as"}, flag.Name)
+		flag.Hidden = !slices.Contains([]string{"namespace", "context", "as"}, flag.Name) || flag.Usage == ""
 	})
 	flags.StringVar(&c.loading.ExplicitPath, "kubeconfig", "", "path to a kubeconfig; default: KUBECONFIG, then ~/.kube/config")
+	flags.StringVar(&c.sluiceNamespace, "sluice-namespace", "", "where Sluice runs; default: what the policies say, then sluice-system")
 	cmd.Flags().AddFlagSet(flags)
 	// These fail only for a flag that does not exist.
 	_ = cmd.RegisterFlagCompletionFunc("namespace", c.completing((*inspect.Cluster).NamespaceNames))
@@ -69,7 +72,11 @@ func (c *connection) open() (*inspect.Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	return inspect.Connect(config, namespace)
+	cluster, err := inspect.Connect(config, namespace)
+	if err == nil {
+		cluster.SluiceNamespace = c.sluiceNamespace
+	}
+	return cluster, err
 }
 
 var errNoCluster = errors.New("no cluster to connect to: give --kubeconfig, or set KUBECONFIG")

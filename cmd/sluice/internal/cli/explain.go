@@ -21,12 +21,7 @@ It takes all of kubectl's flags for reaching a cluster.`,
 
   # Another kind of job, as its owner sees it
   sluice explain rayjob/tune -n research --as system:serviceaccount:research:pipeline`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 || len(args) > 2 {
-				return errors.New("give the name of one Job or Workload")
-			}
-			return nil
-		},
+		Args: oneJob,
 	}
 	connection := addConnectionFlags(cmd, "the job's namespace; default: that of the context")
 	output := addOutputFlag(cmd)
@@ -47,4 +42,11 @@ It takes all of kubectl's flags for reaching a cluster.`,
 		return failed(output.print(cmd.OutOrStdout(), explanation))
 	}
 	return cmd
+}
+
+func oneJob(_ *cobra.Command, args []string) error {
+	if len(args) == 0 || len(args) > 2 {
+		return errors.New("give the name of one Job or Workload")
+	}
+	return nil
 }

@@ -8,13 +8,17 @@ import (
 	"slices"
 	"strings"
 
+	authenticationv1 "k8s.io/api/authentication/v1"
+	authorizationv1 "k8s.io/api/authorization/v1"
 	batchv1 "k8s.io/api/batch/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
@@ -26,7 +30,10 @@ const pageSize = 500
 
 // A Cluster serves one command. It only reads.
 type Cluster struct {
-	reader    client.Reader
+	// SluiceNamespace is where the controller runs, if the user has said.
+	SluiceNamespace string
+
+	reader    client.Client
 	namespace string
 	// forbidden names the kinds that the user may not read. failures are the other reads that could be done without.
 	forbidden, failures []string
@@ -35,7 +42,7 @@ type Cluster struct {
 // Connect does no I/O. The namespace is the user's own.
 func Connect(config *rest.Config, namespace string) (*Cluster, error) {
 	scheme := runtime.NewScheme()
-	if err := errors.Join(corev1.AddToScheme(scheme), batchv1.AddToScheme(scheme), kueue.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
+	if err := errors.Join(clientgoscheme.AddToScheme(scheme), kueue.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
 		return nil, err
 	}
 	// The kinds are known, which saves the round trips of discovery.
@@ -43,11 +50,13 @@ func Connect(config *rest.Config, namespace string) (*Cluster, error) {
 	for scope, kinds := range map[meta.RESTScope][]schema.GroupVersionKind{
 		meta.RESTScopeNamespace: {
 			corev1.SchemeGroupVersion.WithKind("Event"), batchv1.SchemeGroupVersion.WithKind("Job"),
-			kueue.GroupVersion.WithKind("Workload"), kueue.GroupVersion.WithKind("LocalQueue"),
+			kueue.GroupVersion.WithKind("Workload"), kueue.GroupVersion.WithKind("LocalQueue"), coordinationv1.SchemeGroupVersion.WithKind("Lease"),
 		},
 		meta.RESTScopeRoot: {
 			corev1.SchemeGroupVersion.WithKind("Namespace"), kueue.GroupVersion.WithKind("ClusterQueue"), kueue.GroupVersion.WithKind("AdmissionCheck"),
 			kueue.GroupVersion.WithKind("Cohort"), v1alpha1.GroupVersion.WithKind("GatePolicy"), v1alpha1.GroupVersion.WithKind("GateProvider"),
+			v1alpha1.GroupVersion.WithKind("GateOverride"),
+			authenticationv1.SchemeGroupVersion.WithKind("SelfSubjectReview"), authorizationv1.SchemeGroupVersion.WithKind("SelfSubjectAccessReview"),
 		},
 	} {
 		for _, kind := range kinds {
@@ -59,6 +68,9 @@ func Connect(config *rest.Config, namespace string) (*Cluster, error) {
 	reader, err := client.New(config, client.Options{Scheme: scheme, Mapper: mapper})
 	return &Cluster{reader: reader, namespace: namespace}, err
 }
+
+// Client is for the commands that write.
+func (c *Cluster) Client() client.Client { return c.reader }
 
 // optional reports whether a read worked, and otherwise notes why not. That something does not exist needs no note.
 func (c *Cluster) optional(kinds string, err error) bool {
@@ -79,8 +91,8 @@ func (c *Cluster) notes() []string {
 	return append(c.failures, "This leaves out what you may not read: "+strings.Join(c.forbidden, ", ")+".")
 }
 
-// eachWorkload lists a page at a time, since there may be tens of thousands.
-func (c *Cluster) eachWorkload(ctx context.Context, visit func(*kueue.Workload), options ...client.ListOption) error {
+// EachWorkload lists a page at a time, since there may be tens of thousands.
+func (c *Cluster) EachWorkload(ctx context.Context, visit func(*kueue.Workload), options ...client.ListOption) error {
 	for next := ""; ; {
 		var page kueue.WorkloadList
 		if err := c.reader.List(ctx, &page, append(options, client.Limit(pageSize), client.Continue(next))...); apierrors.IsNotFound(err) {
@@ -95,6 +107,15 @@ func (c *Cluster) eachWorkload(ctx context.Context, visit func(*kueue.Workload),
 			return nil
 		}
 	}
+}
+
+// eachVisibleWorkload goes through all namespaces or, if the user may not, their own, which it then returns.
+func (c *Cluster) eachVisibleWorkload(ctx context.Context, visit func(*kueue.Workload)) (only string) {
+	if err := c.EachWorkload(ctx, visit); c.optional("Workloads of other namespaces", err) || !apierrors.IsForbidden(err) {
+		return ""
+	}
+	c.optional("Workloads", c.EachWorkload(ctx, visit, client.InNamespace(c.namespace)))
+	return c.namespace
 }
 
 // checks is empty for a user who may not read them.

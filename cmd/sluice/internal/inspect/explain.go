@@ -23,19 +23,31 @@ const eventsShown = 5
 
 // An Explanation is all that explain found. Its JSON is the command's output.
 type Explanation struct {
+	Controller Controller `json:"controller"`
 	Target
 	Namespace    string `json:"namespace"`
 	Workload     string `json:"workload,omitempty"`
 	LocalQueue   string `json:"localQueue,omitempty"`
 	ClusterQueue string `json:"clusterQueue,omitempty"`
 	Diagnosis
-	Checks []Check `json:"checks,omitempty"`
+	// OpensAt is the soonest that it can start, where a gate knows a time.
+	OpensAt time.Time          `json:"opensAt,omitzero"`
+	Holds   []workload.Finding `json:"holds,omitempty"`
+	Lines   []Line             `json:"lines,omitempty"`
+	Checks  []Check            `json:"checks,omitempty"`
 	// Policies are those of Sluice's checks, while Sluice holds it.
 	Policies []Policy `json:"policies,omitempty"`
 	Events   []Event  `json:"events,omitempty"`
 	Notes    []string `json:"notes,omitempty"`
+	// Object is nil if there is no Workload, or the user may not read it.
+	Object *kueue.Workload `json:"-"`
 
 	now time.Time
+}
+
+// Waits reports whether the job is on its way to starting, and has not started.
+func (x *Explanation) Waits() bool {
+	return x.Object != nil && !slices.Contains([]string{stateRunning, stateFinished, stateRejected, stateDeactivated}, x.State)
 }
 
 // An Event is one on the Workload or, where that cannot be had, on the Job.
@@ -59,7 +71,7 @@ func (c *Cluster) Explain(ctx context.Context, target Target) (*Explanation, err
 	} else {
 		wl, err = c.workloadNamed(ctx, target)
 	}
-	x := &Explanation{Namespace: c.namespace, now: time.Now()}
+	x := &Explanation{Controller: c.Controller(ctx), Namespace: c.namespace, now: time.Now()}
 	switch {
 	case err != nil && (job == nil || !apierrors.IsForbidden(err)):
 		return nil, err
@@ -84,6 +96,7 @@ func (c *Cluster) explainWorkload(ctx context.Context, x *Explanation, wl *kueue
 	}
 	x.Target, x.Workload, x.LocalQueue = ownerOf(wl), wl.Name, string(wl.Spec.QueueName)
 	x.Diagnosis, x.Checks, x.Events = e.diagnose(), e.checks, e.events
+	x.Object, x.Holds, x.OpensAt, x.Lines = wl, holdsOf(e.facts), opensAt(e.facts, x.now), c.lines(ctx, wl, e.facts)
 	var avoids []workload.Exclusion
 	for i := range wl.Spec.PodSets {
 		_, ofSet := workload.SplitAffinity(i, wl.Spec.PodSets[i].Template.Spec.Affinity)

@@ -13,6 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"sluice.dev/sluice/api/v1alpha1"
 )
 
 // jobUIDLabel is put by Kueue on each Workload that it makes for a job.
@@ -45,6 +47,11 @@ func (t Target) mayBe(kind string) bool {
 }
 
 func (t Target) String() string { return strings.TrimPrefix(strings.ToLower(t.Kind)+"/"+t.Name, "/") }
+
+// Names reports whether a target, in the user's namespace, is that job.
+func (c *Cluster) Names(t Target, job *v1alpha1.JobReference) bool {
+	return job.Namespace == c.namespace && job.Name == t.Name && t.mayBe(job.Kind)
+}
 
 // ownerOf returns the job that a Workload stands for, or else the Workload itself.
 func ownerOf(wl metav1.Object) Target {
@@ -80,14 +87,14 @@ func (c *Cluster) workloadOfJob(ctx context.Context, job *batchv1.Job) (found *k
 	}
 	for _, uid := range uids {
 		if found == nil && err == nil {
-			err = c.eachWorkload(ctx, func(wl *kueue.Workload) { found = current(found, wl) }, client.InNamespace(c.namespace), client.MatchingLabels{jobUIDLabel: uid})
+			err = c.EachWorkload(ctx, func(wl *kueue.Workload) { found = current(found, wl) }, client.InNamespace(c.namespace), client.MatchingLabels{jobUIDLabel: uid})
 		}
 	}
 	if found != nil || err != nil {
 		return found, err
 	}
 	// A Workload that was made beforehand has no such label.
-	err = c.eachWorkload(ctx, func(wl *kueue.Workload) {
+	err = c.EachWorkload(ctx, func(wl *kueue.Workload) {
 		if metav1.IsControlledBy(wl, job) {
 			found = current(found, wl)
 		}
@@ -102,7 +109,7 @@ func (c *Cluster) workloadNamed(ctx context.Context, target Target) (*kueue.Work
 	}
 	var found *kueue.Workload
 	var owners []string
-	err := c.eachWorkload(ctx, func(wl *kueue.Workload) {
+	err := c.EachWorkload(ctx, func(wl *kueue.Workload) {
 		for _, owner := range wl.OwnerReferences {
 			if owner.Name == target.Name && target.mayBe(owner.Kind) {
 				found, owners = current(found, wl), append(owners, Target{owner.Kind, owner.Name}.String())

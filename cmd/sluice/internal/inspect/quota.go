@@ -8,9 +8,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/resource"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/internal/workload"
@@ -22,14 +20,6 @@ type idleQuota struct {
 	reserved corev1.ResourceList
 	// enough is set if the queued job would fit in that alone.
 	enough bool
-}
-
-// eachVisibleWorkload goes through all namespaces or, if the user may not, their own.
-func (c *Cluster) eachVisibleWorkload(ctx context.Context, visit func(*kueue.Workload)) {
-	err := c.eachWorkload(ctx, visit)
-	if !c.optional("Workloads of other namespaces", err) && apierrors.IsForbidden(err) {
-		c.optional("Workloads", c.eachWorkload(ctx, visit, client.InNamespace(c.namespace)))
-	}
 }
 
 func (c *Cluster) idleQuota(ctx context.Context, wl *kueue.Workload, clusterQueue string) idleQuota {

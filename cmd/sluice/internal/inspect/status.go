@@ -31,6 +31,9 @@ type StatusOptions struct {
 
 // A Status is all that status found. Its JSON is the command's output.
 type Status struct {
+	Controller Controller `json:"controller"`
+	// Warnings tell of ClusterQueues that are bypassed.
+	Warnings  []string   `json:"warnings,omitempty"`
 	Policies  []Policy   `json:"policies"`
 	Providers []Provider `json:"providers"`
 	// Namespace is set if Waiting is of that one only.
@@ -55,12 +58,13 @@ type Policy struct {
 	Name string        `json:"name"`
 	Mode v1alpha1.Mode `json:"mode"`
 	Health
-	// Override is left out once it has ended.
-	Override      *v1alpha1.Override    `json:"override,omitempty"`
-	Checks        []string              `json:"checks,omitempty"`
-	ClusterQueues []string              `json:"clusterQueues,omitempty"`
-	Waiting       int32                 `json:"waiting"`
-	Gates         []v1alpha1.GateStatus `json:"gates"`
+	// Override is the policy's own, and is left out once it has ended. Overrides are all that are in force.
+	Override      *v1alpha1.Override        `json:"override,omitempty"`
+	Overrides     []v1alpha1.OverrideStatus `json:"overrides,omitempty"`
+	Checks        []string                  `json:"checks,omitempty"`
+	ClusterQueues []string                  `json:"clusterQueues,omitempty"`
+	Waiting       int32                     `json:"waiting"`
+	Gates         []v1alpha1.GateStatus     `json:"gates"`
 	// UnavoidableFlavors are those that it cannot steer jobs away from.
 	UnavoidableFlavors []string `json:"unavoidableFlavors,omitempty"`
 }
@@ -95,7 +99,10 @@ func healthOf(object metav1.Object, conditions []metav1.Condition) Health {
 func policyOf(object *v1alpha1.GatePolicy) Policy {
 	p := Policy{Name: object.Name, Mode: object.Spec.Mode, Health: healthOf(object, object.Status.Conditions), Waiting: object.Status.Waiting,
 		Gates: append([]v1alpha1.GateStatus{}, object.Status.Gates...), UnavoidableFlavors: object.Status.UnavoidableFlavors}
-	p.Override = (&policy.Policy{Override: object.Spec.Override}).OverrideAt(time.Now())
+	if own := object.Spec.Override; own != nil && (&policy.Override{Override: *own}).InForce(time.Now()) {
+		p.Override = own
+	}
+	p.Overrides = slices.DeleteFunc(object.Status.Overrides, func(o v1alpha1.OverrideStatus) bool { return o.Until != nil && o.Until.Time.Before(time.Now()) })
 	return p
 }
 
@@ -117,6 +124,7 @@ func (c *Cluster) Status(ctx context.Context, options StatusOptions) (*Status, e
 	if c.optional("GatePolicies", policiesErr) && len(list.Items) == 0 {
 		s.Notes = append(s.Notes, "There is no GatePolicy.")
 	}
+	s.Controller = c.Controller(ctx)
 	policies := slices.DeleteFunc(list.Items, func(p v1alpha1.GatePolicy) bool { return !options.selects(p.Name) })
 	checks := c.checks(ctx)
 	c.addPolicies(ctx, s, policies, checks)
@@ -143,6 +151,11 @@ func (o StatusOptions) selects(name string) bool {
 func (c *Cluster) addPolicies(ctx context.Context, s *Status, policies []v1alpha1.GatePolicy, checks checkSet) {
 	var queues kueue.ClusterQueueList
 	queuesKnown := len(checks) > 0 && c.optional("ClusterQueues", c.reader.List(ctx, &queues))
+	for i := range queues.Items {
+		if warning := bypassWarning(&queues.Items[i]); warning != "" {
+			s.Warnings = append(s.Warnings, warning)
+		}
+	}
 	names := slices.Sorted(maps.Keys(checks))
 	for i := range policies {
 		p := policyOf(&policies[i])
@@ -185,11 +198,11 @@ func (c *Cluster) addWaiting(ctx context.Context, s *Status, checks checkSet, op
 	}
 	var err error
 	if !options.OwnNamespace {
-		err = c.eachWorkload(ctx, visit)
+		err = c.EachWorkload(ctx, visit)
 	}
 	if options.OwnNamespace || apierrors.IsForbidden(err) && !options.AllNamespaces {
 		s.Namespace = c.namespace
-		err = c.eachWorkload(ctx, visit, client.InNamespace(c.namespace))
+		err = c.EachWorkload(ctx, visit, client.InNamespace(c.namespace))
 	}
 	if err != nil {
 		return err

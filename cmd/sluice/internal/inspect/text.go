@@ -24,6 +24,7 @@ func age(d time.Duration) string { return duration.HumanDuration(max(0, d)) }
 // WriteText prints the explanation for a person.
 func (x *Explanation) WriteText(out io.Writer) error {
 	page := screen.New(out)
+	warn(page, x.Controller.Warning)
 	heading := []any{x.Kind, " ", x.Namespace, "/", x.Name, ": ", screen.State(x.State)}
 	if x.State == stateFinished || x.State == stateRejected {
 		heading = append(heading, " ", age(x.now.Sub(x.Since)), " ago")
@@ -33,6 +34,7 @@ func (x *Explanation) WriteText(out io.Writer) error {
 	if x.HeldBy != "" {
 		heading = append(heading, " (", strings.Replace(x.HeldBy, byCheck, "an admission check", 1), ")")
 	}
+	page.Gap()
 	page.Line(heading...)
 	page.Line()
 	var rows []screen.Row
@@ -45,6 +47,12 @@ func (x *Explanation) WriteText(out io.Writer) error {
 	}
 	field("Why:", x.Why...)
 	field("Next:", append([]string{x.Next}, x.Commands...)...)
+	if !x.OpensAt.IsZero() {
+		field("When:", fmt.Sprintf("Not before %s, which is in %s.", x.OpensAt.UTC().Format(time.RFC3339), age(x.OpensAt.Sub(x.now))))
+	}
+	for _, line := range x.Lines {
+		field("In line:", line.words()...)
+	}
 	if x.Attempts > 0 {
 		field("Backoffs:", fmt.Sprint(x.Attempts))
 	}
@@ -71,6 +79,7 @@ func (x *Explanation) WriteText(out io.Writer) error {
 // WriteText prints the status for a person.
 func (s *Status) WriteText(out io.Writer) error {
 	page := screen.New(out)
+	warn(page, append([]string{s.Controller.Warning}, s.Warnings...)...)
 	for _, p := range s.Policies {
 		p.write(page, s.now)
 	}
@@ -119,18 +128,18 @@ func (p Policy) write(page *screen.Page, now time.Time) {
 	if len(p.UnavoidableFlavors) > 0 {
 		page.Line("  It cannot steer jobs away from ", strings.Join(p.UnavoidableFlavors, ", "), ": no node label tells that apart from the queue's other flavors.")
 	}
-	if o := p.Override; o != nil {
+	for _, o := range p.Overrides {
 		line := []any{"  Override: ", screen.State(o.State)}
-		if len(o.Gates) > 0 {
-			line = append(line, " for ", strings.Join(o.Gates, ", "))
-		}
 		if o.Until != nil {
 			line = append(line, " until ", o.Until.UTC().Format(time.RFC3339))
 		}
 		if o.Reason != "" {
 			line = append(line, " (", o.Reason, ")")
 		}
-		page.Line(line...)
+		if o.Name != "" {
+			line = append(line, ", by ", o.By, " in ", o.Name)
+		}
+		page.Line(append(line, "; ", sentence(o.Message))...)
 	}
 	if len(p.Gates) == 0 {
 		return
@@ -150,6 +159,14 @@ func (p Policy) write(page *screen.Page, now time.Time) {
 		}
 	}
 	page.Table("  ", rows)
+}
+
+func warn(page *screen.Page, warnings ...string) {
+	for _, warning := range warnings {
+		if warning != "" {
+			page.Line(screen.Tinted{Text: "Warning: " + warning, As: "NotReady"})
+		}
+	}
 }
 
 func number(value *float64) string {

@@ -76,7 +76,7 @@ func newValidator(versioned *apiextensionsv1.JSONSchemaProps) (*validator, error
 // IsOurs reports whether the document is meant for Sluice, even if its kind or version is misspelt.
 func (d Document) IsOurs() bool {
 	kind := strings.ToLower(d.GetKind())
-	return strings.HasPrefix(d.GetAPIVersion(), v1alpha1.GroupVersion.Group) || kind == "gatepolicy" || kind == "gateprovider"
+	return strings.HasPrefix(d.GetAPIVersion(), v1alpha1.GroupVersion.Group) || kind == "gatepolicy" || kind == "gateprovider" || kind == "gateoverride"
 }
 
 // Admit does to one of our objects what `kubectl apply` would: it fills in defaults, and returns every refusal.
@@ -89,7 +89,7 @@ func (d Document) Admit(ctx context.Context) []error {
 	case d.GetAPIVersion() != v1alpha1.GroupVersion.String():
 		return []error{fmt.Errorf("apiVersion: must be %s", v1alpha1.GroupVersion)}
 	case v == nil:
-		return []error{fmt.Errorf("kind: must be GatePolicy or GateProvider")}
+		return []error{fmt.Errorf("kind: must be GatePolicy, GateProvider or GateOverride")}
 	}
 	delete(d.Object, "status")
 	metadata, _, unknown, err := objectmeta.GetObjectMetaWithOptions(d.Object, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true})

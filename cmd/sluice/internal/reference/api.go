@@ -31,7 +31,7 @@ type sections struct {
 func apiPage() (*markdown.Page, error) {
 	definitions, err := manifest.Definitions()
 	page := markdown.New("API fields", "the comments in api/v1alpha1")
-	page.Block("Both kinds are cluster-scoped, with `apiVersion: " + v1alpha1.GroupVersion.String() + "`. `kubectl explain` shows the same text.\n" +
+	page.Block("All kinds are cluster-scoped, with `apiVersion: " + v1alpha1.GroupVersion.String() + "`. `kubectl explain` shows the same text.\n" +
 		"A duration is written as in Go or Prometheus: `90s`, `1h30m`, `1d`.")
 	s := &sections{byShape: map[string]string{}}
 	for _, definition := range definitions {

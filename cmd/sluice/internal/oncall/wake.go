@@ -1,0 +1,122 @@
+package oncall
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"sluice.dev/sluice/internal/workload"
+)
+
+const (
+	wakesInFlight = 8
+	tellEvery     = 100
+)
+
+var patiently = wait.Backoff{Steps: 30, Duration: 20 * time.Millisecond, Jitter: 1}
+
+// delayed lists the Workloads that would not start by themselves once the checks are out, the most important first.
+func (d Desk) delayed(ctx context.Context, ours checkSet) (found []*kueue.Workload, err error) {
+	err = d.Cluster.EachWorkload(ctx, func(wl *kueue.Workload) {
+		if copied := wl.DeepCopy(); unsteer(copied) || wake(copied, ours) {
+			found = append(found, wl)
+		}
+	})
+	slices.SortFunc(found, workload.ByTurn)
+	return found, err
+}
+
+func (d Desk) wakeAll(ctx context.Context, ours checkSet, tell func(string)) error {
+	waiting, err := d.delayed(ctx, ours)
+	if err != nil {
+		return err
+	}
+	var (
+		group errgroup.Group
+		woken atomic.Int64
+	)
+	group.SetLimit(wakesInFlight)
+	for _, wl := range waiting {
+		group.Go(func() error {
+			if err := d.wakeOne(ctx, wl, ours); err != nil {
+				return fmt.Errorf("waking Workload %s/%s: %w", wl.Namespace, wl.Name, err)
+			}
+			if done := int(woken.Add(1)); done%tellEvery == 0 || done == len(waiting) {
+				tell(fmt.Sprintf("Woke %d of %d.", done, len(waiting)))
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+func (d Desk) wakeOne(ctx context.Context, wl *kueue.Workload, ours checkSet) error {
+	key, first := client.ObjectKeyFromObject(wl), true
+	locked := func() client.Patch {
+		return client.MergeFromWithOptions(wl.DeepCopy(), client.MergeFromWithOptimisticLock{})
+	}
+	return client.IgnoreNotFound(retry.RetryOnConflict(patiently, func() (err error) {
+		if !first {
+			wl = &kueue.Workload{}
+			err = d.Client.Get(ctx, key, wl)
+		}
+		first = false
+		if patch := locked(); err == nil && unsteer(wl) {
+			err = d.Client.Patch(ctx, wl, patch)
+		}
+		if patch := locked(); err == nil && wake(wl, ours) {
+			err = d.Client.Status().Patch(ctx, wl, patch)
+		}
+		return err
+	}))
+}
+
+// unsteer takes Sluice's affinity out of a queued Workload, and reports whether there was any.
+func unsteer(wl *kueue.Workload) (changed bool) {
+	for i := range wl.Spec.PodSets {
+		pod := &wl.Spec.PodSets[i].Template.Spec
+		if own, avoids := workload.SplitAffinity(i, pod.Affinity); len(avoids) > 0 && workload.FactsOf(wl).Stage == workload.Queued {
+			pod.Affinity, changed = own, true
+		}
+	}
+	return changed
+}
+
+// wake ends Sluice's delay and takes its Retry back, and reports whether there was either. Another check's delay runs on.
+func wake(wl *kueue.Workload, ours checkSet) bool {
+	facts, status := workload.FactsOf(wl), &wl.Status
+	isOurs := func(entry kueue.AdmissionCheckState) bool {
+		_, exists := ours[entry.Name]
+		return ours[entry.Name] || !exists && facts.Decision != nil && facts.Decision.Names(entry.Name)
+	}
+	retries := func(by bool) bool {
+		return slices.ContainsFunc(status.AdmissionChecks, func(entry kueue.AdmissionCheckState) bool {
+			return entry.State == kueue.CheckStateRetry && isOurs(entry) == by
+		})
+	}
+	if facts.Stage == workload.Running || facts.Stage == workload.Finished || !facts.OurDelay() && !retries(true) {
+		return false
+	}
+	// Kueue works a delay out again from any Retry that is left.
+	if (facts.OurDelay() || retries(false)) && status.RequeueState != nil {
+		status.RequeueState.RequeueAt = nil
+	}
+	status.AdmissionChecks = slices.DeleteFunc(status.AdmissionChecks, isOurs)
+	if facts.Stage == workload.Queued {
+		status.Conditions = workload.Dequeued(status.Conditions, wl.Generation, time.Now())
+	}
+	if before := facts.Decision; before != nil {
+		woken := workload.Decision{Reason: workload.AwaitingQuota, At: time.Now(), Admission: before.Admission, Shape: before.Shape}
+		meta.SetStatusCondition(&status.Conditions, woken.Condition())
+	}
+	return true
+}

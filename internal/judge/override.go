@@ -1,0 +1,64 @@
+package judge
+
+import (
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/policy"
+	"sluice.dev/sluice/providers"
+)
+
+// overrides are those of one policy that are in force.
+type overrides struct {
+	// closed is the finding of every Workload without a pass, if the policy is closed.
+	closed *Finding
+	open   []*policy.Override
+	// passes are those for one job.
+	passes map[types.UID][]*policy.Override
+}
+
+func overridesOf(p *policy.Policy, now time.Time) overrides {
+	o := overrides{passes: map[types.UID][]*policy.Override{}}
+	for _, override := range p.Overrides {
+		switch {
+		case !override.InForce(now) || override.State != v1alpha1.GateOpen:
+		case override.Job != nil:
+			o.passes[override.Job.UID] = append(o.passes[override.Job.UID], override)
+		default:
+			o.open = append(o.open, override)
+		}
+	}
+	if by := p.ClosedBy(now); by != nil {
+		o.closed = holding(p, outcome(OverrideClosed, providers.Closed, "closed by an operator"+overrideTerms(by)))
+		o.closed.Until = by.Ends()
+	}
+	return o
+}
+
+// passesFor gives the overrides for this one job. Its namespace counts too, as an owner's UID can be typed.
+func (o *overrides) passesFor(s *Subject) []*policy.Override {
+	if len(o.passes) == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Concat(o.passes[s.Job], o.passes[s.UID]), func(pass *policy.Override) bool { return pass.Job.Namespace != s.View.Namespace })
+}
+
+// opening returns the override that passes a gate, if any. A pass for the job comes first.
+func (o *overrides) opening(gate *policy.Gate, s *Subject) *policy.Override {
+	for _, list := range [][]*policy.Override{o.passesFor(s), o.open} {
+		for _, override := range list {
+			if override.Opens(gate) {
+				return override
+			}
+		}
+	}
+	return nil
+}
+
+func (f Finding) passedBy(override *policy.Override) Finding {
+	f.Effect, f.Override, f.Until = ByOverride, override, override.Ends()
+	return f
+}
