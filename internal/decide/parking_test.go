@@ -87,8 +87,12 @@ func TestRoomThatIsOnlyKeptIsNotReportedAsUsed(t *testing.T) {
 func TestAGateClosedToAllParksNobodyUntilThatHelps(t *testing.T) {
 	w := onePolicy(t, hotGate, "backoff: {hold: 1m}")
 	w.queue(2, 0, "check")
+	w.read(60)
+	w.sweep("a", 32, 1)
+	w.settle()
 	w.read(91)
-	w.sweep("a", 30, 1)
+	w.remove("a0000")
+	w.remove("a0001")
 	if writes := w.pass(30 * time.Second); writes != 2 {
 		t.Errorf("%d writes, with two Workloads reserved", writes)
 	}

@@ -27,6 +27,8 @@ type pass struct {
 	wanted     wants
 	// passedOver are the queues in which Kueue has passed over a Workload that seemed to have quota.
 	passedOver map[*workload.Queue]bool
+	// parkable are queued, and would be held on any flavor.
+	parkable []draft
 	// parksDue are the cohorts with Workloads that are in the way, and not parked yet.
 	parksDue map[string]bool
 
@@ -66,6 +68,7 @@ func (p *pass) run() []*Action {
 	p.reconsider(whole)
 	p.reconsider(partial)
 	p.serveAll(waiting)
+	p.planParks()
 	p.planRetries()
 	return slices.Concat(p.planned[:]...)
 }

@@ -58,7 +58,12 @@ func (p *pass) serveQueued(t *tracked, now turn) turn {
 	} else if t.dueQuotaSince.IsZero() {
 		t.dueQuotaSince = p.now
 	}
-	p.planQueued(t, &s, pr, &o)
+	s.firmness = o.firmness
+	if d := (draft{pass: p, tracked: t, situation: s, findings: o.findings, avoids: o.avoids}); s.stage == queued && s.firmness == heldForSure {
+		p.parkable = append(p.parkable, d)
+	} else {
+		p.planQueued(d)
+	}
 	switch {
 	case passes:
 		p.keepRoom(t, &s, pr, &o, now)
@@ -84,18 +89,24 @@ func (p *pass) queuedSituation(t *tracked, pr *prospects) situation {
 	return s
 }
 
-func (p *pass) planQueued(t *tracked, s *situation, pr *prospects, o *outlook) {
-	s.firmness = o.firmness
-	s.inTheWay = s.stage == queued && o.firmness == heldForSure && p.engine.wanted.inTheWay(t, pr)
-	in := intentOf(s, o.findings, p.now)
+// planParks comes when it is known who waits for which quota.
+func (p *pass) planParks() {
+	for _, d := range p.parkable {
+		pr := d.tracked.prospects
+		if d.situation.inTheWay = p.wanted.inTheWay(d.tracked, pr); p.planQueued(d) == Park && d.situation.inTheWay {
+			p.parksDue[pr.queue.Cohort] = true
+		}
+	}
+}
+
+func (p *pass) planQueued(d draft) Kind {
+	in := intentOf(&d.situation, d.findings, p.now)
 	// Steering comes first, unless the API server has just refused a write: it must not keep a Workload parked.
-	if s.offCourse = !slices.Equal(o.avoids, t.object.Avoids); !t.write.refused || in.kind == nothing || in.kind == Hold {
-		in = intentOf(s, o.findings, p.now)
+	if d.situation.offCourse = !slices.Equal(d.avoids, d.tracked.object.Avoids); !d.tracked.write.refused || in.kind == nothing || in.kind == Hold {
+		in = intentOf(&d.situation, d.findings, p.now)
 	}
-	if in.kind == Park && s.inTheWay {
-		p.parksDue[pr.queue.Cohort] = true
-	}
-	p.plan(draft{pass: p, tracked: t, situation: *s, findings: o.findings, avoids: o.avoids}, in)
+	p.plan(d, in)
+	return in.kind
 }
 
 // keepRoom is for a Workload that would pass. One that Kueue passes over for too long holds up nobody.

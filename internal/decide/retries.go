@@ -30,8 +30,8 @@ type dueRetry struct {
 // enterRetry lets a Retry compete for a turn, unless as many like it have been entered as could be made.
 func (p *pass) enterRetry(d draft, in intent) bool {
 	retry := dueRetry{d, in, sharedReason}
-	queue, wanted := p.engine.queueHolding(d.tracked), p.engine.wanted
-	if d.situation.mayMove || queue != nil && len(wanted) > 0 && wanted.anyOf(queue, d.tracked.usesNow()) {
+	// Who waits in this pass is not known yet.
+	if d.situation.mayMove || p.freesWanted(d.tracked, p.engine.wanted) {
 		retry.use = letsAJobStart
 	} else if d.findings.HoldBy(func(f *judge.Finding) bool { return f.Policy == in.by.policy && f.Verdict.Own }) {
 		retry.use = ownReason
@@ -43,6 +43,11 @@ func (p *pass) enterRetry(d draft, in intent) bool {
 	entered[retry.use] = append(entered[retry.use], retry)
 	p.retries[in.by.policy] = entered
 	return true
+}
+
+func (p *pass) freesWanted(t *tracked, wanted wants) bool {
+	queue := p.engine.queueHolding(t)
+	return queue != nil && len(wanted) > 0 && wanted.anyOf(queue, t.usesNow())
 }
 
 // planRetries lets the policies take turns, beginning with the one that has waited longest. Those left over are given a reason.
@@ -65,7 +70,7 @@ func (p *pass) planRetries() {
 
 func (p *pass) planRetry(retry dueRetry) {
 	// Until those in the way are parked, the quota would only go to the next of them.
-	useful := retry.use == letsAJobStart && (retry.situation.mayMove || !p.parksDue[p.engine.queueHolding(retry.tracked).Cohort])
+	useful := retry.situation.mayMove || p.freesWanted(retry.tracked, p.wanted) && !p.parksDue[p.engine.queueHolding(retry.tracked).Cohort]
 	switch {
 	case useful && p.budget[usefulRetries] > 0:
 		p.queue(retry.draft, retry.intent, usefulRetries)

@@ -102,7 +102,7 @@ func TestExplainFollowsAJobFromHeldToFinished(t *testing.T) {
 	s.asTenant("auditor", "workloads").isTold("train", append(held, "may not read: Jobs")...)
 	owner.isTold(wl.Name, held...)
 	viewer.isTold("train", "train: Unknown", "which you may not read", "temperature: 91")
-	owner.isTold("next", "Job NAME/next: Queued", "(Kueue)", "no quota yet", "insufficient unused quota")
+	owner.isTold("next", "Job NAME/next: Queued", "(Sluice)", "no quota yet", "insufficient unused quota", "A job that Sluice holds has reserved")
 	owner.reads("explain trian -n NAME", 1, `no job or Workload "trian" in namespace "NAME"`)
 	owner.reads("explain train -n default", 1, "forbidden")
 	owner.reads("__complete explain -n NAME t", 0, "next train")
