@@ -30,6 +30,8 @@ linters:
           files: ["${base-path}/controller/**", "${base-path}/internal/**", "${base-path}/prometheus/**", "${base-path}/cloud/**", "!$test"]
           deny:
           - {pkg: sluice.dev/sluice/providers/http, desc: only the command line names a concrete gate}
+          - {pkg: sluice.dev/sluice/providers/budget, desc: only the command line names a concrete gate}
+          - {pkg: sluice.dev/sluice/providers/schedule, desc: only the command line names a concrete gate}
           - {pkg: sluice.dev/sluice/providers/tenantquota, desc: only the command line names a concrete gate}
           - {pkg: sluice.dev/sluice/cmd, desc: nothing imports the command line}
 formatters:

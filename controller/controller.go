@@ -40,6 +40,7 @@ import (
 // +kubebuilder:rbac:groups=kueue.x-k8s.io,resources=workloads/status;admissionchecks/status,verbs=patch
 // +kubebuilder:rbac:groups=sluice.dev,resources=gateoverrides;gatepolicies;gateproviders,verbs=list;watch
 // +kubebuilder:rbac:groups=sluice.dev,resources=gateoverrides/status;gatepolicies/status;gateproviders/status,verbs=patch
+// +kubebuilder:rbac:groups=sluice.dev,resources=gatebudgets,verbs=list;create;patch
 // +kubebuilder:rbac:groups="",resources=namespaces,verbs=list;watch
 // +kubebuilder:rbac:groups=scheduling.k8s.io,resources=priorityclasses,verbs=list;watch
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
@@ -105,7 +106,7 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	decisions := &loop.Loop{
 		Store: store, Compiler: policy.Compiler{Registry: options.Registry, Secrets: store.Secrets()},
 		Writer: patch.Writer{Client: mgr.GetClient(), Events: events},
-		Status: publisher, MayWrite: mayWrite, Core: core.RESTClient(), Metrics: measured,
+		Status: publisher, MayWrite: mayWrite, Core: core.RESTClient(), Metrics: measured, Live: mgr.GetAPIReader(),
 	}
 	if err := errors.Join(
 		ctrlmetrics.Registry.Register(measured), mgr.Add(manager.RunnableFunc(decisions.Run)), mgr.Add(manager.RunnableFunc(publisher.Run)),

@@ -4,6 +4,7 @@ package prometheus
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -39,6 +40,14 @@ func newGate(config providers.Config) (providers.Gate, error) {
 		return nil, err
 	}
 	q := question{client: &query.Client{Web: web}, promQL: spec.Query, match: match, fallback: spec.Default, maxStale: config.MaxStale}
+	if q.mustChangeWithin, err = spec.MustChangeWithin.Or(0); err != nil {
+		return nil, fmt.Errorf("mustChangeWithin: %w", err)
+	}
+	if r := spec.Plausible; r != nil {
+		if q.plausible = new(newBounds(v1alpha1.Threshold{Below: r.Below, AtMost: r.AtMost, Above: r.Above, AtLeast: r.AtLeast})); q.plausible.empty() {
+			return nil, errors.New("plausible: no value is within these bounds")
+		}
+	}
 	switch {
 	case spec.Threshold != nil:
 		return newThreshold(q, *spec.Threshold)
@@ -56,6 +65,9 @@ type question struct {
 	match    *matcher
 	fallback *float64
 	maxStale time.Duration
+	// plausible may be nil, and mustChangeWithin 0.
+	plausible        *bounds
+	mustChangeWithin time.Duration
 }
 
 // Key ignores the newline that a YAML block ends in.

@@ -12,6 +12,7 @@ import (
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/alike"
 	"sluice.dev/sluice/internal/expr"
+	"sluice.dev/sluice/internal/ledger"
 	"sluice.dev/sluice/internal/text"
 	"sluice.dev/sluice/providers"
 )
@@ -109,14 +110,13 @@ func (h *headroom) Screen(workload *providers.Workload) (bool, error) {
 
 func (h *headroom) Prepare(reading providers.Reading, readAt time.Time, previous providers.Reading) providers.Reading {
 	v := h.newView(reading, readAt, previous, func(g, _ *group) {
-		sample := g.samples[0]
-		flaw, flawed := h.flaw(sample)
+		sample := &g.samples[0]
 		switch {
 		case len(g.samples) > 1:
 			g.verdict = providers.Verdict{Reason: "SeveralSeries", Message: providers.Textf(
 				"the query gives %d series%s, and headroom needs exactly one", len(g.samples), absent{h.match, h.match.keyOf(sample.Metric)})}
-		case flawed:
-			g.verdict = flaw
+		case sample.flaw != nil:
+			g.verdict = *sample.flaw
 		default:
 			g.worst, g.verdict, g.identity = sample, providers.Verdict{State: providers.Open}, text.Fingerprint(sample.Metric.String())
 		}
@@ -164,15 +164,19 @@ type room struct {
 	readAt         time.Time
 }
 
-func (h *headroom) roomFor(v *view, k key, ledger providers.Ledger) room {
-	r := room{claimed: ledger.Claimed(h.pool, h.part(v, k)), readAt: v.readAt}
+func (h *headroom) roomFor(v *view, k key, claims providers.Ledger) room {
+	r := room{readAt: v.readAt}
 	var labels model.Metric
 	if g := v.groups[k]; g != nil {
-		r.value, labels = float64(g.worst.Value), g.worst.Metric
+		r.value, r.readAt, labels = float64(g.worst.Value), g.worst.readAt, g.worst.Metric
 	} else {
 		r.value, labels = *h.fallback, h.match.labelsOf(k)
 	}
-	r.series = shown{h.match, labels}
+	// A value that stands in for an implausible one cannot show what has started since.
+	if timed, ok := claims.(ledger.View); ok && r.readAt.Before(v.readAt) {
+		claims = timed.Against(r.readAt)
+	}
+	r.series, r.claimed = shown{h.match, labels}, claims.Claimed(h.pool, h.part(v, k))
 	return r
 }
 
@@ -218,6 +222,9 @@ func (h *headroom) Describe(reading providers.Reading, ledger providers.Ledger) 
 	}
 	if len(v.keys) == 0 && h.fallback == nil {
 		return providers.Description{Message: "the query gives no data"}
+	}
+	if v.wrongLabel != nil {
+		return providers.Description{Message: v.wrongLabel.Message.String()}
 	}
 	var tightest room
 	for i, k := range h.keysOrBlank(v) {

@@ -35,10 +35,11 @@ func (t *threshold) Screen(workload *providers.Workload) (bool, error) {
 func (t *threshold) Prepare(reading providers.Reading, readAt time.Time, previous providers.Reading) providers.Reading {
 	openByDefault := previous != nil && t.fallback != nil && t.toOpen.contains(*t.fallback)
 	v := t.newView(reading, readAt, previous, func(g, was *group) {
-		if was == nil && openByDefault || was != nil && was.verdict.State == providers.Open {
-			t.judgeGroup(g, t.toStayOpen, readAt)
+		if was == nil && openByDefault || was != nil && was.staysOpen {
+			t.judgeGroup(g, t.toStayOpen)
+			g.staysOpen = g.staysOpen || g.verdict.Reason == reasonImplausible
 		} else {
-			t.judgeGroup(g, t.toOpen, readAt)
+			t.judgeGroup(g, t.toOpen)
 		}
 	})
 	v.openToSome = len(t.match.labels) > 0 && t.fallback != nil && t.toOpen.contains(*t.fallback)
@@ -48,12 +49,13 @@ func (t *threshold) Prepare(reading providers.Reading, readAt time.Time, previou
 	return v
 }
 
-func (t *threshold) judgeGroup(g *group, needs bounds, readAt time.Time) {
-	var flawed *model.Sample
+func (t *threshold) judgeGroup(g *group, needs bounds) {
+	var flawed *providers.Verdict
 	closed := false
-	for _, sample := range g.samples {
-		if _, bad := t.flaw(sample); bad {
-			flawed = sample
+	for i := range g.samples {
+		sample := &g.samples[i]
+		if sample.flaw != nil {
+			flawed = sample.flaw
 			continue
 		}
 		closed = closed || !needs.contains(float64(sample.Value))
@@ -62,20 +64,19 @@ func (t *threshold) judgeGroup(g *group, needs bounds, readAt time.Time) {
 		}
 	}
 	if flawed != nil && !closed {
-		g.worst = nil
-		g.verdict, _ = t.flaw(flawed)
+		g.worst, g.verdict = nil, *flawed
 		return
 	}
-	g.verdict = providers.Verdict{State: providers.Open, Reason: "WithinBounds"}
+	g.verdict, g.staysOpen = providers.Verdict{State: providers.Open, Reason: "WithinBounds"}, !closed
 	relation := "which is"
 	if needs = t.toStayOpen; closed {
 		relation, needs = "needs", t.toOpen
 		g.verdict = providers.Verdict{State: providers.Closed, Reason: "OutOfBounds"}
 	}
-	g.verdict.Message = providers.Textf("%s%s at %s, %s %s", text.Number(g.worst.Value), shown{t.match, g.worst.Metric}, text.Clock(readAt), relation, needs)
+	g.verdict.Message = providers.Textf("%s%s at %s, %s %s", text.Number(g.worst.Value), shown{t.match, g.worst.Metric}, text.Clock(g.worst.readAt), relation, needs)
 }
 
-func (t *threshold) excess(sample *model.Sample) float64 {
+func (t *threshold) excess(sample *sample) float64 {
 	return t.toStayOpen.excess(float64(sample.Value))
 }
 
@@ -114,7 +115,7 @@ func (t *threshold) groupFor(v *view, k key) group {
 	if !t.toOpen.contains(*t.fallback) {
 		verdict.State, verdict.Reason = providers.Closed, "DefaultOutOfBounds"
 	}
-	return group{worst: &model.Sample{Value: model.SampleValue(*t.fallback)}, verdict: verdict}
+	return group{worst: &sample{Sample: &model.Sample{Value: model.SampleValue(*t.fallback)}}, verdict: verdict}
 }
 
 func (t *threshold) worse(a, b group) bool {
@@ -138,6 +139,10 @@ func (t *threshold) Describe(reading providers.Reading, _ providers.Ledger) prov
 	}
 	if len(v.keys) == 0 && t.fallback == nil {
 		description.Message = "the query gives no data"
+		return description
+	}
+	if v.wrongLabel != nil {
+		description.Message = v.wrongLabel.Message.String()
 		return description
 	}
 	worst := t.worstOf(v, t.keysOrBlank(v))

@@ -1,13 +1,11 @@
 package prometheus
 
 import (
-	"math"
 	"slices"
 	"time"
 
 	"github.com/prometheus/common/model"
 
-	"sluice.dev/sluice/internal/text"
 	"sluice.dev/sluice/providers"
 )
 
@@ -22,34 +20,40 @@ type view struct {
 	// began is the first of the readings that lead up to this one without a gap.
 	began time.Time
 	// lost holds when a group that had been usable ceased to be.
-	lost map[key]time.Time
+	lost  map[key]time.Time
+	pasts map[model.Fingerprint]past
+	// wrongLabel is the verdict on every key without a series, if it is set.
+	wrongLabel *providers.Verdict
 }
 
 type group struct {
-	samples []*model.Sample
+	samples []sample
 	// worst is the sample that verdict is about.
-	worst   *model.Sample
+	worst   *sample
 	verdict providers.Verdict
+	// staysOpen is set if a threshold was Open, and has had only implausible values since.
+	staysOpen bool
 	// identity is the fingerprint of a headroom's one series.
 	identity string
 }
 
 // newView groups a reading. judge fills in a group, and is given the same group of the previous view, if any.
 func (q *question) newView(reading providers.Reading, readAt time.Time, previous providers.Reading, judge func(g, was *group)) *view {
-	v := &view{readAt: readAt, began: readAt, groups: map[key]*group{}, lost: map[key]time.Time{}}
+	v := &view{readAt: readAt, began: readAt, groups: map[key]*group{}, lost: map[key]time.Time{}, pasts: map[model.Fingerprint]past{}}
+	before, ok := previous.(*view)
+	if !ok {
+		before = &view{began: readAt}
+	}
 	samples, _ := reading.(model.Vector)
+	v.wrongLabel = q.wrongLabel(samples)
 	for _, sample := range samples {
 		k := q.match.keyOf(sample.Metric)
 		if v.groups[k] == nil {
 			v.groups[k], v.keys = &group{}, append(v.keys, k)
 		}
-		v.groups[k].samples = append(v.groups[k].samples, sample)
+		v.groups[k].samples = append(v.groups[k].samples, q.weigh(sample, before, v))
 	}
 	slices.Sort(v.keys)
-	before, ok := previous.(*view)
-	if !ok {
-		before = &view{began: readAt}
-	}
 	for k, g := range v.groups {
 		judge(g, before.groups[k])
 	}
@@ -78,7 +82,7 @@ func (q *question) usable(v *view, k key) bool {
 	if g := v.groups[k]; g != nil {
 		return g.verdict.State != providers.Unknown
 	}
-	return q.fallback != nil
+	return q.fallback != nil && v.wrongLabel == nil
 }
 
 // unknown explains a key that has no usable series.
@@ -86,6 +90,8 @@ func (q *question) unknown(v *view, k key) providers.Verdict {
 	verdict := providers.Verdict{Reason: "NoData", Message: providers.Textf("the query gives no data%s", absent{q.match, k}), Own: len(v.keys) > 0}
 	if g := v.groups[k]; g != nil {
 		verdict = g.verdict
+	} else if v.wrongLabel != nil {
+		verdict = *v.wrongLabel
 	}
 	since, wasLost := v.lost[k]
 	if !wasLost {
@@ -96,21 +102,6 @@ func (q *question) unknown(v *view, k key) providers.Verdict {
 		verdict.UnknownSince = since
 	}
 	return verdict
-}
-
-// flaw explains a sample that is not a finite number.
-func (q *question) flaw(sample *model.Sample) (providers.Verdict, bool) {
-	series, value := shown{q.match, sample.Metric}, float64(sample.Value)
-	switch {
-	case sample.Histogram != nil:
-		return providers.Verdict{Reason: "Histogram", Message: providers.Textf("the query gives a native histogram%s, not a number", series)}, true
-	case math.IsNaN(value):
-		return providers.Verdict{Reason: "NaN", Message: providers.Textf("the query gives NaN%s, as when 0 is divided by 0", series)}, true
-	case math.IsInf(value, 0):
-		return providers.Verdict{Reason: "Infinite", Message: providers.Textf("the query gives %s%s, as when dividing by 0", text.Number(value), series)}, true
-	default:
-		return providers.Verdict{}, false
-	}
 }
 
 // severity orders states for summing up. Closed outranks Unknown, so that onUnknown: Admit never passes a known bad series.

@@ -35,6 +35,12 @@ type Preparer interface {
 	Prepare(reading Reading, readAt time.Time, previous Reading) Reading
 }
 
+// A Timed gate judges by the clock. It has an empty key.
+type Timed interface {
+	// At gives the Reading for one pass. It is handed the time, so that tests and `sluice check --at` can choose that.
+	At(now time.Time) Reading
+}
+
 // A Describer is a Gate that can sum itself up for the policy's status.
 type Describer interface {
 	// Describe is given a nil reading while there is no usable one, and only its bounds are then used.

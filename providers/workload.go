@@ -2,6 +2,7 @@ package providers
 
 import (
 	"sync"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 )
@@ -17,6 +18,8 @@ type Workload struct {
 	Priority      int32
 	PriorityClass string
 	PodSets       []PodSet
+	// MaxRun is how much longer Kueue lets it run, from its next or present start. It is 0 if there is no limit.
+	MaxRun time.Duration
 	// Groups are the names that its Pods may go by. The first is the same for all slices of an elastic job.
 	Groups []string
 

@@ -7,9 +7,10 @@ import (
 
 // Gate is one condition for a Workload to start.
 //
-// +kubebuilder:validation:XValidation:rule=`[has(self.promql), has(self.cloud), has(self.tenantQuota), has(self.http), has(self.plugin)].exists_one(x, x)`,message="needs exactly one of promql, cloud, tenantQuota, http, plugin"
+// +kubebuilder:validation:XValidation:rule=`[has(self.promql), has(self.cloud), has(self.tenantQuota), has(self.http), has(self.schedule), has(self.budget), has(self.plugin)].exists_one(x, x)`,message="needs exactly one of promql, cloud, tenantQuota, http, schedule, budget, plugin"
 // +kubebuilder:validation:XValidation:rule=`has(self.provider) || !(has(self.promql) || has(self.cloud) || has(self.http))`,message="needs a provider"
 // +kubebuilder:validation:XValidation:rule=`!has(self.tenantQuota) || !(has(self.provider) || has(self.ttl) || has(self.maxStale) || has(self.onUnknown))`,message="a tenantQuota gate reads nothing, so it takes no provider, ttl, maxStale or onUnknown"
+// +kubebuilder:validation:XValidation:rule=`!(has(self.schedule) || has(self.budget)) || !(has(self.provider) || has(self.ttl) || has(self.maxStale) || has(self.onUnknown))`,message="a schedule or budget gate reads nothing, so it takes no provider, ttl, maxStale or onUnknown"
 type Gate struct {
 	// Name appears in messages and status.
 	// +kubebuilder:validation:MaxLength=63
@@ -31,7 +32,7 @@ type Gate struct {
 	OnUnknown UnknownAction `json:"onUnknown,omitempty"`
 	// MaxStale is how long the last good reading stands in while reads fail. Default 1m.
 	MaxStale Duration `json:"maxStale,omitempty"`
-	// Hold replaces backoff.hold for this gate. For tenantQuota the default is 0s.
+	// Hold replaces backoff.hold for this gate. For tenantQuota, schedule and budget the default is 0s.
 	Hold Hold `json:"hold,omitempty"`
 
 	// PromQL judges the result of a query.
@@ -42,6 +43,10 @@ type Gate struct {
 	TenantQuota *TenantQuotaGate `json:"tenantQuota,omitempty"`
 	// HTTP judges a JSON reply.
 	HTTP *HTTPGate `json:"http,omitempty"`
+	// Schedule is Open at certain wall-clock times.
+	Schedule *ScheduleGate `json:"schedule,omitempty"`
+	// Budget gives each tenant so many resource-hours in each day, week or month.
+	Budget *BudgetGate `json:"budget,omitempty"`
 	// Plugin is a gate compiled into a custom build of Sluice.
 	Plugin *PluginGate `json:"plugin,omitempty"`
 }
@@ -68,8 +73,13 @@ type PromQLGate struct {
 	// Match picks a Workload's series: each label maps to CEL that gives a string or a list of strings.
 	// +kubebuilder:validation:MaxProperties=8
 	Match map[string]Expression `json:"match,omitempty"`
-	// Default is the value when no series matches. Without it, that is Unknown.
+	// Default is the value when no series matches. Without it that is Unknown, as it is if no series has a label that match names.
 	Default *float64 `json:"default,omitempty"`
+	// Plausible bounds the values that can be true. For any other, the series' last good value stands in for maxStale.
+	Plausible *Range `json:"plausible,omitempty"`
+	// MustChangeWithin makes a series Unknown once its value has stood still for longer.
+	// +kubebuilder:validation:XValidation:rule=`self.matches('[1-9]')`,message="must be more than zero"
+	MustChangeWithin Duration `json:"mustChangeWithin,omitempty"`
 	// Threshold is Open while every matched series is within its bounds.
 	Threshold *Threshold `json:"threshold,omitempty"`
 	// Headroom is Open while the one matched series, less what was granted, covers the demand.
@@ -94,6 +104,22 @@ type Threshold struct {
 	// Hysteresis is how far inside the bounds a series must be for a closed or new gate to open.
 	// +kubebuilder:validation:Minimum=0
 	Hysteresis float64 `json:"hysteresis,omitempty"`
+}
+
+// Range is an upper bound, a lower bound, or both.
+//
+// +kubebuilder:validation:MinProperties=1
+// +kubebuilder:validation:XValidation:rule=`!(has(self.below) && has(self.atMost))`,message="takes below or atMost, not both"
+// +kubebuilder:validation:XValidation:rule=`!(has(self.above) && has(self.atLeast))`,message="takes above or atLeast, not both"
+type Range struct {
+	// Below is an upper bound that the value may not reach.
+	Below *float64 `json:"below,omitempty"`
+	// AtMost is an upper bound that the value may reach.
+	AtMost *float64 `json:"atMost,omitempty"`
+	// Above is a lower bound that the value may not reach.
+	Above *float64 `json:"above,omitempty"`
+	// AtLeast is a lower bound that the value may reach.
+	AtLeast *float64 `json:"atLeast,omitempty"`
 }
 
 // Headroom treats the query's value as what is free in a pool.

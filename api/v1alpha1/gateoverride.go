@@ -60,7 +60,7 @@ type GateOverrideSpec struct {
 	Policy string `json:"policy,omitempty"`
 	// Job is the one job that it is for. Default: all.
 	Job *JobReference `json:"job,omitempty"`
-	// Gates are the gates that it passes, or "*" for every gate. Default: those that hand nothing out, such as threshold and http.
+	// Gates are the gates that it passes, or "*" for every gate. Default: all threshold and http gates.
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=32
 	// +kubebuilder:validation:items:MaxLength=63

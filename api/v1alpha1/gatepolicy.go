@@ -143,7 +143,7 @@ type Override struct {
 	// Reason is shown to the owners of the Workloads.
 	// +kubebuilder:validation:MaxLength=256
 	Reason string `json:"reason,omitempty"`
-	// Gates are the gates that an Open override passes, or "*" for every gate. Default: those that hand nothing out, such as threshold and http.
+	// Gates are the gates that an Open override passes, or "*" for every gate. Default: all threshold and http gates.
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=32
 	// +kubebuilder:validation:items:MaxLength=63

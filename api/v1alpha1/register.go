@@ -26,7 +26,8 @@ var GroupVersion = schema.GroupVersion{Group: "sluice.dev", Version: "v1alpha1"}
 
 // AddToScheme registers the kinds.
 func AddToScheme(scheme *runtime.Scheme) error {
-	scheme.AddKnownTypes(GroupVersion, &GatePolicy{}, &GatePolicyList{}, &GateProvider{}, &GateProviderList{}, &GateOverride{}, &GateOverrideList{})
+	scheme.AddKnownTypes(GroupVersion, &GatePolicy{}, &GatePolicyList{}, &GateProvider{}, &GateProviderList{}, &GateOverride{}, &GateOverrideList{},
+		&GateBudget{}, &GateBudgetList{})
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }

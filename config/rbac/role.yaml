@@ -69,6 +69,14 @@ rules:
 - apiGroups:
   - sluice.dev
   resources:
+  - gatebudgets
+  verbs:
+  - create
+  - list
+  - patch
+- apiGroups:
+  - sluice.dev
+  resources:
   - gateoverrides
   - gatepolicies
   - gateproviders

@@ -2,6 +2,7 @@ package decide_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -19,12 +20,22 @@ const (
   {name: seats, provider: p, promql: {query: seats, headroom: {demand: workload.pods * 2, settle: 10m}}},
   {name: space, provider: p, promql: {query: space, match: {namespace: workload.namespace}, headroom: {demand: "workload.requests['nvidia.com/gpu']", settle: 10m}}},
   {name: team, hold: Forever, tenantQuota: {limits: {nvidia.com/gpu: 1000}}}]}`
+	timeGates = `
+  {name: nights, hold: Forever, schedule: {timeZone: Europe/Berlin, open: [{from: "22:00", to: "06:00"}]}},
+  {name: hours, hold: Forever, budget: {limits: {nvidia.com/gpu: 2000}, per: Week, assume: 24h}},`
 )
 
 // BenchmarkPass times one pass, each on new readings, over Workloads that all wait and have been told why.
 func BenchmarkPass(b *testing.B) {
+	b.Run("five gates", func(b *testing.B) { benchmarkPass(b, fiveGates) })
+	b.Run("with a schedule and a budget", func(b *testing.B) {
+		benchmarkPass(b, strings.Replace(fiveGates, "gates: [", "gates: ["+timeGates, 1))
+	})
+}
+
+func benchmarkPass(b *testing.B, spec string) {
 	const count = 10_000
-	w := newWorld(b, map[string]string{"check": fiveGates})
+	w := newWorld(b, map[string]string{"check": spec})
 	var perTenant model.Vector
 	for i := range tenants {
 		w.cluster.Namespaces[fmt.Sprint("team-", i)] = nil

@@ -69,9 +69,13 @@ func (p *pass) bookRunning(t *tracked) {
 			continue
 		}
 		claims := p.takenBy(t)
+		if newest {
+			p.engine.chargeRunning(t, claims, p.now)
+		}
 		for _, claim := range claims {
+			// A run time counts from the admission, whether the pods are ready or not.
 			if !claim.Settles && newest {
-				p.round.Book(claim.Claim, t.startedAt)
+				p.round.Book(claim.Claim, t.object.AdmittedAt)
 			}
 		}
 		for _, claim := range ledger.Less(claims, p.creditOf(t)) {

@@ -12,6 +12,7 @@ import (
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/internal/judge"
+	"sluice.dev/sluice/internal/meter"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/workload"
 )
@@ -36,6 +37,7 @@ type Engine struct {
 	// preemptors outlives the victims that name them.
 	preemptors map[types.UID]bool
 	departures []departure
+	book       *meter.Book
 
 	pace  pace
 	queue []*Action
@@ -53,7 +55,7 @@ type departure struct {
 // NewEngine returns an engine that gets each gate's reading from snapshotOf.
 func NewEngine(snapshotOf judge.Snapshots) *Engine {
 	return &Engine{
-		snapshotOf: snapshotOf, pace: newPace(),
+		snapshotOf: snapshotOf, pace: newPace(), book: meter.NewBook(),
 		workloads: map[types.UID]*tracked{}, byName: map[string]*tracked{}, preemptors: map[types.UID]bool{},
 	}
 }
@@ -142,6 +144,9 @@ func (e *Engine) Forget(uid types.UID, now time.Time) {
 	t := e.workloads[uid]
 	if t == nil {
 		return
+	}
+	if e.chargeEnded(t); t.object.Stage == workload.Running {
+		e.charge(t, t.object.AdmittedAt, now)
 	}
 	if !t.admittedAt.IsZero() {
 		e.depart(t.object, t.admittedAt)

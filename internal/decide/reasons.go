@@ -57,6 +57,9 @@ func (d *draft) key(reason workload.Reason, entries []kueue.AdmissionCheckState)
 	number := func(n int64) { _, _ = sum.Write(binary.AppendVarint(make([]byte, 0, binary.MaxVarintLen64), n)) }
 	for f := range d.findings.Holding() {
 		words(f.Policy.Name, f.Reason(), f.Variant)
+		if !f.Verdict.OpensAt.IsZero() {
+			number(f.Verdict.OpensAt.Unix())
+		}
 		if number(int64(f.Verdict.State)); f.Gate != nil {
 			words(f.Gate.Revision)
 		}

@@ -43,7 +43,7 @@ func recordOf(f *judge.Finding) workload.Finding {
 	case f.Cause == judge.OverrideClosed:
 		record.OpensAt = f.Until.UTC()
 	default:
-		record.Needs = f.Needs()
+		record.OpensAt, record.Needs = f.Verdict.OpensAt.UTC(), f.Needs()
 	}
 	return record
 }

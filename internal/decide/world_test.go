@@ -21,11 +21,14 @@ import (
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/decide"
 	"sluice.dev/sluice/internal/gatetest"
+	"sluice.dev/sluice/internal/meter"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/readings"
 	"sluice.dev/sluice/internal/workload"
 	"sluice.dev/sluice/prometheus"
 	"sluice.dev/sluice/providers"
+	"sluice.dev/sluice/providers/budget"
+	"sluice.dev/sluice/providers/schedule"
 	"sluice.dev/sluice/providers/tenantquota"
 )
 
@@ -55,6 +58,8 @@ type world struct {
 	cluster   workload.Cluster
 	engine    *decide.Engine
 	snapshots map[*policy.Gate]readings.Snapshot
+	// budgets are stored after each pass.
+	budgets []v1alpha1.GateBudget
 }
 
 type event struct {
@@ -65,7 +70,7 @@ type event struct {
 func newWorld(t testing.TB, specs map[string]string) *world {
 	w := &world{
 		TB: t, checks: map[string]bool{}, now: time.Date(2027, 1, 5, 9, 0, 0, 0, time.UTC),
-		registry: providers.Registry{Backends: []providers.Backend{prometheus.Backend()}, Builtin: []providers.Type{prometheus.Type(), tenantquota.Type()}},
+		registry: providers.Registry{Backends: []providers.Backend{prometheus.Backend()}, Builtin: []providers.Type{prometheus.Type(), tenantquota.Type(), schedule.Type(), budget.Type()}},
 		cluster: workload.Cluster{
 			Namespaces: map[string]map[string]string{"a": nil, "b": nil}, Flavors: map[string]map[string]string{"h100": {"gpu": "h100"}, "a100": {"gpu": "a100"}},
 			WorkloadClasses: map[string]int32{"high": 100},
@@ -103,6 +108,7 @@ func (w *world) configure() {
 func (w *world) restart() {
 	w.set, w.watch, w.snapshots = policy.Set{}, nil, map[*policy.Gate]readings.Snapshot{}
 	w.engine = decide.NewEngine(func(gate *policy.Gate) readings.Snapshot { return w.snapshots[gate] })
+	w.engine.SetBook(meter.Load(w.budgets))
 	w.engine.SetCluster(w.cluster)
 	w.engine.SetQueues(w.queues())
 	w.configure()
@@ -302,6 +308,7 @@ func (w *world) land(action *decide.Action) (decide.Outcome, *workload.Digest) {
 // plan makes one pass on what the engine has seen, and begins all its writes.
 func (w *world) plan() (actions []*decide.Action) {
 	w.engine.Decide(w.now)
+	w.budgets = w.engine.Budgets()
 	for action, more := w.engine.Next(w.now); more; action, more = w.engine.Next(w.now) {
 		actions = append(actions, action)
 	}

@@ -36,7 +36,7 @@ var ErrTooSlow = errors.New("it takes too long; to search a long list, use `in` 
 
 var workloadEnv = sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewEnv(slices.Concat([]cel.EnvOption{
-		cel.OptionalTypes(), ext.Strings(), ext.Math(), cel.CrossTypeNumericComparisons(true),
+		cel.OptionalTypes(), ext.Strings(), ext.Math(), sumFunction(), cel.CrossTypeNumericComparisons(true),
 	}, mixedArithmetic(), []cel.EnvOption{declareWorkload, cel.Variable("workload", workloadType.celType)})...)
 })
 

@@ -38,6 +38,8 @@ func TestTheseAreTrue(t *testing.T) {
 		"workload.podSets.exists(p, p.nodeLabels[?'zone'].orValue('') == 'a' && double(p.annotations['seats']) * p.count == 3.0)",
 		"workload.namespace.startsWith('team-') && workload.namespaceLabels['team'].upperAscii() == 'VISION' && workload.priority >= 99.5",
 		"!has(workload.priorityClass) && has(workload.clusterQueue) && size(workload.labels) == 0",
+		"workload.podSets.map(p, p.count).sum() == 3 && workload.podSets.map(p, p.requests['cpu']).sum() == 1.5 && workload.podSets.filter(p, false).map(p, p.count).sum() == 0",
+		"[1, 0.5].sum() == 1.5 && workload.podSets.map(p, p.count * 0.5).sum() == 1.5 && workload.maxRunSeconds == 0",
 		"math.ceil(workload.requests['cpu']) == 2.0 && [1] + [2] == [1, 2] && duration('1m') + duration('1m') == duration('2m')",
 	} {
 		program, err := expr.Bool(source)
@@ -76,6 +78,7 @@ func testMistakes(t *testing.T) {
 		"dyn(workload.name)":            "run: must give a number, not string",
 		"dyn(workload.name) * 2":        "run: no such overload",
 		"workload.podSets[5].count":     "run: index out of bounds",
+		"[1, workload.name].sum()":      "run: sum: the list has a string",
 		"1 / (workload.pods - 3)":       "run: division by zero",
 		strings.ReplaceAll("size(L.map(a, L.map(b, L.map(c, L.map(d, 1)))))", "L", hundred): "run: actual cost limit exceeded",
 

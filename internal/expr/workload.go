@@ -42,6 +42,7 @@ var workloadType = &objectType[workload]{cel.ObjectType("sluice.Workload"), map[
 	"priority":          {cel.IntType, func(w workload) any { return w.Priority }},
 	"priorityClass":     {cel.StringType, func(w workload) any { return w.PriorityClass }},
 	"flavors":           {stringList, func(w workload) any { return flavors(w.PodSets...) }},
+	"maxRunSeconds":     {cel.IntType, func(w workload) any { return int64(w.MaxRun.Seconds()) }},
 	"flavorsByResource": {cel.MapType(cel.StringType, stringList), flavorsByResource},
 	"pods":              {cel.IntType, pods},
 	"requests":          {amountMap, func(w workload) any { return requests(w.PodSets...) }},

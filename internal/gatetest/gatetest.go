@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/meter"
 	"sluice.dev/sluice/internal/secrets"
 	"sluice.dev/sluice/providers"
 )
@@ -59,6 +60,12 @@ func Workload(namespace string, pods int32) *providers.Workload {
 // Read reads and prepares, as the cache would.
 func Read(t testing.TB, gate providers.Gate, at time.Time, previous providers.Reading) providers.Reading {
 	t.Helper()
+	switch timed := gate.(type) {
+	case providers.Timed:
+		return timed.At(at)
+	case meter.Gate:
+		return timed.Open(meter.NewBook(), at)
+	}
 	if gate.Key() == "" {
 		return nil
 	}

@@ -36,6 +36,8 @@ func (r *Round) Taken(policies []*policy.Policy, view *providers.Workload, grant
 // policies see, so that never counts for more than the record.
 func (r *Round) Credit(policies []*policy.Policy, view *providers.Workload, grant *workload.Grant) []ledger.Claim {
 	running, _ := r.claimsToday(policies, workload.WithRunningPods(view), grant)
+	// A new slice's run time begins afresh, so the hours promised to the old one do not cover it.
+	running = slices.DeleteFunc(running, func(claim ledger.Claim) bool { return claim.Lasts > 0 })
 	if grant == nil {
 		return running
 	}

@@ -36,7 +36,7 @@ type gateRound struct {
 func (r *Round) newGateRound(gate *policy.Gate, snapshotOf Snapshots, allowed allowance) *gateRound {
 	g := &gateRound{Gate: gate, allowance: allowed}
 	began := sinceStart()
-	g.snapshot = snapshotOf(gate)
+	g.snapshot = gate.At(snapshotOf(gate), r.book, r.now)
 	g.allowance.charge(began)
 	g.ledger = r.ledger.Against(g.snapshot.ReadAt)
 	switch s := g.snapshot; {

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/text"
 	"sluice.dev/sluice/internal/workload"
@@ -143,6 +144,11 @@ func (g *gateRound) report(granted providers.Ledger) GateReport {
 	}
 	r.Message, r.Bound = text.Line(cmp.Or(r.Message, r.State.String()), text.MaxMessage), text.Line(r.Bound, 256)
 	return r
+}
+
+// Budgets gives what has been spent and promised.
+func (r *Round) Budgets() []v1alpha1.GateBudget {
+	return r.book.Records(r.granted.Against(r.now), r.now)
 }
 
 // CacheHits yields how many verdicts each gate gave from a cached reading.

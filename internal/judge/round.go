@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"sluice.dev/sluice/internal/ledger"
+	"sluice.dev/sluice/internal/meter"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/readings"
 	"sluice.dev/sluice/internal/text"
@@ -22,6 +23,7 @@ type Snapshots func(*policy.Gate) readings.Snapshot
 type Round struct {
 	// ledger also has the room that is kept for Workloads without quota. granted, which reports go by, has not.
 	ledger, granted *ledger.Ledger
+	book            *meter.Book
 	now             time.Time
 	policies        map[*policy.Policy]*policyRound
 	// uncounted are the gates that could not say what some Workload takes, so that their pools look emptier than they are.
@@ -40,8 +42,8 @@ type policyRound struct {
 }
 
 // NewRound begins with an empty ledger. The previous round, if any, tells which gates are slow.
-func NewRound(previous *Round, policies iter.Seq[*policy.Policy], snapshotOf Snapshots, now time.Time) *Round {
-	r := &Round{ledger: ledger.New(), granted: ledger.New(), now: now, policies: map[*policy.Policy]*policyRound{}}
+func NewRound(previous *Round, policies iter.Seq[*policy.Policy], snapshotOf Snapshots, book *meter.Book, now time.Time) *Round {
+	r := &Round{ledger: ledger.New(), granted: ledger.New(), book: book, now: now, policies: map[*policy.Policy]*policyRound{}}
 	allowances := previous.nextAllowances(now)
 	for p := range policies {
 		if r.policies[p] != nil {
@@ -166,7 +168,7 @@ func (r *Round) KeepPlace(findings Findings) {
 	}
 }
 
-// Alone is a round for one policy, with no Workloads in its ledger.
+// Alone is a round for one policy, with no Workloads in its ledger, and nothing spent.
 func Alone(p *policy.Policy, snapshotOf Snapshots, now time.Time) *Round {
-	return NewRound(nil, func(yield func(*policy.Policy) bool) { yield(p) }, snapshotOf, now)
+	return NewRound(nil, func(yield func(*policy.Policy) bool) { yield(p) }, snapshotOf, meter.NewBook(), now)
 }

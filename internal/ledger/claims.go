@@ -22,6 +22,7 @@ type storedClaim struct {
 	Part   string           `json:"part,omitempty"`
 	Amount float64          `json:"amount"`
 	Settle *metav1.Duration `json:"settle,omitempty"`
+	Lasts  *metav1.Duration `json:"lasts,omitempty"`
 	Note   string           `json:"note,omitempty"`
 }
 
@@ -30,6 +31,9 @@ func (c Claim) MarshalJSON() ([]byte, error) {
 	stored := storedClaim{Gate: c.Gate, Pool: c.Pool, Part: c.Part, Amount: c.Amount, Note: c.Note}
 	if c.Settles {
 		stored.Settle = &metav1.Duration{Duration: c.Settle}
+	}
+	if c.Lasts > 0 {
+		stored.Lasts = &metav1.Duration{Duration: c.Lasts}
 	}
 	return json.Marshal(stored)
 }
@@ -41,6 +45,9 @@ func (c *Claim) UnmarshalJSON(encoded []byte) error {
 	*c = Claim{providers.Claim{Pool: stored.Pool, Part: stored.Part, Amount: stored.Amount, Note: stored.Note}, stored.Gate}
 	if stored.Settle != nil {
 		c.Settles, c.Settle = true, stored.Settle.Duration
+	}
+	if stored.Lasts != nil {
+		c.Lasts = stored.Lasts.Duration
 	}
 	return err
 }
@@ -78,6 +85,7 @@ func Larger(a, b []Claim) []Claim {
 		for _, other := range b {
 			if claim := &larger[i]; claim.overlaps(other) {
 				claim.Settles, claim.Settle = claim.Settles && other.Settles, max(claim.Settle, other.Settle)
+				claim.Lasts = max(claim.Lasts, other.Lasts)
 			}
 		}
 	}

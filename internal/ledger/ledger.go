@@ -20,6 +20,7 @@ type pool struct {
 	parts         map[string]*account
 	all           account
 	blocked, kept parts
+	promises      map[string]*promises
 	details       []any
 }
 
@@ -36,7 +37,7 @@ func New() *Ledger { return &Ledger{pools: map[string]*pool{}} }
 func (l *Ledger) pool(name string) *pool {
 	p := l.pools[name]
 	if p == nil {
-		p = &pool{parts: map[string]*account{}, blocked: parts{}, kept: parts{}}
+		p = &pool{parts: map[string]*account{}, blocked: parts{}, kept: parts{}, promises: map[string]*promises{}}
 		l.pools[name] = p
 	}
 	return p
@@ -60,6 +61,12 @@ func (l *Ledger) Book(claim providers.Claim, started time.Time) {
 	}
 	p.parts[claim.Part].add(claim.Amount, shownFrom)
 	p.all.add(claim.Amount, shownFrom)
+	if claim.Lasts > 0 {
+		if p.promises[claim.Part] == nil {
+			p.promises[claim.Part] = &promises{}
+		}
+		p.promises[claim.Part].add(run{claim.Amount, started, claim.Lasts})
+	}
 	if claim.Detail != nil {
 		p.details = append(p.details, claim.Detail)
 	}
@@ -110,7 +117,18 @@ func (l *Ledger) Blocked(claim providers.Claim) bool {
 }
 
 // Against returns the ledger as it bears on a reading begun at the given time.
-func (l *Ledger) Against(readAt time.Time) providers.Ledger { return &view{l, readAt} }
+func (l *Ledger) Against(readAt time.Time) View { return &view{l, readAt} }
+
+// A View is what Sluice's own gates see of a Ledger.
+type View interface {
+	providers.Ledger
+	// Promised gives the amounts times the hours, in a stretch of time, of the claims on a part that last a known time.
+	Promised(pool, part string, s Stretch) float64
+	// Against is for a value from an earlier reading.
+	Against(readAt time.Time) View
+}
+
+func (v *view) Against(readAt time.Time) View { return v.ledger.Against(readAt) }
 
 type view struct {
 	ledger *Ledger

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"sluice.dev/sluice/internal/meter"
 	"sluice.dev/sluice/internal/readings"
 	"sluice.dev/sluice/providers"
 )
@@ -55,6 +56,17 @@ func (g *Gate) Survey(snapshot readings.Snapshot, fleet *providers.Fleet) readin
 		return readings.Snapshot{Since: snapshot.Since, Err: failure}
 	}
 	snapshot.Reading = surveyed
+	return snapshot
+}
+
+// At gives the reading of a gate that judges by the time, or by what was spent. Any other's snapshot stays as it is.
+func (g *Gate) At(snapshot readings.Snapshot, book *meter.Book, now time.Time) readings.Snapshot {
+	switch inner := g.inner.(type) {
+	case meter.Gate:
+		snapshot.Reading = inner.Open(book, now)
+	case providers.Timed:
+		snapshot.Reading, snapshot.Err = guarded(g.guard, decideLimit, nil, func(providers.Ledger) providers.Reading { return inner.At(now) })
+	}
 	return snapshot
 }
 

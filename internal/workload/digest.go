@@ -5,6 +5,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -37,6 +38,7 @@ type Digest struct {
 	localQueue string
 	class      *kueue.PriorityClassRef
 	podSets    []podSetSpec
+	maxRun     time.Duration
 	// stopped is set if an eviction has ever run its course.
 	stopped     bool
 	replacement *replacement
@@ -63,7 +65,7 @@ func DigestOf(wl *kueue.Workload) *Digest {
 		},
 		Facts: FactsOf(wl), Checks: slices.Clone(wl.Status.AdmissionChecks), Assignment: assignmentOf(wl),
 		localQueue: interned(string(wl.Spec.QueueName)), class: shared(wl.Spec.PriorityClassRef),
-		PreemptionGates: wl.Status.PreemptionGates, replacement: replacementOf(wl),
+		PreemptionGates: wl.Status.PreemptionGates, replacement: replacementOf(wl), maxRun: maxRunOf(wl),
 	}
 	evicted := conditionOf(wl, kueue.WorkloadEvicted)
 	d.stopped = evicted.Status == metav1.ConditionFalse || evicted.Status == metav1.ConditionTrue && d.Assignment == nil
@@ -83,6 +85,14 @@ func DigestOf(wl *kueue.Workload) *Digest {
 	d.readPodSets(wl)
 	d.readSums(wl)
 	return d
+}
+
+// maxRunOf is less the time of earlier runs, as Kueue counts it.
+func maxRunOf(wl *kueue.Workload) time.Duration {
+	if wl.Spec.MaximumExecutionTimeSeconds == nil {
+		return 0
+	}
+	return time.Duration(max(1, *wl.Spec.MaximumExecutionTimeSeconds-*cmp.Or(wl.Status.AccumulatedPastExecutionTimeSeconds, new(int32)))) * time.Second
 }
 
 func (d *Digest) readPodSets(wl *kueue.Workload) {
@@ -109,7 +119,8 @@ func (d *Digest) readPodSets(wl *kueue.Workload) {
 
 // LooksLike reports whether gates see the same of two versions of a Workload.
 func (d *Digest) LooksLike(other *Digest) bool {
-	return d.Job == other.Job && d.localQueue == other.localQueue && maps.Equal(d.Labels, other.Labels) && maps.Equal(d.Annotations, other.Annotations) &&
+	return d.Job == other.Job && d.localQueue == other.localQueue && d.maxRun == other.maxRun &&
+		maps.Equal(d.Labels, other.Labels) && maps.Equal(d.Annotations, other.Annotations) &&
 		reflect.DeepEqual([]any{d.class, d.podSets, d.JudgedOn()}, []any{other.class, other.podSets, other.JudgedOn()})
 }
 

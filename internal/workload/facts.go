@@ -54,8 +54,9 @@ type Facts struct {
 	// RetryStands is set if a Retry of ours keeps it from quota. Kueue does not clear that when the delay ends.
 	RetryStands bool
 	// SetAside is set if Kueue keeps it out of its queue, and not for a delay.
-	SetAside bool
-	ourDelay bool
+	SetAside   bool
+	ourDelay   bool
+	finishedAt time.Time
 }
 
 // Kueue names the Workload that preempted or replaced another only in a message.
@@ -86,7 +87,7 @@ func FactsOf(wl *kueue.Workload) Facts {
 	}
 	switch {
 	case is(kueue.WorkloadFinished):
-		f.Stage = Finished
+		f.Stage, f.finishedAt = Finished, conditionOf(wl, kueue.WorkloadFinished).LastTransitionTime.Time
 	case is(kueue.WorkloadAdmitted):
 		f.Stage = Running
 	case !is(kueue.WorkloadQuotaReserved):
@@ -121,6 +122,19 @@ func (f *Facts) readStart(wl *kueue.Workload) {
 	// A start ends the wait. That cannot be written down, as a running Workload is never written to.
 	if d := f.Decision; d != nil && (!f.AdmittedAt.IsZero() || f.StoppedAt.After(d.HeldSince)) {
 		d.HeldSince, d.Attempts, d.Renewals, d.RequeueAt = time.Time{}, 0, 0, time.Time{}
+	}
+}
+
+// LastRun gives the start and the end of a run that has ended. After an eviction the start is that of the grant, which is all
+// that is left of it. The end is zero if no such run is known.
+func (f *Facts) LastRun() (start, end time.Time) {
+	switch d := f.Decision; {
+	case !f.AdmittedAt.IsZero():
+		return f.AdmittedAt, f.finishedAt
+	case d != nil && d.Reason == Granted && !d.At.After(f.StoppedAt):
+		return d.At, f.StoppedAt
+	default:
+		return start, end
 	}
 }
 

@@ -45,7 +45,7 @@ func resized(view *providers.Workload, key *byte, resize func(*providers.PodSet)
 		return &providers.Workload{
 			Name: view.Name, Namespace: view.Namespace, NamespaceLabels: view.NamespaceLabels, Labels: view.Labels, Annotations: view.Annotations,
 			LocalQueue: view.LocalQueue, ClusterQueue: view.ClusterQueue, Priority: view.Priority, PriorityClass: view.PriorityClass,
-			PodSets: sets, Groups: view.Groups,
+			PodSets: sets, Groups: view.Groups, MaxRun: view.MaxRun,
 		}
 	})
 }

@@ -2,14 +2,12 @@
 package tenantquota
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
 	"sluice.dev/sluice/internal/alike"
-	"sluice.dev/sluice/internal/expr"
 	"sluice.dev/sluice/providers"
+	"sluice.dev/sluice/providers/internal/tenant"
 )
 
 // Type builds tenantQuota gates.
@@ -19,22 +17,15 @@ func Type() providers.Type {
 }
 
 type gate struct {
-	tenant *expr.Program[string]
-	limits limits
-	needs  alike.Pool[*need]
+	limits     *tenant.Limits
+	poolPrefix string
+	needs      alike.Pool[*need]
 }
 
 func newGate(config providers.Config) (providers.Gate, error) {
-	spec := config.Spec.TenantQuota
-	tenant, err := expr.String(cmp.Or(spec.Tenant, "workload.namespace"))
-	if err != nil {
-		return nil, fmt.Errorf("tenant: %w", err)
-	}
-	limits, err := newLimits(spec, "tenant/"+config.Policy+"/"+config.Spec.Name+"/")
-	if err != nil {
-		return nil, err
-	}
-	return &gate{tenant, limits, alike.NewPool[*need]()}, nil
+	spec, poolPrefix := config.Spec.TenantQuota, "tenant/"+config.Policy+"/"+config.Spec.Name+"/"
+	limits, err := tenant.NewLimits(spec.Tenant, spec.Limits, spec.Overrides, poolPrefix)
+	return &gate{limits, poolPrefix, alike.NewPool[*need]()}, err
 }
 
 // Key is empty: all that the gate needs is in the ledger.
@@ -45,7 +36,7 @@ func (*gate) Read(context.Context) (providers.Reading, error) { return nil, nil 
 // A need is what one Workload takes of its tenant's limits: claims[i] of limits[i].
 type need struct {
 	tenant string
-	limits []limit
+	limits []tenant.Limit
 	claims []providers.Claim
 	err    error
 }
@@ -57,23 +48,20 @@ func (f *fits) String() string { return fmt.Sprintf("fits the limits of tenant %
 
 func (g *gate) needOf(workload *providers.Workload) *need {
 	return providers.Memo(workload, g, func() *need {
-		tenant, err := g.tenant.Eval(workload)
+		name, err := g.limits.TenantOf(workload)
 		if err != nil {
-			return &need{err: fmt.Errorf("tenant failed: %w", err)}
+			return &need{err: err}
 		}
-		if tenant == "" {
-			return &need{err: errors.New("tenant is empty")}
-		}
-		n := &need{tenant: tenant}
+		n := &need{tenant: name}
 		var amounts []float64
-		for _, l := range g.limits.of(tenant) {
-			amount := l.usedBy(workload)
+		for _, l := range g.limits.Of(name) {
+			amount := l.UsedBy(workload)
 			if amounts = append(amounts, amount); amount > 0 {
 				n.limits = append(n.limits, l)
-				n.claims = append(n.claims, providers.Claim{Pool: l.pool, Part: tenant, Amount: amount})
+				n.claims = append(n.claims, providers.Claim{Pool: l.Pool, Part: name, Amount: amount})
 			}
 		}
-		return g.needs.Share(fmt.Sprint(amounts, tenant), n)
+		return g.needs.Share(fmt.Sprint(amounts, name), n)
 	})
 }
 
@@ -92,15 +80,15 @@ func (g *gate) Judge(_ providers.Reading, workload *providers.Workload, ledger p
 		return providers.Verdict{}
 	}
 	for i, l := range n.limits {
-		if amount := n.claims[i].Amount; amount > l.most {
+		if amount := n.claims[i].Amount; amount > l.Most {
 			return providers.Verdict{State: providers.Closed, Reason: "LargerThanLimit", Own: true, Hopeless: true, Message: providers.Textf(
-				"needs %s %s, more than the whole limit of %s for tenant %q, so it cannot start unless that is raised", l.show(amount), l.resource, l.show(l.most), n.tenant)}
+				"needs %s %s, more than the whole limit of %s for tenant %q, so it cannot start unless that is raised", l.Show(amount), l.Resource, l.Show(l.Most), n.tenant)}
 		}
 	}
 	for i, l := range n.limits {
-		if amount, used := n.claims[i].Amount, ledger.Claimed(l.pool, n.tenant); used+amount > l.most {
+		if amount, used := n.claims[i].Amount, ledger.Claimed(l.Pool, n.tenant); used+amount > l.Most {
 			return providers.Verdict{State: providers.Closed, Reason: "OverLimit", Own: true, Message: providers.Textf(
-				"needs %s %s, and tenant %q uses %s of %s", l.show(amount), l.resource, n.tenant, l.show(used), l.show(l.most))}
+				"needs %s %s, and tenant %q uses %s of %s", l.Show(amount), l.Resource, n.tenant, l.Show(used), l.Show(l.Most))}
 		}
 	}
 	return providers.Verdict{State: providers.Open, Reason: "WithinLimit", Message: (*fits)(n)}
@@ -110,14 +98,15 @@ func (g *gate) Judge(_ providers.Reading, workload *providers.Workload, ledger p
 func (g *gate) Describe(_ providers.Reading, ledger providers.Ledger) providers.Description {
 	description := providers.Description{State: providers.Open, Message: "no tenant uses anything"}
 	fullest := 0.0
-	for _, pool := range g.limits.pools {
-		for _, tenant := range ledger.Parts(pool) {
-			for _, l := range g.limits.of(tenant) {
-				if used := ledger.Claimed(pool, tenant); l.pool == pool && used/l.most > fullest {
-					fullest = used / l.most
-					description.Value, description.Bound = new(used/milli), "at most "+l.show(l.most).String()
-					description.Upper, description.Headroom = new(l.most/milli), new((l.most-used)/milli)
-					description.Message = fmt.Sprintf("tenant %q uses %s of %s %s", tenant, l.show(used), l.show(l.most), l.resource)
+	for _, resource := range g.limits.Resources() {
+		pool := g.poolPrefix + resource
+		for _, name := range ledger.Parts(pool) {
+			for _, l := range g.limits.Of(name) {
+				if used := ledger.Claimed(pool, name); l.Pool == pool && used/l.Most > fullest {
+					fullest = used / l.Most
+					description.Value, description.Bound = new(used/tenant.Milli), "at most "+l.Show(l.Most).String()
+					description.Upper, description.Headroom = new(l.Most/tenant.Milli), new((l.Most-used)/tenant.Milli)
+					description.Message = fmt.Sprintf("tenant %q uses %s of %s %s", name, l.Show(used), l.Show(l.Most), l.Resource)
 				}
 			}
 		}

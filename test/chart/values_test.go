@@ -58,6 +58,7 @@ func TestEveryValueReachesItsObject(t *testing.T) {
 		"image":                      container.Image == "registry.example.com/sluice@sha256:"+strings.Repeat("ab", 32) && container.ImagePullPolicy == corev1.PullAlways,
 		"image.pullSecrets":          pod.ImagePullSecrets[0].Name == "registry",
 		"policies":                   policy.Gates[0].PromQL.Query == "sum(spend{team=\"a: b\", note=\"{{ x }}\"})\n  # café\n" && policy.RampUp.Workloads == 1000000,
+		"fractions":                  policy.Gates[1].PromQL.Headroom.Demand.StrVal == "0.5" && new(policy.Gates[2].TenantQuota.Limits["cpu"]).MilliValue() == 2500,
 		"a null entry":               objects["GatePolicy/gone"] == nil && objects["AdmissionCheck/gone"] == nil,
 		"secrets":                    string(as[corev1.Secret](t, objects["Secret/tls"]).Data["ca.crt"]) == "one\ntwo\n",
 		"serviceAccount.annotations": objects["ServiceAccount/sluice"].GetAnnotations()["eks.amazonaws.com/role-arn"] != "",

@@ -28,6 +28,7 @@ func knownHistory() string {
 	}{
 		{`temp{flavor="h100"}`, map[int]float64{0: 70, 2: 90, 3: 80, 5: 70, 8: 80, 10: 90, 11: 70}},
 		{`temp{flavor="a100"}`, map[int]float64{0: math.NaN(), 6: 60, 20: 95, 22: 60}},
+		{`spiky`, map[int]float64{0: 60, 1: 80}},
 		{`spend{team="a"}`, map[int]float64{0: 100, 6: math.NaN(), 12: 900, 18: 100}},
 	} {
 		var value float64
@@ -35,7 +36,9 @@ func knownHistory() string {
 			if next, changes := series.byHour[minute/60]; changes {
 				value = next
 			}
-			if !math.IsNaN(value) {
+			if series.name == "spiky" && minute == 140 {
+				fmt.Fprintln(&out, series.name, 200000, pastDay.Unix()+int64(minute)*60)
+			} else if !math.IsNaN(value) {
 				fmt.Fprintln(&out, series.name, value, pastDay.Unix()+int64(minute)*60)
 			}
 		}
@@ -92,6 +95,8 @@ gates:
 - {name: plain, provider: NAME, promql: {query: 'temp{flavor="h100"}', threshold: {below: 85}}}
 - {name: gap, provider: NAME, promql: {query: 'last_over_time(spend[59s999ms])', threshold: {below: 500}}}
 - {name: filled, provider: NAME, promql: {query: 'last_over_time(spend[59s999ms])', default: 0, threshold: {below: 500}}}
+- {name: latched, provider: NAME, promql: {query: spiky, threshold: {below: 85, hysteresis: 7}}}
+- {name: doubted, provider: NAME, maxStale: 2m, promql: {query: spiky, plausible: {below: 150}, threshold: {below: 85, hysteresis: 7}}}
 - {name: nan, provider: NAME, promql: {query: 0/0, threshold: {below: 1}}}
 - {name: wide, provider: NAME, ttl: 5s, promql: {query: load, threshold: {below: 1}}}
 - {name: seats, provider: NAME, promql: {query: spend, headroom: {demand: 1, settle: 1m}}}`)+"---\n"+
@@ -105,24 +110,26 @@ gates:
 			Matches []replaySummary
 		}
 	}
-	user.decodes(line+"damped,plain,gap,filled,nan,wide", &result)
+	user.decodes(line+"damped,plain,gap,filled,doubted,nan,wide", &result)
 	have := map[string][]replaySummary{}
 	for _, gate := range result.Gates {
 		have[gate.Name] = append([]replaySummary{gate.replaySummary}, gate.Matches...)
 	}
 	if diff := cmp.Diff(map[string][]replaySummary{
 		// At 80 the h100 stays closed from 3 to 5, and stays open from 8 to 10.
-		"damped": {replayedAs("", 6, 0, 6, 2, 5), replayedAs(`{flavor="h100"}`, 4, 0, 4, 2, 5), replayedAs(`{flavor="a100"}`, 2, 6, 2, 20, 22)},
-		"plain":  {replayedAs("", 2, 0, 4, 2, 3)},
-		"gap":    {replayedAs("", 6, 6, 2, 12, 18)},
-		"filled": {replayedAs("", 6, 0, 2, 12, 18)},
-		"nan":    {replayedAs("", 0, 24, 0, 0, 0)},
-		"wide":   {replayedAs("", 0, 1, 0, 0, 0)},
+		"damped":  {replayedAs("", 6, 0, 6, 2, 5), replayedAs(`{flavor="h100"}`, 4, 0, 4, 2, 5), replayedAs(`{flavor="a100"}`, 2, 6, 2, 20, 22)},
+		"plain":   {replayedAs("", 2, 0, 4, 2, 3)},
+		"gap":     {replayedAs("", 6, 6, 2, 12, 18)},
+		"filled":  {replayedAs("", 6, 0, 2, 12, 18)},
+		"doubted": {replayedAs("", 0, 0, 0, 0, 0)},
+		"nan":     {replayedAs("", 0, 24, 0, 0, 0)},
+		"wide":    {replayedAs("", 0, 1, 0, 0, 0)},
 	}, have, cmpopts.EquateApprox(0, 1e-9)); diff != "" {
 		t.Error(diff)
 	}
 
 	user.reads(line+"damped,gap --step 1m", 0, "gate damped: needs below 85 with hysteresis 7, read every 1m", "95 │", "85 │┄", ".....#########",
 		`{flavor="h100"} 83.3% 16.7% 0.0% 4 3h from 2024-03-05 02:00Z`, "????????????????################")
+	user.reads(line+"latched --step 1m", 0, "85 │┄┄┄┄┄┄!┄", "60 │██", "! off the scale", "21h40m from 2024-03-05 02:20Z")
 	user.reads(strings.TrimSuffix(line, "--gate ")+"--step 1h", 3, "NAME/seats is skipped", "spec.gates[0] (ranged): the query was refused", "gives no number at any time")
 }

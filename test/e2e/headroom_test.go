@@ -33,10 +33,10 @@ func (s *scenario) class(name string, value int) {
 	s.apply(fmt.Sprintf(`{apiVersion: kueue.x-k8s.io/v1beta2, kind: WorkloadPriorityClass, metadata: {name: %s}, value: %d}`, name, value))
 }
 
-func anyHeld(words string) func(testbed.Version) error {
+func anyHeld(words ...string) func(testbed.Version) error {
 	return func(wl testbed.Version) error {
 		return unless(slices.ContainsFunc(wl.Status.AdmissionChecks, func(entry kueue.AdmissionCheckState) bool {
-			return entry.State == kueue.CheckStatePending && containsAll(entry.Message, words)
+			return entry.State == kueue.CheckStatePending && containsAll(entry.Message, words...)
 		}), "is not held with %q", words)
 	}
 }

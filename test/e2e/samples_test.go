@@ -42,7 +42,7 @@ var exporters = map[string][2]float64{
 	`up{job="ipmi",row="a",instance="1"}`:                                                                      {1},
 	`up{job="ipmi",row="a",instance="2"}`:                                                                      {0},
 	`grid_intensity_carbon_average{location="DE",provider="ElectricityMaps"}`:                                  {310},
-	`container_gpu_allocation{namespace="team-a",node="n"}`:                                                    {8},
+	`container_gpu_allocation{namespace="opencost",exported_namespace="team-a",node="n"}`:                      {8},
 	`node_gpu_hourly_cost{node="n"}`:                                                                           {3},
 	`aws_spot_current_price{instance_type="p4d.24xlarge",region="us-east-1",product_description="Linux/UNIX"}`: {9.5},
 	`aws_spot_scrape_error{}`:                                                                                  {0},
@@ -90,9 +90,11 @@ func TestTheSamplesGiveTheRightAnswersOnARealPrometheus(t *testing.T) {
 		"power":      {1, []string{"watts Open needs 1400, 20000 free", "coverage Closed 0.5 at"}},
 		"carbon":     {1, []string{"intensity Closed 310 at"}},
 		"spend":      {1, []string{`dollars Closed 576 for {namespace="team-a"}`, "opencost-up Open 1 at"}},
+		"nights":     {0, []string{"nights Skipped"}},
+		"gpu-hours":  {0, []string{"gpu-hours Open needs 48 hours"}},
 		"spot-price": {0, []string{"price Open 9.5 at"}},
 	} {
-		output, status := s.check(provider+s.sample(sample)+string(manifest), "--flavor=spot")
+		output, status := s.check(provider+s.sample(sample)+string(manifest), "--flavor=spot", "--at=2027-01-05T12:00Z")
 		if status != want.status || !containsAll(strings.Join(strings.Fields(output), " "), want.lines...) {
 			t.Errorf("%s: want status %d and %q, have %d and\n%s", sample, want.status, want.lines, status, output)
 		}

@@ -45,6 +45,11 @@ func closeObjects(s schema) {
 			closeObjects(inner)
 		}
 	}
+	if s["x-kubernetes-int-or-string"] == true {
+		// The templates put a fraction in quotes.
+		s["type"] = []string{"number", "string"}
+		delete(s, "anyOf")
+	}
 	maps.DeleteFunc(s, func(keyword string, _ any) bool {
 		return keyword == "format" || strings.HasPrefix(keyword, "x-kubernetes-")
 	})

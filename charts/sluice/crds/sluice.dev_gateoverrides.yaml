@@ -80,8 +80,7 @@ spec:
                 type: string
               gates:
                 description: 'Gates are the gates that it passes, or "*" for every
-                  gate. Default: those that hand nothing out, such as threshold and
-                  http.'
+                  gate. Default: all threshold and http gates.'
                 items:
                   maxLength: 63
                   type: string

@@ -134,6 +134,88 @@ spec:
                 items:
                   description: Gate is one condition for a Workload to start.
                   properties:
+                    budget:
+                      description: Budget gives each tenant so many resource-hours
+                        in each day, week or month.
+                      properties:
+                        assume:
+                          description: Assume is the run time of a job that sets no
+                            maximumExecutionTimeSeconds.
+                          maxLength: 32
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be more than zero
+                            rule: self.matches('[1-9]')
+                          - message: must be a duration such as 90s, 1h30m or 1d
+                            rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|ms|s|m|h))+|([0-9]+y)?([0-9]+w)?([0-9]+d)?([0-9]+h)?([0-9]+m)?([0-9]+s)?([0-9]+ms)?)$')
+                              && size(self) > 0
+                        limits:
+                          additionalProperties:
+                            description: 'Limit is an amount of a resource: 16, "0.5",
+                              500m, 64Gi.'
+                            pattern: ^[0-9]{1,18}([.][0-9]{1,9})?([KMGTPE]i|[mkMGTPE])?$
+                            x-kubernetes-int-or-string: true
+                          description: Limits are the hours of each listed resource,
+                            or of `pods`, for every tenant.
+                          maxProperties: 4
+                          minProperties: 1
+                          type: object
+                        overrides:
+                          description: Overrides gives named tenants other limits.
+                          items:
+                            description: TenantLimits is one tenant's own limits.
+                            properties:
+                              limits:
+                                additionalProperties:
+                                  description: 'Limit is an amount of a resource:
+                                    16, "0.5", 500m, 64Gi.'
+                                  pattern: ^[0-9]{1,18}([.][0-9]{1,9})?([KMGTPE]i|[mkMGTPE])?$
+                                  x-kubernetes-int-or-string: true
+                                description: Limits replaces the common limit of each
+                                  resource that it lists; the others still hold.
+                                maxProperties: 32
+                                minProperties: 1
+                                type: object
+                              tenant:
+                                description: Tenant is the tenant's name.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                            required:
+                            - limits
+                            - tenant
+                            type: object
+                          maxItems: 1000
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - tenant
+                          x-kubernetes-list-type: map
+                        per:
+                          description: 'Per is how often the budget renews: each midnight,
+                            each Monday, or on the first of each month.'
+                          enum:
+                          - Day
+                          - Week
+                          - Month
+                          type: string
+                        tenant:
+                          description: Tenant gives the name of a Workload's tenant.
+                            Default workload.namespace.
+                          maxLength: 16384
+                          minLength: 1
+                          type: string
+                        timeZone:
+                          description: TimeZone is that of the midnight. Default UTC.
+                          maxLength: 64
+                          minLength: 1
+                          type: string
+                      required:
+                      - assume
+                      - per
+                      type: object
+                      x-kubernetes-validations:
+                      - message: needs limits or overrides
+                        rule: has(self.limits) || has(self.overrides)
                     cloud:
                       description: Cloud holds a Workload until cloud quota or reservations
                         allow its nodes.
@@ -243,8 +325,8 @@ spec:
                           x-kubernetes-list-type: map
                       type: object
                     hold:
-                      description: Hold replaces backoff.hold for this gate. For tenantQuota
-                        the default is 0s.
+                      description: Hold replaces backoff.hold for this gate. For tenantQuota,
+                        schedule and budget the default is 0s.
                       maxLength: 32
                       type: string
                       x-kubernetes-validations:
@@ -318,7 +400,8 @@ spec:
                       properties:
                         default:
                           description: Default is the value when no series matches.
-                            Without it, that is Unknown.
+                            Without it that is Unknown, as it is if no series has
+                            a label that match names.
                           type: number
                         headroom:
                           description: Headroom is Open while the one matched series,
@@ -369,6 +452,45 @@ spec:
                             maps to CEL that gives a string or a list of strings.'
                           maxProperties: 8
                           type: object
+                        mustChangeWithin:
+                          description: MustChangeWithin makes a series Unknown once
+                            its value has stood still for longer.
+                          maxLength: 32
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be more than zero
+                            rule: self.matches('[1-9]')
+                          - message: must be a duration such as 90s, 1h30m or 1d
+                            rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|ms|s|m|h))+|([0-9]+y)?([0-9]+w)?([0-9]+d)?([0-9]+h)?([0-9]+m)?([0-9]+s)?([0-9]+ms)?)$')
+                              && size(self) > 0
+                        plausible:
+                          description: Plausible bounds the values that can be true.
+                            For any other, the series' last good value stands in for
+                            maxStale.
+                          minProperties: 1
+                          properties:
+                            above:
+                              description: Above is a lower bound that the value may
+                                not reach.
+                              type: number
+                            atLeast:
+                              description: AtLeast is a lower bound that the value
+                                may reach.
+                              type: number
+                            atMost:
+                              description: AtMost is an upper bound that the value
+                                may reach.
+                              type: number
+                            below:
+                              description: Below is an upper bound that the value
+                                may not reach.
+                              type: number
+                          type: object
+                          x-kubernetes-validations:
+                          - message: takes below or atMost, not both
+                            rule: '!(has(self.below) && has(self.atMost))'
+                          - message: takes above or atLeast, not both
+                            rule: '!(has(self.above) && has(self.atLeast))'
                         query:
                           description: Query is sent as written, once per TTL, whatever
                             the Workloads.
@@ -427,6 +549,111 @@ spec:
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                       type: string
+                    schedule:
+                      description: Schedule is Open at certain wall-clock times.
+                      properties:
+                        closed:
+                          description: Closed lists the times at which no job starts,
+                            whatever open says.
+                          items:
+                            description: Closure is one stretch of time.
+                            properties:
+                              from:
+                                description: From is when it begins, such as 2027-01-09T08:00
+                                  or 2027-01-09.
+                                maxLength: 40
+                                type: string
+                              reason:
+                                description: Reason is shown to the owners of jobs,
+                                  such as maintenance.
+                                maxLength: 128
+                                type: string
+                              to:
+                                description: To is when it ends. A date alone is the
+                                  start of that day.
+                                maxLength: 40
+                                type: string
+                            required:
+                            - from
+                            - to
+                            type: object
+                          maxItems: 64
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        mustFinish:
+                          description: MustFinish lets a job start only if it ends
+                            before the next entry of closed begins.
+                          properties:
+                            assume:
+                              description: Assume is the run time of a job that sets
+                                no maximumExecutionTimeSeconds.
+                              maxLength: 32
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be more than zero
+                                rule: self.matches('[1-9]')
+                              - message: must be a duration such as 90s, 1h30m or
+                                  1d
+                                rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|ms|s|m|h))+|([0-9]+y)?([0-9]+w)?([0-9]+d)?([0-9]+h)?([0-9]+m)?([0-9]+s)?([0-9]+ms)?)$')
+                                  && size(self) > 0
+                          required:
+                          - assume
+                          type: object
+                        open:
+                          description: 'Open lists the weekly windows in which jobs
+                            start. Default: always.'
+                          items:
+                            description: WeeklyWindow is a time of day on some days.
+                              One that passes midnight belongs to the day on which
+                              it begins.
+                            properties:
+                              days:
+                                description: 'Days are written as Mon or Monday, in
+                                  any case. Default: every day.'
+                                items:
+                                  maxLength: 16
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a day such as Mon or Monday
+                                    rule: self.matches('^(?i)(mon|tue|wed|thu|fri|sat|sun|(mon|tues|wednes|thurs|fri|satur|sun)day)$')
+                                maxItems: 7
+                                minItems: 1
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              from:
+                                description: From is when it opens. Default 00:00.
+                                maxLength: 16
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a time of day such as 06:00 or
+                                    22:30
+                                  rule: self.matches('^(([01]?[0-9]|2[0-3]):[0-5][0-9]|24:00)$')
+                              to:
+                                description: To is when it closes, on the next day
+                                  if that is before from. Default 24:00.
+                                maxLength: 16
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a time of day such as 06:00 or
+                                    22:30
+                                  rule: self.matches('^(([01]?[0-9]|2[0-3]):[0-5][0-9]|24:00)$')
+                            type: object
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        timeZone:
+                          description: TimeZone is that of all its times. Default
+                            UTC.
+                          maxLength: 64
+                          minLength: 1
+                          type: string
+                      type: object
+                      x-kubernetes-validations:
+                      - message: needs open or closed
+                        rule: has(self.open) || has(self.closed)
+                      - message: mustFinish goes by closed, and needs it
+                        rule: '!has(self.mustFinish) || has(self.closed)'
                     tenantQuota:
                       description: TenantQuota caps what one tenant holds across namespaces
                         and ClusterQueues.
@@ -505,9 +732,10 @@ spec:
                   type: object
                   x-kubernetes-validations:
                   - message: needs exactly one of promql, cloud, tenantQuota, http,
-                      plugin
+                      schedule, budget, plugin
                     rule: '[has(self.promql), has(self.cloud), has(self.tenantQuota),
-                      has(self.http), has(self.plugin)].exists_one(x, x)'
+                      has(self.http), has(self.schedule), has(self.budget), has(self.plugin)].exists_one(x,
+                      x)'
                   - message: needs a provider
                     rule: has(self.provider) || !(has(self.promql) || has(self.cloud)
                       || has(self.http))
@@ -515,6 +743,10 @@ spec:
                       ttl, maxStale or onUnknown
                     rule: '!has(self.tenantQuota) || !(has(self.provider) || has(self.ttl)
                       || has(self.maxStale) || has(self.onUnknown))'
+                  - message: a schedule or budget gate reads nothing, so it takes
+                      no provider, ttl, maxStale or onUnknown
+                    rule: '!(has(self.schedule) || has(self.budget)) || !(has(self.provider)
+                      || has(self.ttl) || has(self.maxStale) || has(self.onUnknown))'
                 maxItems: 32
                 minItems: 1
                 type: array
@@ -534,8 +766,7 @@ spec:
                 properties:
                   gates:
                     description: 'Gates are the gates that an Open override passes,
-                      or "*" for every gate. Default: those that hand nothing out,
-                      such as threshold and http.'
+                      or "*" for every gate. Default: all threshold and http gates.'
                     items:
                       maxLength: 63
                       type: string

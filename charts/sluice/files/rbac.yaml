@@ -65,6 +65,14 @@ ClusterRole:
 - apiGroups:
   - sluice.dev
   resources:
+  - gatebudgets
+  verbs:
+  - create
+  - list
+  - patch
+- apiGroups:
+  - sluice.dev
+  resources:
   - gateoverrides
   - gatepolicies
   - gateproviders

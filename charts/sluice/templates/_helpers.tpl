@@ -74,3 +74,19 @@ terminationMessagePolicy: FallbackToLogsOnError
 {{- end }}
 {{- toJson $names }}
 {{- end }}
+
+{{/* Changes a policy's spec in place. The API server takes a fraction as a demand or a limit only in quotes. */}}
+{{- define "sluice.quoteFractions" -}}
+{{- range $gate := .gates }}
+  {{- $holders := list (dig "promql" "headroom" dict $gate) }}
+  {{- range dig "cloud" "pools" list $gate }}{{ $holders = append $holders .allocatable }}{{ end }}
+  {{- with coalesce $gate.tenantQuota $gate.budget }}
+    {{- range append (.overrides | default list) . }}{{ $holders = append $holders .limits }}{{ end }}
+  {{- end }}
+  {{- range $holder := compact $holders }}
+    {{- range $key, $value := $holder }}
+      {{- if and (kindIs "float64" $value) (ne (floor $value) $value) }}{{ $_ := set $holder $key (toJson $value) }}{{ end }}
+    {{- end }}
+  {{- end }}
+{{- end }}
+{{- end }}

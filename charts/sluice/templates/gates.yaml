@@ -27,7 +27,9 @@ spec: {{- toYaml $spec | nindent 2 }}
 apiVersion: sluice.dev/v1alpha1
 kind: GatePolicy
 {{ $metadata }}
-spec: {{- get $.Values.policies $name | toYaml | nindent 2 }}
+{{- $spec := get $.Values.policies $name | deepCopy }}
+{{- include "sluice.quoteFractions" $spec }}
+spec: {{- toYaml $spec | nindent 2 }}
 ---
 apiVersion: kueue.x-k8s.io/v1beta2
 kind: AdmissionCheck

@@ -12,7 +12,9 @@ import (
 	"sluice.dev/sluice/cmd/sluice/internal/cli"
 	"sluice.dev/sluice/prometheus"
 	"sluice.dev/sluice/providers"
+	"sluice.dev/sluice/providers/budget"
 	"sluice.dev/sluice/providers/http"
+	"sluice.dev/sluice/providers/schedule"
 	"sluice.dev/sluice/providers/tenantquota"
 )
 
@@ -20,7 +22,7 @@ import (
 func Main(plugins ...providers.Type) {
 	registry := providers.Registry{
 		Backends: []providers.Backend{prometheus.Backend(), aws.Backend(), gcp.Backend(), http.Backend()},
-		Builtin:  []providers.Type{prometheus.Type(), cloud.Type(), tenantquota.Type(), http.Type()},
+		Builtin:  []providers.Type{prometheus.Type(), cloud.Type(), tenantquota.Type(), http.Type(), schedule.Type(), budget.Type()},
 		Plugins:  plugins,
 	}
 	os.Exit(cli.Execute(signals.SetupSignalHandler(), registry, os.Args, cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}))

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	toolscache "k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"sluice.dev/sluice/controller/internal/metrics"
@@ -47,6 +48,8 @@ type Loop struct {
 	Status   *status.Publisher
 	MayWrite func() bool
 	Metrics  *metrics.Metrics
+	// Live reads past the cache.
+	Live client.Reader
 	// Core reaches Nodes and Pods.
 	Core toolscache.Getter
 
@@ -152,7 +155,7 @@ func (l *Loop) decide(ctx context.Context, report bool) error {
 	if report && l.MayWrite() {
 		snapshot := status.Snapshot{
 			Checks: l.config.checks, Set: l.config.set, Generations: l.config.generations,
-			Cluster: l.cluster, Queues: l.queues, Reports: l.engine.Round().Report(),
+			Cluster: l.cluster, Queues: l.queues, Reports: l.engine.Round().Report(), Budgets: l.engine.Budgets(),
 		}
 		l.Status.Publish(snapshot)
 		l.Metrics.Show(snapshot)

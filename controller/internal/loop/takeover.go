@@ -6,9 +6,13 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/controller/internal/objects"
 	"sluice.dev/sluice/internal/decide"
+	"sluice.dev/sluice/internal/meter"
 )
 
 // listAgainAfter is for a Workload that comes and goes during a gap in the watch, and so is never seen.
@@ -18,6 +22,7 @@ const listAgainAfter = 5 * time.Second
 // Each Workload is waited for, and not only the newest, as a cache that is filled anew gets them in any order.
 func (l *Loop) takeOver(ctx context.Context) error {
 	cached := l.Store.CachedVersion()
+	l.loadBook(ctx)
 	if err := l.Store.Watch(ctx, l.inbox.put); err != nil {
 		return err
 	}
@@ -62,4 +67,17 @@ func (l *Loop) takeOver(ctx context.Context) error {
 		})
 	}
 	return nil
+}
+
+// loadBook reads what the last leader recorded as spent. It gives up only when ctx ends.
+func (l *Loop) loadBook(ctx context.Context) {
+	_ = wait.PollUntilContextCancel(ctx, time.Second, true, func(ctx context.Context) (bool, error) {
+		var records v1alpha1.GateBudgetList
+		err := l.Live.List(ctx, &records)
+		if err != nil {
+			log.FromContext(ctx).Error(objects.Explain(err), "Could not read the GateBudgets; trying again")
+		}
+		l.engine.SetBook(meter.Load(records.Items))
+		return err == nil, nil
+	})
 }

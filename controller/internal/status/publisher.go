@@ -42,16 +42,18 @@ type Snapshot struct {
 	Cluster     workload.Cluster
 	Queues      workload.Queues
 	Reports     map[string]judge.PolicyReport
+	Budgets     []v1alpha1.GateBudget
 }
 
 // A Publisher writes, apart from the decision loop, whatever status differs from the latest Snapshot.
 type Publisher struct {
-	client    client.Client
-	store     *objects.Store
-	latest    chan Snapshot
-	lastWrite map[types.UID]write
-	namespace string
-	lastBeat  time.Time
+	client     client.Client
+	store      *objects.Store
+	latest     chan Snapshot
+	lastWrite  map[types.UID]write
+	namespace  string
+	lastBeat   time.Time
+	lastBudget map[string]*v1alpha1.GateBudget
 	// records are the statuses of GateOverrides.
 	records map[types.UID]*v1alpha1.GateOverrideStatus
 
@@ -69,7 +71,8 @@ type write struct {
 func NewPublisher(writer client.Client, store *objects.Store, namespace string) *Publisher {
 	return &Publisher{
 		client: writer, store: store, namespace: namespace, latest: make(chan Snapshot, 1), lastWrite: map[types.UID]write{},
-		records: map[types.UID]*v1alpha1.GateOverrideStatus{}, passed: map[string][]v1alpha1.PassedWorkload{},
+		lastBudget: map[string]*v1alpha1.GateBudget{},
+		records:    map[types.UID]*v1alpha1.GateOverrideStatus{}, passed: map[string][]v1alpha1.PassedWorkload{},
 	}
 }
 
@@ -89,7 +92,8 @@ func (p *Publisher) Run(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		case snapshot := <-p.latest:
-			err := errors.Join(p.beat(ctx), p.checks(ctx, snapshot), p.policies(ctx, snapshot), p.providers(ctx, snapshot), p.overrides(ctx, snapshot))
+			err := errors.Join(p.beat(ctx), p.budgets(ctx, snapshot),
+				p.checks(ctx, snapshot), p.policies(ctx, snapshot), p.providers(ctx, snapshot), p.overrides(ctx, snapshot))
 			if err != nil && ctx.Err() == nil {
 				log.FromContext(ctx).Error(err, "Could not write a status; trying again")
 			}

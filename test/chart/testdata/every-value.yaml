@@ -18,6 +18,8 @@ policies:
             # café
         default: 0
         threshold: {above: 0.000001, below: 1e9}
+    - {name: seats, provider: prometheus, promql: {query: free, headroom: {demand: 0.5, settle: 1m}}}
+    - {name: team, tenantQuota: {limits: {cpu: 2.5, pods: 3}, overrides: [{tenant: a, limits: {cpu: 0.1}}]}}
 secrets:
   tls: {ca.crt: "one\ntwo\n"}
 serviceAccount:

@@ -47,6 +47,23 @@ func (c *column) mark() screen.Tinted {
 	}
 }
 
+// scale covers the bounds and all values but the few that lie so far out that they would flatten the rest.
+func (g *GateResult) scale(bounds []float64) (low, high float64) {
+	const outerShare, reach = 10, 5
+	var values []float64
+	for _, c := range g.columns {
+		if c.hasValue {
+			values = append(values, c.low, c.high)
+		}
+	}
+	slices.Sort(values)
+	outer := len(values) / outerShare
+	low, high = min(slices.Min(bounds), values[outer]), max(slices.Max(bounds), values[len(values)-1-outer])
+	margin := reach * max(high-low, math.Abs(high)/outerShare)
+	values = slices.DeleteFunc(values, func(value float64) bool { return value < low-margin || value > high+margin })
+	return min(low, values[0]), max(high, values[len(values)-1])
+}
+
 // plot draws the range of the value in each column, the bounds across it, and the state below.
 func (g *GateResult) plot(page *screen.Page) {
 	var bounds []float64
@@ -59,16 +76,11 @@ func (g *GateResult) plot(page *screen.Page) {
 		page.Line("  The query gives no number at any time from ", g.Since.Format(minuteLayout), " to ", g.Until.Format(minuteLayout), ".")
 		return
 	}
-	low, high := slices.Min(bounds), slices.Max(bounds)
-	for _, c := range g.columns {
-		if c.hasValue {
-			low, high = min(low, c.low), max(high, c.high)
-		}
-	}
+	low, high := g.scale(bounds)
 	rowOf := func(value float64) int {
 		// Halved, so that the differences cannot overflow.
 		if share := (value/2 - low/2) / (high/2 - low/2); !math.IsNaN(share) {
-			return int(math.Round(share * (plotHeight - 1)))
+			return int(math.Round(min(1, max(0, share)) * (plotHeight - 1)))
 		}
 		return 0
 	}
@@ -77,13 +89,16 @@ func (g *GateResult) plot(page *screen.Page) {
 		labels[rowOf(value)] = text.Number(value).String()
 		width = max(width, len(labels[rowOf(value)]))
 	}
+	offScale := ""
 	for row := rowOf(high); row >= 0; row-- {
 		line, background := []any{fmt.Sprintf("  %*s │", width, labels[row])}, " "
 		if slices.ContainsFunc(bounds, func(bound float64) bool { return rowOf(bound) == row }) {
 			background = "┄"
 		}
 		for _, c := range g.columns {
-			if c.hasValue && rowOf(c.low) <= row && row <= rowOf(c.high) {
+			if c.hasValue && (c.high > high && row == rowOf(high) || c.low < low && row == 0) {
+				line, offScale = append(line, screen.Tinted{Text: "!", As: c.mark().As}), "   ! off the scale"
+			} else if c.hasValue && rowOf(c.low) <= row && row <= rowOf(c.high) {
 				line = append(line, screen.Tinted{Text: "█", As: c.mark().As})
 			} else {
 				line = append(line, background)
@@ -101,5 +116,5 @@ func (g *GateResult) plot(page *screen.Page) {
 	}
 	page.Line(states...)
 	page.Line(margin, fmt.Sprintf("%-*s %s", max(0, len(g.columns)-len(minuteLayout)-1), g.Since.Format(minuteLayout), g.Until.Format(minuteLayout)))
-	page.Line(margin, ". Open   # Closed   ? Unknown   ┄ bound")
+	page.Line(margin, ". Open   # Closed   ? Unknown   ┄ bound", offScale)
 }

@@ -2,6 +2,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -17,7 +18,9 @@ import (
 
 // Options are the command's flags.
 type Options struct {
-	Registry                        providers.Registry
+	Registry providers.Registry
+	// At is when the policies are judged. Backends are read now, whatever it is.
+	At                              time.Time
 	Offline                         bool
 	Namespace, Flavor, ClusterQueue string
 }
@@ -42,26 +45,45 @@ func Run(ctx context.Context, documents []manifest.Document, problems []manifest
 		result.Notes = []string{fmt.Sprintf("GatePolicies: %d, GateProviders: %d. PromQL is checked only by the server, without --offline.", len(bundle.Policies), len(bundle.Providers))}
 		return result
 	}
-	result.Notes = notes
-	snapshots := readAll(ctx, set)
-	snapshotOf := func(gate *policy.Gate) readings.Snapshot { return snapshots[gate] }
+	result.Notes = append(notes, caveats(bundle, options)...)
+	snapshots, at := readAll(ctx, set), cmp.Or(options.At, time.Now())
+	snapshotOf := func(gate *policy.Gate) readings.Snapshot {
+		snapshot := snapshots[gate]
+		if snapshot.Usable(time.Now()) {
+			snapshot.Expires = at.Add(time.Second)
+		}
+		return snapshot
+	}
 	for _, object := range bundle.Policies {
 		p := set.Policies[object.Name]
-		report := judge.Alone(p, snapshotOf, time.Now()).Report()[p.Name]
+		report := judge.Alone(p, snapshotOf, at).Report()[p.Name]
 		for i, gate := range report.Gates {
 			if gate.Err != nil && gate.Err.Misconfigured {
 				result.Problems = append(result.Problems, bundle.PolicyProblem(p.Name, fmt.Errorf("spec.gates[%d] (%s): %w", i, gate.Name, gate.Err)))
 			}
 		}
 		if len(subjects) == 0 {
-			result.Policies = append(result.Policies, described(p, report))
+			result.Policies = append(result.Policies, described(p, report, at))
 		}
 		for _, s := range subjects {
-			findings := judge.Alone(p, snapshotOf, time.Now()).Judge(judge.Subject{View: s.view, Policies: []*policy.Policy{p}})
+			findings := judge.Alone(p, snapshotOf, at).Judge(judge.Subject{View: s.view, Policies: []*policy.Policy{p}})
 			result.Policies = append(result.Policies, judged(p, s.name, findings, report))
 		}
 	}
 	return result.conclude()
+}
+
+func caveats(bundle *manifest.Bundle, options Options) (notes []string) {
+	for _, p := range bundle.Policies {
+		for _, gate := range p.Spec.Gates {
+			if gate.Budget != nil {
+				notes = append(notes, fmt.Sprintf("%s/%s is judged as if nothing had been spent. `sluice status %[1]s` shows what has.", p.Name, gate.Name))
+			} else if gate.Provider != "" && !options.At.IsZero() {
+				notes = append(notes, fmt.Sprintf("%s/%s goes by what its backend says now, whatever --at is.", p.Name, gate.Name))
+			}
+		}
+	}
+	return notes
 }
 
 // readAll reads at once, and each distinct question only one time.
@@ -101,14 +123,14 @@ func readAll(ctx context.Context, set policy.Set) map[*policy.Gate]readings.Snap
 }
 
 // described is a policy with no Workload to judge: each gate at its worst.
-func described(p *policy.Policy, report judge.PolicyReport) PolicyResult {
+func described(p *policy.Policy, report judge.PolicyReport, at time.Time) PolicyResult {
 	result := PolicyResult{Name: p.Name, Shadow: p.Shadow}
-	if p.ClosedBy(time.Now()) != nil {
+	if p.ClosedBy(at) != nil {
 		result.add(GateResult{Name: "override", State: stateClosed, Message: "closed by an operator"})
 	}
 	for i, gate := range report.Gates {
 		entry := GateResult{Name: gate.Name, State: gate.State.String(), Value: gate.Value, Bound: gate.Bound, Message: gate.Message}
-		if gate.State != providers.Open && slices.ContainsFunc(p.OverridesAt(time.Now()), func(o *policy.Override) bool { return o.Opens(p.Gates[i]) }) {
+		if gate.State != providers.Open && slices.ContainsFunc(p.OverridesAt(at), func(o *policy.Override) bool { return o.Opens(p.Gates[i]) }) {
 			entry.State, entry.Message = stateOpen, "passed by an operator's override; "+entry.Message
 		}
 		result.add(entry)
@@ -125,7 +147,9 @@ func judged(p *policy.Policy, subject string, findings judge.Findings, report ju
 		case judge.NotApplicable:
 			entry.State = stateSkipped
 		case judge.Holds:
-			entry.State, entry.Message = f.Verdict.State.String(), f.Verdict.Message.String()
+			if entry.State = f.Verdict.State.String(); f.Verdict.State == providers.Unknown {
+				entry.Message = f.Verdict.Message.String()
+			}
 			// Whoever runs this has the credentials, and may see the backend's own words.
 			if err := report.Gates[i].Err; err != nil && entry.Message == err.Summary {
 				entry.Message = err.Error()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -22,6 +23,7 @@ import (
 const (
 	queueLabel         = "kueue.x-k8s.io/queue-name"
 	priorityClassLabel = "kueue.x-k8s.io/priority-class"
+	maxRunLabel        = "kueue.x-k8s.io/max-exec-time-seconds"
 	// placeholder stands for a flavor or ClusterQueue that the input does not name.
 	placeholder = "default"
 )
@@ -43,7 +45,15 @@ func subjectsOf(b *manifest.Bundle, set policy.Set, options Options) (subjects [
 	}
 	workloads := slices.Clone(b.Workloads)
 	for i := range b.Jobs {
-		workloads = append(workloads, workloadOf(&b.Jobs[i]))
+		wl := workloadOf(&b.Jobs[i])
+		if label, set := b.Jobs[i].Labels[maxRunLabel]; set {
+			seconds, err := strconv.ParseInt(label, 10, 32)
+			if err != nil || seconds <= 0 {
+				return nil, nil, fmt.Errorf("job %s: Kueue refuses the label %s: %q is not a number of seconds above 0", wl.Name, maxRunLabel, label)
+			}
+			wl.Spec.MaximumExecutionTimeSeconds = new(int32(seconds))
+		}
+		workloads = append(workloads, wl)
 	}
 	if len(workloads) == 0 && options.Flavor != "" {
 		return nil, nil, errors.New("--flavor: the files have no Job or Workload to give it to")

@@ -26,8 +26,14 @@ Exit status: 0 Open, 1 Closed, 2 Unknown, 3 invalid input.`,
 	cmd.Flags().BoolVar(&options.Offline, "offline", false, "only validate; read no backend")
 	cmd.Flags().StringVar(&options.Flavor, "flavor", "", "the ResourceFlavor to give a Job, if the files have several")
 	cmd.Flags().StringVar(&options.ClusterQueue, "cluster-queue", "", "the ClusterQueue to give a Job, if its LocalQueue is not in the files")
+	at := cmd.Flags().String("at", "", "judge schedules at this time, such as 2027-01-05T23:00:00+01:00; default: now")
 	output := addOutputFlag(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if *at != "" {
+			if options.At, err = instant("--at", *at); err != nil {
+				return err
+			}
+		}
 		documents, problems, err := input.read(cmd, args)
 		if err != nil {
 			return err

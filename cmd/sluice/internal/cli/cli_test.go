@@ -10,6 +10,7 @@ import (
 
 	"sluice.dev/sluice/prometheus"
 	"sluice.dev/sluice/providers"
+	"sluice.dev/sluice/providers/schedule"
 	"sluice.dev/sluice/providers/tenantquota"
 )
 
@@ -17,8 +18,15 @@ const (
 	secret  = "{apiVersion: v1, kind: Secret, metadata: {name: token}, stringData: {token: \"open-sesame\\r\\n\"}}\n---\n"
 	flavors = "{apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: a100}}\n---\n" +
 		"{apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: h100}}\n---\n"
-	quota = "{apiVersion: sluice.dev/v1alpha1, kind: GatePolicy, metadata: {name: quota}, spec: {gates: [{name: tenant, tenantQuota: {limits: {nvidia.com/gpu: 16}}}]}}\n---\n"
+	quota  = "{apiVersion: sluice.dev/v1alpha1, kind: GatePolicy, metadata: {name: quota}, spec: {gates: [{name: tenant, tenantQuota: {limits: {nvidia.com/gpu: 16}}}]}}\n---\n"
+	nights = "{apiVersion: sluice.dev/v1alpha1, kind: GatePolicy, metadata: {name: nights}, spec: {gates: [{name: long, when: workload.maxRunSeconds != 60," +
+		" schedule: {timeZone: Europe/Berlin, open: [{days: [fri], from: 22:00, to: 06:00}]}}]}}\n---\n"
+	noon = "--at 2027-01-08T12:00+01:00"
 )
+
+func runningFor(seconds string) string {
+	return strings.Replace(job("", "1"), "name: train", "name: train, labels: {kueue.x-k8s.io/max-exec-time-seconds: '"+seconds+"'}", 1)
+}
 
 func job(spec, gpus string) string {
 	return "{apiVersion: batch/v1, kind: Job, metadata: {name: train}, spec: {" + spec +
@@ -45,7 +53,7 @@ func thermostat(t *testing.T) string {
 }
 
 func enter(t *testing.T, line, stdin string) (string, int) {
-	registry := providers.Registry{Backends: []providers.Backend{prometheus.Backend()}, Builtin: []providers.Type{prometheus.Type(), tenantquota.Type()}}
+	registry := providers.Registry{Backends: []providers.Backend{prometheus.Backend()}, Builtin: []providers.Type{prometheus.Type(), tenantquota.Type(), schedule.Type()}}
 	var out strings.Builder
 	status := Execute(t.Context(), registry, strings.Fields(line), Streams{In: strings.NewReader(stdin), Out: &out, Err: &out})
 	return out.String(), status
@@ -79,6 +87,12 @@ func TestCheckGivesTheVerdictAsItsExitStatusAndInBothFormats(t *testing.T) {
 		"a negative count":                    {"", quota + job("parallelism: -1,", "4"), 3, "negative"},
 		"an amount that takes hours to parse": {"", quota + job("", "1e-999999999"), 3, "out of range"},
 		"a policy given twice":                {"", quota + quota, 3, "defined twice"},
+		"a schedule by day":                   {noon, nights + job("", "1"), 1, "opens Fri 22:00 Europe/Berlin"},
+		"and by night":                        {"--at 2027-01-09T04:59Z", nights, 0, "it is open"},
+		"a Job's run time":                    {noon, nights + runningFor("60"), 0, "does not apply"},
+		"a run time that Kueue refuses":       {noon, nights + runningFor("1h"), 3, "not a number of seconds"},
+		"an unknown zone":                     {"", strings.Replace(nights, "Europe/", "", 1), 3, "schedule.timeZone"},
+		"a fraction with no quotes":           {"", strings.Replace(quota, "16", "2.5", 1), 3, "put a fraction in quotes"},
 		"nothing":                             {"", "# empty\n", 3, "no GatePolicy"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -102,6 +116,7 @@ func TestMistakesOnTheCommandLineAreNamed(t *testing.T) {
 	for line, words := range map[string]string{
 		"check":                              "give the files",
 		"check -f - -o yaml":                 "must be text or json",
+		"check -f - --at 2027-01-08T12:00":   "with its zone",
 		"explain":                            "give the name",
 		"explain research/job/train":         "give the namespace with -n",
 		"backtest -f - --since yesterday":    "--since",

@@ -44,9 +44,9 @@ func (f *overrideFlags) spec(state v1alpha1.GateState) (v1alpha1.GateOverrideSpe
 // ends is nil for no end.
 func (f *overrideFlags) ends(now time.Time) (*metav1.Time, error) {
 	if f.until != "" {
-		at, err := time.Parse(time.RFC3339, f.until)
+		at, err := instant("--until", f.until)
 		if err != nil {
-			return nil, fmt.Errorf("--until: %q is not a time with its zone, such as 2027-01-05T09:00:00Z", f.until)
+			return nil, err
 		} else if !at.After(now) {
 			return nil, fmt.Errorf("--until: %s is past; it is now %s", f.until, now.UTC().Format(time.RFC3339))
 		}
@@ -98,7 +98,7 @@ func newOpen(registry providers.Registry) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "open POLICY|--all",
 		Short: "Let all jobs through a policy for a while",
-		Long: `Open passes a policy's gates that hand nothing out, such as threshold and http. Any other must be named with --gate.
+		Long: `Open passes a policy's threshold and http gates. Any other must be named with --gate.
 It makes a GateOverride, which stays as the record.`,
 		Example: `  sluice open training --for 1h --reason "the exporter is down"
 

@@ -65,6 +65,8 @@ type Policy struct {
 	ClusterQueues []string                  `json:"clusterQueues,omitempty"`
 	Waiting       int32                     `json:"waiting"`
 	Gates         []v1alpha1.GateStatus     `json:"gates"`
+	// Budgets are given only for a policy that was asked for by name.
+	Budgets []Budget `json:"budgets,omitempty"`
 	// UnavoidableFlavors are those that it cannot steer jobs away from.
 	UnavoidableFlavors []string `json:"unavoidableFlavors,omitempty"`
 }
@@ -128,6 +130,11 @@ func (c *Cluster) Status(ctx context.Context, options StatusOptions) (*Status, e
 	policies := slices.DeleteFunc(list.Items, func(p v1alpha1.GatePolicy) bool { return !options.selects(p.Name) })
 	checks := c.checks(ctx)
 	c.addPolicies(ctx, s, policies, checks)
+	for i := range policies {
+		if len(options.Policies) > 0 {
+			s.Policies[i].Budgets = c.budgetsOf(ctx, &policies[i])
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(checks)) {
 		if fault := checks.fault(name); fault != "" && checks[name].Spec.ControllerName == v1alpha1.ControllerName && options.selects(checks.policyOf(name)) {
 			s.Notes = append(s.Notes, fault+" It halts every ClusterQueue that lists it.")

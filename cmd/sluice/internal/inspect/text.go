@@ -159,6 +159,9 @@ func (p Policy) write(page *screen.Page, now time.Time) {
 		}
 	}
 	page.Table("  ", rows)
+	for _, budget := range p.Budgets {
+		budget.write(page)
+	}
 }
 
 func warn(page *screen.Page, warnings ...string) {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -89,7 +91,7 @@ func (d Document) Admit(ctx context.Context) []error {
 	case d.GetAPIVersion() != v1alpha1.GroupVersion.String():
 		return []error{fmt.Errorf("apiVersion: must be %s", v1alpha1.GroupVersion)}
 	case v == nil:
-		return []error{fmt.Errorf("kind: must be GatePolicy, GateProvider or GateOverride")}
+		return []error{fmt.Errorf("kind: must be one of %s", strings.Join(slices.Sorted(maps.Keys(byKind)), ", "))}
 	}
 	delete(d.Object, "status")
 	metadata, _, unknown, err := objectmeta.GetObjectMetaWithOptions(d.Object, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true})
@@ -125,6 +127,9 @@ func worded(refusal *field.Error) error {
 	words := refusal.ErrorBody()
 	if refusal.Type == field.ErrorTypeInvalid || refusal.Type == field.ErrorTypeTypeInvalid {
 		words = strings.TrimPrefix(refusal.Detail, refusal.Field+" in body ")
+	}
+	if refusal.Type == field.ErrorTypeTypeInvalid && refusal.BadValue == "number" {
+		words = `put a fraction in quotes, as in "0.5"`
 	}
 	if refusal.Field == "<nil>" || refusal.Field == "" {
 		return fmt.Errorf("%s", words)

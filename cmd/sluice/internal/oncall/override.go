@@ -49,7 +49,7 @@ func (d Desk) Override(ctx context.Context, spec v1alpha1.GateOverrideSpec) (*Pl
 		warnOfPolicy(p, object, spec.State)
 	}
 	if spec.State == v1alpha1.GateOpen && !passesAny {
-		return nil, errors.New("this would pass no gate: those that hand out room must be named with --gate, or give --gate '*'. `sluice status` lists them")
+		return nil, errors.New("this would pass no gate: any but a threshold or http gate must be named with --gate, or give --gate '*'. `sluice status` lists them")
 	}
 	return p, d.planCreate(ctx, p, strings.ToLower(verb)+"-"+cmp.Or(spec.Policy, "all"), spec)
 }

@@ -1,0 +1,60 @@
+package ledger
+
+import (
+	"cmp"
+	"time"
+)
+
+// A Stretch is the time From one moment To another. Now is when a Workload that has not started is taken to start.
+type Stretch struct{ Now, From, To time.Time }
+
+// promises are the claims on one part of a pool that last a known time.
+type promises struct {
+	runs []run
+	// sums are kept up to date for each stretch that was asked about, of which a pass has few.
+	sums []stretchSum
+}
+
+type run struct {
+	amount  float64
+	started time.Time
+	lasts   time.Duration
+}
+
+type stretchSum struct {
+	Stretch
+	hours float64
+}
+
+// HoursOf is how much of the stretch a run covers. It has not started if that time is zero.
+func (s Stretch) HoursOf(started time.Time, lasts time.Duration) float64 {
+	return max(0, min(s.To.Sub(s.From), cmp.Or(started, s.Now).Add(lasts).Sub(s.From))).Hours()
+}
+
+func (p *promises) add(r run) {
+	p.runs = append(p.runs, r)
+	for i := range p.sums {
+		p.sums[i].hours += r.amount * p.sums[i].HoursOf(r.started, r.lasts)
+	}
+}
+
+func (p *promises) sum(s Stretch) float64 {
+	for i := range p.sums {
+		if p.sums[i].Stretch == s {
+			return p.sums[i].hours
+		}
+	}
+	known := stretchSum{Stretch: s}
+	for _, r := range p.runs {
+		known.hours += r.amount * s.HoursOf(r.started, r.lasts)
+	}
+	p.sums = append(p.sums, known)
+	return known.hours
+}
+
+func (v *view) Promised(poolName, part string, s Stretch) float64 {
+	if p := v.ledger.pools[poolName]; p != nil && p.promises[part] != nil {
+		return p.promises[part].sum(s)
+	}
+	return 0
+}

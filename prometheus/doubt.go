@@ -1,0 +1,107 @@
+package prometheus
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/prometheus/common/model"
+
+	"sluice.dev/sluice/internal/text"
+	"sluice.dev/sluice/providers"
+)
+
+const (
+	reasonImplausible = "Implausible"
+	mostLabelsShown   = 12
+)
+
+// A past is what earlier readings showed of one series. It is kept only for plausible and mustChangeWithin.
+type past struct {
+	// good is its last plausible sample, read at goodAt. That has had its value since changedAt.
+	good              *model.Sample
+	goodAt, changedAt time.Time
+	// falseSince is the first of the implausible readings since.
+	falseSince time.Time
+}
+
+// A sample is one of a reading, or an earlier one that stands in for it.
+type sample struct {
+	*model.Sample
+	readAt time.Time
+	// flaw is set if it is no answer.
+	flaw *providers.Verdict
+}
+
+// weigh tells whether a sample can be believed, and notes it in the view.
+func (q *question) weigh(read *model.Sample, before, v *view) sample {
+	s, value := sample{Sample: read, readAt: v.readAt, flaw: q.flaw(read)}, float64(read.Value)
+	if s.flaw != nil || q.plausible == nil && q.mustChangeWithin == 0 {
+		return s
+	}
+	id := read.Metric.Fingerprint()
+	p := before.pasts[id]
+	defer func() { v.pasts[id] = p }()
+	if q.plausible != nil && !q.plausible.contains(value) {
+		if p.falseSince.IsZero() {
+			p.falseSince = v.readAt
+		}
+		if p.good == nil || v.readAt.Sub(p.falseSince) >= q.maxStale {
+			s.flaw = &providers.Verdict{Reason: reasonImplausible, Message: providers.Textf(
+				"the query gives %s%s, and only what is %s is plausible", text.Number(value), shown{q.match, read.Metric}, q.plausible)}
+			return s
+		}
+		s.Sample, s.readAt = p.good, p.goodAt
+	} else {
+		if p.good == nil || p.good.Value != read.Value {
+			p.changedAt = v.readAt
+		}
+		p.good, p.goodAt, p.falseSince = read, v.readAt, time.Time{}
+	}
+	if q.mustChangeWithin > 0 && v.readAt.Sub(p.changedAt) > q.mustChangeWithin {
+		s.flaw = &providers.Verdict{Reason: "Frozen", Message: providers.Textf(
+			"the query has given %s%s for over %s, so its source may be stuck", text.Number(s.Value), shown{q.match, read.Metric}, text.Duration(q.mustChangeWithin))}
+	}
+	return s
+}
+
+// flaw explains a sample that is not a finite number.
+func (q *question) flaw(read *model.Sample) *providers.Verdict {
+	series, value := shown{q.match, read.Metric}, float64(read.Value)
+	switch {
+	case read.Histogram != nil:
+		return &providers.Verdict{Reason: "Histogram", Message: providers.Textf("the query gives a native histogram%s, not a number", series)}
+	case math.IsNaN(value):
+		return &providers.Verdict{Reason: "NaN", Message: providers.Textf("the query gives NaN%s, as when 0 is divided by 0", series)}
+	case math.IsInf(value, 0):
+		return &providers.Verdict{Reason: "Infinite", Message: providers.Textf("the query gives %s%s, as when dividing by 0", text.Number(value), series)}
+	default:
+		return nil
+	}
+}
+
+// wrongLabel explains a result that has series, of which none has some label that match names. No default stands in then.
+func (q *question) wrongLabel(samples model.Vector) *providers.Verdict {
+	at := slices.IndexFunc(q.match.labels, func(label model.LabelName) bool {
+		return !slices.ContainsFunc(samples, func(s *model.Sample) bool { return s.Metric[label] != "" })
+	})
+	if at < 0 || len(samples) == 0 {
+		return nil
+	}
+	present := map[string]bool{}
+	for _, s := range samples {
+		for label := range s.Metric {
+			present[string(label)] = true
+		}
+	}
+	delete(present, model.MetricNameLabel)
+	have := "no labels"
+	if names := slices.Sorted(maps.Keys(present)); len(names) > mostLabelsShown {
+		have = strings.Join(names[:mostLabelsShown], ", ") + " and more"
+	} else if len(names) > 0 {
+		have = strings.Join(names, ", ")
+	}
+	return &providers.Verdict{Reason: "NoSuchLabel", Message: providers.Textf("no series has the label %s, which match names; they have %s", q.match.labels[at], have)}
+}

@@ -1,0 +1,89 @@
+// Package budget is the budget gate: so many resource-hours for each tenant in each period.
+package budget
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"sluice.dev/sluice/internal/alike"
+	"sluice.dev/sluice/internal/meter"
+	"sluice.dev/sluice/internal/wallclock"
+	"sluice.dev/sluice/providers"
+	"sluice.dev/sluice/providers/internal/tenant"
+)
+
+// Type builds budget gates.
+func Type() providers.Type {
+	// With no hold, one tenant's backlog does not sit on a shared queue's quota.
+	return providers.Type{Name: "budget", New: newGate, DefaultHold: "0s"}
+}
+
+type gate struct {
+	name     meter.Name
+	limits   *tenant.Limits
+	calendar meter.Calendar
+	assume   time.Duration
+	needs    alike.Pool[*need]
+}
+
+func newGate(config providers.Config) (_ providers.Gate, err error) {
+	spec := config.Spec.Budget
+	g := &gate{name: meter.Name{Policy: config.Policy, Gate: config.Spec.Name}, calendar: meter.Calendar{Per: spec.Per}, needs: alike.NewPool[*need]()}
+	if g.limits, err = tenant.NewLimits(spec.Tenant, spec.Limits, spec.Overrides, g.name.Pool("")); err != nil {
+		return nil, err
+	}
+	if len(g.limits.Resources()) > meter.MostResources {
+		return nil, fmt.Errorf("overrides: with limits, these name more than %d resources", meter.MostResources)
+	}
+	if g.calendar.Zone, err = wallclock.Zone(spec.TimeZone); err != nil {
+		return nil, fmt.Errorf("timeZone: %w", err)
+	}
+	if g.assume, err = spec.Assume.Or(0); err != nil || g.assume <= 0 {
+		return nil, fmt.Errorf("assume: %q is not a run time such as 24h", spec.Assume)
+	}
+	return g, nil
+}
+
+// Key is empty: all that the gate needs is in the book and the ledger.
+func (*gate) Key() string { return "" }
+
+func (*gate) Read(context.Context) (providers.Reading, error) { return nil, nil }
+
+// A need is what one Workload takes for each hour that it runs: claims[i] of limits[i].
+type need struct {
+	tenant string
+	limits []tenant.Limit
+	claims []providers.Claim
+	err    error
+}
+
+func (g *gate) needOf(workload *providers.Workload) *need {
+	return providers.Memo(workload, g, func() *need {
+		name, err := g.limits.TenantOf(workload)
+		if len(name) > meter.LongestTenant {
+			err = fmt.Errorf("tenant is longer than %d bytes", meter.LongestTenant)
+		}
+		if err != nil {
+			return &need{err: err}
+		}
+		n := &need{tenant: name}
+		for _, l := range g.limits.Of(name) {
+			if amount := l.UsedBy(workload) / tenant.Milli; amount > 0 {
+				n.limits = append(n.limits, l)
+				n.claims = append(n.claims, providers.Claim{Pool: l.Pool, Part: name, Amount: amount, Lasts: cmp.Or(workload.MaxRun, g.assume)})
+			}
+		}
+		return g.needs.Share(fmt.Sprint(n.claims), n)
+	})
+}
+
+func (g *gate) Screen(workload *providers.Workload) (bool, error) {
+	n := g.needOf(workload)
+	return len(n.claims) > 0, n.err
+}
+
+func (g *gate) Claims(_ providers.Reading, workload *providers.Workload) []providers.Claim {
+	return g.needOf(workload).claims
+}
