@@ -6,28 +6,20 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
+	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/text"
 	"sluice.dev/sluice/providers"
 )
 
 // describe shows the pool that the fewest machines can be added to: of those that the gate lists, or Workloads use.
 // It is Closed if that is none, unless one of the pool's Nodes is idle.
-func (t *tally) describe() providers.Description {
-	listed := map[*offer]bool{}
-	for _, entry := range t.gate.pools {
-		if entry.InstanceType != "" {
-			listed[t.offerOf(pool{}.with(entry))] = true
-		}
-	}
-	worst := providers.Description{State: providers.Open, Message: fmt.Sprintf("%s has %d instances; the verdict depends on the Workload", t.Region, len(t.Instances))}
+func (p *plan) describe() providers.Description {
+	worst := providers.Description{State: providers.Open, Message: p.Region + " has been read; the verdict depends on the Workload"}
 	fewest := math.Inf(1)
-	for _, o := range slices.SortedFunc(maps.Values(t.offers), choosierFirst) {
-		// A pool that only a mistake in some Job's selectors names says nothing about the gate.
-		if !listed[o] && (o.unknown != "" || o.cost.Impossible != "") {
-			continue
-		}
-		description, machines := t.describeOffer(o)
+	for _, each := range p.poolsInUse() {
+		description, machines := p.describePool(each)
 		if description.State == providers.Unknown {
 			return description
 		}
@@ -38,41 +30,60 @@ func (t *tally) describe() providers.Description {
 	return worst
 }
 
-func (t *tally) describeOffer(o *offer) (providers.Description, float64) {
-	if o.unknown != "" {
-		return providers.Description{Message: o.unknown}, 0
+func (p *plan) poolsInUse() []*pool {
+	// A pool that only a mistake in some Job's selectors names says nothing about the gate.
+	pools := slices.DeleteFunc(slices.Collect(maps.Keys(p.chosen)), func(each *pool) bool {
+		return each.unknown != "" || each.cost.Impossible != "" && len(each.reservations) == 0
+	})
+	chosen := len(pools)
+	for _, entry := range p.gate.pools {
+		spec := specOf(entry)
+		spec.Machine, spec.Capacity = entry.InstanceType, cmp.Or(spec.Capacity, v1alpha1.CapacityOnDemand)
+		// Where the entry gives no capacity type, the Workloads' pools tell better.
+		toldBetter := specOf(entry).Capacity == "" && slices.ContainsFunc(pools[:chosen], func(each *pool) bool { return strings.EqualFold(each.Machine, spec.Machine) })
+		if spec.Machine != "" && !toldBetter {
+			pools = append(pools, p.poolOf(spec))
+		}
+	}
+	slices.SortFunc(pools, choosierFirst)
+	return pools
+}
+
+func (p *plan) describePool(of *pool) (providers.Description, float64) {
+	if of.unknown != "" {
+		return providers.Description{Message: of.unknown}, 0
 	}
 	description := providers.Description{State: providers.Open}
-	machines, words := 0.0, cmp.Or(o.cost.Impossible, o.unusable)
-	if o.mayUseQuota() {
+	machines, words := 0.0, cmp.Or(of.cost.Impossible, of.unusable)
+	if of.mayUseQuota() {
 		machines = math.Inf(1)
-		for _, charge := range o.cost.Charges {
-			quota, listed := t.Quotas[charge.Quota]
+		for _, charge := range of.charges() {
+			quota, listed := p.quotas[charge.Quota]
 			if !listed || quota.Unknown != "" {
 				return providers.Description{Message: cmp.Or(quota.Unknown, "the cloud does not report quota "+charge.Quota)}, 0
 			}
-			if fit := math.Floor(max(0, t.free(charge.Quota)) / charge.Amount); fit < machines {
-				machines, words = fit, t.roomIn(charge.Quota).String()
+			if room := math.Floor(max(0, p.free(charge.Quota)) / charge.Amount); room < machines {
+				machines, words = room, p.roomIn(charge.Quota).String()
 				description.Value, description.Bound = new(quota.Used), fmt.Sprintf("at most %s %s", text.Number(quota.Limit), quota.Unit)
-				description.Headroom, description.Upper = new(t.free(charge.Quota)), new(quota.Limit)
-				description.Claimed = new(t.late[charge.Quota] + t.standing().spent[charge.Quota])
+				description.Headroom, description.Upper = new(p.free(charge.Quota)), new(quota.Limit)
+				description.Claimed = new(p.late[charge.Quota] + p.spent[charge.Quota])
 			}
 		}
-	} else if len(o.reservations) > 0 {
-		words = t.reservedRoom(o)
-	} else if o.cost.Unknown != "" {
-		return providers.Description{Message: o.cost.Unknown}, 0
+	} else if len(of.reservations) > 0 {
+		words = p.reservedRoom(of)
+	} else if of.cost.Unknown != "" {
+		return providers.Description{Message: of.cost.Unknown}, 0
 	}
-	for _, r := range o.reservations {
-		machines += max(0, float64(r.Free)-t.late[slotsOf(r)]-t.standing().spent[slotsOf(r)])
+	for _, r := range of.reservations {
+		machines += max(0, float64(r.Free)-p.late[slotsOf(r)]-p.spent[slotsOf(r)])
 	}
-	if machines == 0 && !t.hasIdleNode(o) {
+	if machines == 0 && !p.hasIdleNode(of) {
 		description.State = providers.Closed
 	}
-	description.Message = fmt.Sprintf("room for %s more %s; %s", text.Number(machines), o.pool.machine, words)
+	description.Message = fmt.Sprintf("room for %s more %s; %s", text.Number(machines), of.Machine, words)
 	return description, machines
 }
 
-func (t *tally) hasIdleNode(o *offer) bool {
-	return len(t.waiting[o]) == 0 && slices.ContainsFunc(t.nodes[o.pool.machine], func(n node) bool { return len(n.Members) == 0 && o.holds(n, t.Zones) })
+func (p *plan) hasIdleNode(of *pool) bool {
+	return len(p.waiting.in(of)) == 0 && slices.ContainsFunc(p.nodesOfType(of), func(n node) bool { return len(n.Members) == 0 && of.holds(n, p.Zones) })
 }

@@ -1,10 +1,10 @@
 package cloud
 
 import (
-	"maps"
 	"math"
 	"slices"
 	"strings"
+	"unique"
 
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
@@ -12,27 +12,14 @@ import (
 	scheduling "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
-	"sluice.dev/sluice/cloud/internal/account"
 	"sluice.dev/sluice/providers"
 )
 
-// A site is the Nodes that accept some pods, whatever their size.
-type site struct {
-	offer *offer
-	// fresh is the room on a new Node. It is measured if there is a Node to go by.
-	fresh    providers.Resources
-	measured bool
-	nodes    []node
-	// daemons is the most that any Node loses. One that has just joined will soon lose as much.
-	daemons providers.Resources
-	// free has, for each resource asked about, the room on each of nodes.
-	free map[corev1.ResourceName][]float64
-}
-
-// A fit is how pods of one shape pack.
+// A fit is how pods of one shape pack into one pool.
 type fit struct {
 	*shape
-	site *site
+	pool  *pool
+	nodes *nodeSet
 	// room is what a new Node has of each resource that the pods ask for. It holds perNode of them.
 	room    providers.Resources
 	perNode int
@@ -40,46 +27,55 @@ type fit struct {
 	slots int
 }
 
-// leaving is checked apart from other taints, since pods that tolerate everything must not count on such a Node.
-func leaving(n *providers.Node) bool {
-	return slices.ContainsFunc(n.Taints, func(t corev1.Taint) bool {
-		return t.Key == "ToBeDeletedByClusterAutoscaler" || t.Key == "karpenter.sh/disrupted"
-	})
+// A nodeSet is those of a pool's Nodes that accept some pods, whatever their size.
+type nodeSet struct {
+	list []node
+	// fresh is the room on a new Node. It is measured if there is a Node to go by.
+	fresh providers.Resources
+	// daemons is the most that any Node loses. One that has just joined will soon lose as much.
+	daemons providers.Resources
+	// free has, for each resource asked about, the room on each Node.
+	free map[corev1.ResourceName][]float64
 }
 
-func (s *survey) siteOf(sh *shape) *site {
-	if known := s.sites[sh.where]; known != nil {
+type inPool struct {
+	pods unique.Handle[string]
+	pool *pool
+}
+
+func (s *survey) nodeSetOf(sh *shape, p *pool) *nodeSet {
+	if known := s.nodeSets[inPool{sh.where, p}]; known != nil {
 		return known
 	}
-	st := &site{offer: s.offerOf(sh.pool), fresh: providers.Resources{}, daemons: providers.Resources{}, free: map[corev1.ResourceName][]float64{}}
-	s.sites[sh.where] = st
+	set := &nodeSet{fresh: providers.Resources{}, daemons: providers.Resources{}, free: map[corev1.ResourceName][]float64{}}
+	s.nodeSets[inPool{sh.where, p}] = set
 	affinity := nodeaffinity.NewRequiredNodeAffinity(sh.NodeSelector, &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: sh.NodeAffinity}})
 	probe := &corev1.Node{}
-	for _, n := range s.nodes[sh.pool.machine] {
+	for _, n := range s.nodesOfType(p) {
 		probe.ObjectMeta = metav1.ObjectMeta{Name: n.Name, Labels: n.Labels}
-		if matches, _ := affinity.Match(probe); !matches || !st.offer.holds(n, s.Zones) || repels(n.Taints, sh.Tolerations) {
+		if matches, _ := affinity.Match(probe); !matches || !p.holds(n, s.Zones) || repels(n.Taints, sh.Tolerations) {
 			continue
 		}
-		st.nodes, st.measured = append(st.nodes, n), true
+		set.list = append(set.list, n)
 		// A device that a Node does not list may only be waiting for its plugin.
 		for name, amount := range n.Allocatable {
-			if least, seen := st.fresh[name]; !seen || amount < least {
-				st.fresh[name] = amount
+			if least, seen := set.fresh[name]; !seen || amount < least {
+				set.fresh[name] = amount
 			}
 		}
 		for name, amount := range n.Daemons {
-			st.daemons[name] = max(st.daemons[name], amount)
+			set.daemons[name] = max(set.daemons[name], amount)
 		}
 	}
-	for name := range st.fresh {
-		st.fresh[name] -= st.daemons[name]
+	for name := range set.fresh {
+		set.fresh[name] -= set.daemons[name]
 	}
-	for name, amount := range estimate(st.offer.machine) {
-		if _, seen := st.fresh[name]; !seen {
-			st.fresh[name] = amount
+	for name, amount := range p.machine.Room() {
+		if _, seen := set.fresh[name]; !seen {
+			set.fresh[name] = amount
 		}
 	}
-	return st
+	return set
 }
 
 func repels(taints []corev1.Taint, tolerations []corev1.Toleration) bool {
@@ -88,63 +84,55 @@ func repels(taints []corev1.Taint, tolerations []corev1.Toleration) bool {
 	})
 }
 
-// estimate takes from a machine what EKS and GKE keep for the system, and a little for the DaemonSets of any cluster.
-func estimate(machine account.Machine) providers.Resources {
-	const (
-		systemCPU, systemShareOfCPU         = 70, 0.0025
-		daemonCPU, daemonMemory, daemonPods = 300, 400 * account.MiB, 5 * account.Milli
-	)
-	room := providers.Resources{account.NvidiaGPU: 0, account.AMDGPU: 0, account.Neuron: 0, account.NeuronCore: 0}
-	maps.Copy(room, machine.Size)
-	room[corev1.ResourceCPU] = math.Floor(room[corev1.ResourceCPU]*(1-systemShareOfCPU)) - systemCPU - daemonCPU
-	room[corev1.ResourceMemory] = math.Floor((room[corev1.ResourceMemory]-machine.SystemMemory-daemonMemory)/account.MiB) * account.MiB
-	room[corev1.ResourcePods] = max(account.Milli, room[corev1.ResourcePods]-daemonPods)
-	return room
-}
-
-func (st *site) freeOf(name corev1.ResourceName) []float64 {
-	free, known := st.free[name]
+func (set *nodeSet) freeOf(name corev1.ResourceName) []float64 {
+	free, known := set.free[name]
 	if !known {
-		free = make([]float64, len(st.nodes))
-		for i, n := range st.nodes {
-			free[i] = n.Allocatable[name] - n.Requested[name] - (st.daemons[name] - n.Daemons[name])
+		free = make([]float64, len(set.list))
+		for i, n := range set.list {
+			free[i] = n.Allocatable[name] - n.Requested[name] - (set.daemons[name] - n.Daemons[name])
 		}
-		st.free[name] = free
+		set.free[name] = free
 	}
 	return free
 }
 
-func (s *survey) fitOf(sh *shape) *fit {
-	if known := s.fits[sh.key]; known != nil {
+func (s *survey) fitOf(sh *shape, p *pool) *fit {
+	if known := s.fits[inPool{sh.key, p}]; known != nil {
 		return known
 	}
-	f := &fit{shape: sh, site: s.siteOf(sh), room: providers.Resources{}}
-	for name, request := range sh.Requests {
-		stated, isStated := sh.allocatable[name]
-		found, isFound := f.site.fresh[name]
-		switch {
-		case isStated:
-			f.room[name] = stated
-		case isFound:
-			f.room[name] = max(0, found)
-		case strings.Contains(string(name), "/") || strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix):
-			// No catalog tells of it, so only one pod is sure to fit.
-			f.room[name] = request
-		default:
-			f.room[name] = math.Inf(1)
-		}
-	}
-	f.perNode = f.perNodeBeside(nil)
-	f.slots = f.slotsBeside(nil)
-	s.fits[sh.key] = f
+	f := &fit{shape: sh, pool: p, nodes: s.nodeSetOf(sh, p)}
+	f.room = sh.roomOn(f.nodes.fresh)
+	f.perNode, f.slots = sh.perNodeOf(f.room, nil), f.slotsBeside(nil)
+	s.fits[inPool{sh.key, p}] = f
 	return f
 }
 
-// perNodeBeside is how many pods a new Node holds that has lost some of its room.
-func (f *fit) perNodeBeside(lost providers.Resources) int {
-	most := f.mostPerNode()
-	for name, request := range f.Requests {
-		most = min(most, (f.room[name]-lost[name])/request)
+// roomOn is what a new Node has of each resource that the pods ask for.
+func (sh *shape) roomOn(fresh providers.Resources) providers.Resources {
+	room := providers.Resources{}
+	for name, request := range sh.Requests {
+		stated, isStated := sh.allocatable[name]
+		found, isFound := fresh[name]
+		switch {
+		case isStated:
+			room[name] = stated
+		case isFound:
+			room[name] = max(0, found)
+		case strings.Contains(string(name), "/") || strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix):
+			// No catalog tells of it, so only one pod is sure to fit.
+			room[name] = request
+		default:
+			room[name] = math.Inf(1)
+		}
+	}
+	return room
+}
+
+// perNodeOf is how many pods a new Node holds that has lost some of its room.
+func (sh *shape) perNodeOf(room, lost providers.Resources) int {
+	most := sh.mostPerNode()
+	for name, request := range sh.Requests {
+		most = min(most, (room[name]-lost[name])/request)
 	}
 	return int(max(0, most))
 }
@@ -157,25 +145,25 @@ func (f *fit) slotsBeside(lost providers.Resources) int {
 	}
 	columns := make([]column, 0, len(f.Requests))
 	for name, request := range f.Requests {
-		columns = append(columns, column{f.site.freeOf(name), lost[name], request})
+		columns = append(columns, column{f.nodes.freeOf(name), lost[name], request})
 	}
 	slots := 0
-	for i := range f.site.nodes {
+	for i := range f.nodes.list {
 		most := f.mostPerNode()
 		for _, c := range columns {
 			if fits := (c.free[i] - c.lost) / c.request; fits < most {
 				most = fits
 			}
 		}
-		if most >= 1 && (!f.Solitary || len(f.site.nodes[i].Members) == 0) {
+		if most >= 1 && (!f.Solitary || len(f.nodes.list[i].Members) == 0) {
 			slots += int(most)
 		}
 	}
 	return slots
 }
 
-func (f *fit) mostPerNode() float64 {
-	if f.Solitary {
+func (sh *shape) mostPerNode() float64 {
+	if sh.Solitary {
 		return 1
 	}
 	return math.MaxInt32

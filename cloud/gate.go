@@ -1,8 +1,3 @@
-// Package cloud is the cloud gate: it turns pods into nodes and nodes into quota, the same way for every vendor.
-//
-// Adding a Workload's demand to the cloud's usage would both admit too much, since launches show late, and deadlock,
-// since idle Nodes use quota. So the gate packs every granted pod that is not on a Node yet into the room that Nodes
-// have, and charges only the Nodes that must be added, and those that the cloud's last answer missed.
 package cloud
 
 import (
@@ -29,7 +24,7 @@ const (
 
 // Type builds cloud gates.
 func Type() providers.Type {
-	return providers.Type{Name: "cloud", Backends: []string{"aws", "gcp"}, New: newGate, DefaultTTL: time.Minute, CheckFlavors: checkFlavors}
+	return providers.Type{Name: "cloud", Backends: v1alpha1.CloudBackends(), New: newGate, DefaultTTL: time.Minute, CheckFlavors: checkFlavors}
 }
 
 // checkFlavors finds a misspelt flavor, which would let the real one pass unchecked.
@@ -49,8 +44,10 @@ type gate struct {
 	ttl       time.Duration
 	endMargin time.Duration
 	pools     map[string]v1alpha1.CloudPool
-	ignored   []string
-	shapes    alike.Pool[*shape]
+	// projects are the others whose reservations the pools name.
+	ignored, projects []string
+	holdUncovered     bool
+	shapes            alike.Pool[*shape]
 	// last is reused while neither the reading nor the fleet changes.
 	last atomic.Pointer[survey]
 }
@@ -62,6 +59,7 @@ func newGate(config providers.Config) (providers.Gate, error) {
 	}
 	spec := config.Spec.Cloud
 	g := &gate{source: source, scope: "cloud/" + source.Scope(), ttl: config.TTL, ignored: spec.IgnoreQuotas, shapes: alike.NewPool[*shape](), pools: map[string]v1alpha1.CloudPool{}}
+	g.holdUncovered = spec.Uncovered == v1alpha1.UncoveredHold
 	var err error
 	if g.endMargin, err = spec.EndMargin.Or(defaultEndMargin); err != nil {
 		return nil, fmt.Errorf("endMargin: %w", err)
@@ -72,22 +70,27 @@ func newGate(config providers.Config) (providers.Gate, error) {
 				return nil, fmt.Errorf("pools[%d].allocatable.%s: must not be negative", i, name)
 			}
 		}
-		g.pools[p.Flavor] = p
+		if p.Project, err = source.OtherProject(p.Project); err != nil {
+			return nil, fmt.Errorf("pools[%d].project: %w", i, err)
+		}
+		if g.pools[p.Flavor] = p; p.Project != "" && !slices.Contains(g.projects, p.Project) {
+			g.projects = append(g.projects, p.Project)
+		}
 	}
 	return g, nil
 }
 
-// Key is the same for all gates, as a reading covers the whole region.
-func (*gate) Key() string { return "account" }
+// Key is the same for most gates, as a reading covers the whole region.
+func (g *gate) Key() string { return fmt.Sprint("account", g.projects) }
 
 func (g *gate) Read(ctx context.Context) (providers.Reading, error) {
-	return g.source.Read(ctx, limitTTLs*g.ttl)
+	return g.source.Read(ctx, account.Request{LimitsFor: limitTTLs * g.ttl, Projects: g.projects})
 }
 
 // Prepare gives a survey of no Nodes, which stands where there is no cluster.
 func (g *gate) Prepare(shared providers.Reading, readAt time.Time, previous providers.Reading) providers.Reading {
 	snapshot, _ := shared.(*account.Snapshot)
-	r := &reading{Snapshot: snapshot, at: readAt, unknownSince: map[string]time.Time{}}
+	r := &reading{Snapshot: snapshot, at: readAt, unknownSince: map[string]time.Time{}, types: map[v1alpha1.Accelerator]map[string]map[string]string{}}
 	for id, quota := range snapshot.Quotas {
 		if quota.Unknown == "" {
 			continue
@@ -116,24 +119,32 @@ func surveyOf(r providers.Reading) *survey {
 	return s
 }
 
+// Screen goes by the last survey, so that jobs on a flavor that is known to be uncovered pass while reads fail, too.
 func (g *gate) Screen(workload *providers.Workload) (bool, error) {
-	o := g.orderOf(workload)
-	return len(o.demands) > 0, o.err
+	j, s := g.jobOf(workload), g.last.Load()
+	if j.err != nil || s == nil || s.fleet == nil {
+		return len(j.sets) > 0, j.err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(j.sets, func(set podSet) bool { return !s.ignores(set.shape) }), nil
 }
 
-// Claims gives one claim that carries the order, and one on each pool's own quota, by which StrictFIFO keeps places.
+// Claims gives one claim that carries the job, and one on each pod set's likeliest quota, by which StrictFIFO keeps places.
 func (g *gate) Claims(r providers.Reading, workload *providers.Workload) []providers.Claim {
-	o := g.orderOf(workload)
-	if len(o.demands) == 0 {
+	j := g.jobOf(workload)
+	if len(j.sets) == 0 {
 		return nil
 	}
-	claims := append(make([]providers.Claim, 0, 1+len(o.demands)), providers.Claim{Pool: g.scope, Part: o.name, Amount: float64(o.pods), Detail: claim{order: o}, Note: o.note})
-	if s := surveyOf(r); s != nil {
+	claims := append(make([]providers.Claim, 0, 1+len(j.sets)), providers.Claim{Pool: g.scope, Part: j.name, Amount: float64(j.pods), Detail: claim{job: j}, Note: j.note})
+	if s := surveyOf(r); s != nil && s.fleet != nil {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		claims[0].Detail = claim{o, s.ID}
-		for _, d := range o.demands {
-			claims = append(claims, providers.Claim{Pool: s.offerOf(d.shape.pool).line, Amount: float64(d.pods)})
+		claims[0].Detail = claim{j, s.ID}
+		for _, set := range j.sets {
+			if ranked := s.rank(set.shape, set.pods); len(ranked) > 0 {
+				claims = append(claims, providers.Claim{Pool: ranked[0].pool.line, Amount: float64(set.pods)})
+			}
 		}
 	}
 	return claims
@@ -141,24 +152,24 @@ func (g *gate) Claims(r providers.Reading, workload *providers.Workload) []provi
 
 // A claim's account is empty while its gate has no reading. It then counts against every account.
 type claim struct {
-	*order
+	*job
 	account string
 }
 
 var unlisted = providers.Verdict{Reason: "NoAnswerYet", Unanswered: true, Message: providers.Textf("the cluster's Nodes and Pods have not been listed yet")}
 
 func (g *gate) Judge(r providers.Reading, workload *providers.Workload, ledger providers.Ledger) providers.Verdict {
-	s, o := surveyOf(r), g.orderOf(workload)
+	s, j := surveyOf(r), g.jobOf(workload)
 	switch {
-	case s == nil || o.err != nil:
+	case s == nil || j.err != nil || len(j.sets) == 0:
 		return providers.Verdict{}
 	case s.fleet == nil:
 		return unlisted
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	t, tried := s.tallyOf(ledger)
-	return t.judge(o, tried)
+	granted, tried := s.grantsIn(ledger)
+	return granted.judge(j, tried)
 }
 
 func (g *gate) Describe(r providers.Reading, ledger providers.Ledger) providers.Description {
@@ -168,6 +179,16 @@ func (g *gate) Describe(r providers.Reading, ledger providers.Ledger) providers.
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	t, _ := s.tallyOf(ledger)
-	return t.describe()
+	granted, _ := s.grantsIn(ledger)
+	return granted.plan.describe()
+}
+
+func (g *gate) Uncovered(r providers.Reading, flavor string, nodeLabels map[string]string) string {
+	s := surveyOf(r)
+	if s == nil || s.fleet == nil {
+		return ""
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.uncovered(flavor, nodeLabels)
 }

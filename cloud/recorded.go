@@ -24,15 +24,15 @@ func (g *gate) noteOn(workload *providers.Workload) string {
 	return unique.Make(string(note)).Value()
 }
 
-// recordedOrder is the order of a Workload whose own gate has been edited or deleted since the grant.
-func (g *gate) recordedOrder(recorded providers.RecordedDetail) *order {
+// recordedJob is that of a Workload whose own gate has been edited or deleted since the grant.
+func (g *gate) recordedJob(recorded providers.RecordedDetail) *job {
 	byNote := providers.Memo(recorded.Workload, &g.shapes, func() *sync.Map { return &sync.Map{} })
 	granting, known := byNote.Load(recorded.Note)
 	if !known {
-		fresh := &gate{shapes: g.shapes}
-		// Without its pools, a gate still counts the flavors that name their instance type.
+		fresh := &gate{source: g.source, shapes: g.shapes}
+		// Without its pools, a gate still counts the flavors whose machines it can find.
 		_ = json.Unmarshal([]byte(recorded.Note), &fresh.pools)
 		granting, _ = byNote.LoadOrStore(recorded.Note, fresh)
 	}
-	return granting.(*gate).orderOf(recorded.Workload)
+	return granting.(*gate).jobOf(recorded.Workload)
 }

@@ -3,6 +3,8 @@ package cloud
 import (
 	"cmp"
 	"flag"
+	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -136,7 +138,7 @@ func (s *simulation) submit(sizes []int) {
 	gpus := sizes[s.random.IntN(len(sizes))]
 	j := &simJob{Workload: s.job(1+s.random.IntN(3*(8/gpus)), gpus)}
 	if len(sizes) > 1 && s.random.IntN(4) == 0 {
-		j.PodSets = append(j.PodSets, podSet("more", 1, 1+s.random.IntN(gpus)))
+		j.PodSets = append(j.PodSets, setOf("more", 1, 1+s.random.IntN(gpus)))
 	}
 	for i, set := range j.PodSets {
 		for range set.Count {
@@ -172,27 +174,46 @@ func TestNoLaunchIsRefusedAndEveryJobRuns(t *testing.T) {
 
 // BenchmarkPass surveys 2,000 Nodes afresh, books the 2,000 Workloads of their 16,000 pods, and judges 10,000 more.
 func BenchmarkPass(b *testing.B) {
-	w := newWorld(b, 2000*192, "")
+	b.Run("one type", func(b *testing.B) { benchmarkPass(newWorld(b, 2000*192, ""), label("team", "a")) })
+	b.Run("a NodePool of 900 types", func(b *testing.B) {
+		before := maps.Clone(machines)
+		defer func() { machines = before }()
+		for i := range 900 {
+			machines[fmt.Sprint("more.", i)] = [2]float64{float64(4 + i/5), float64(i % 9)}
+		}
+		w := newWorld(b, 2000*192, "")
+		w.nodePool("any", "", "")
+		benchmarkPass(w, only("team", "a"))
+	})
+}
+
+func benchmarkPass(w *world, flavor edit) {
+	b := w.TB.(*testing.B)
 	for range 2000 {
-		running, n := w.grant(w.job(8, 1)), w.node()
+		running, n := w.grant(w.job(8, 1, flavor)), w.teamNode("big", 8)
 		for range 8 {
 			place(running, 0, n)
 		}
 	}
 	var waiting []*providers.Workload
 	for i := range 10000 {
-		waiting = append(waiting, w.job(1+i%16, 1+i%7, request("cpu", float64(1+i%5))))
+		waiting = append(waiting, w.job(1+i%16, 1+i%7, flavor, request("cpu", float64(1+i%5))))
 	}
 	reading := gatetest.Read(b, w.gate, now, nil)
 	for _, wl := range slices.Concat(waiting, w.booked) {
-		w.gate.orderOf(wl)
+		w.gate.jobOf(wl)
 	}
 	for b.Loop() {
 		r := w.roundOn(reading)
 		for _, wl := range waiting {
-			if w.gate.Claims(r.reading, wl); r.judge(wl).State != providers.Closed {
+			if w.gate.Claims(r.reading, wl); !screened(w, wl) || r.judge(wl).State != providers.Closed {
 				b.Fatal("the quota is full")
 			}
 		}
 	}
+}
+
+func screened(w *world, wl *providers.Workload) bool {
+	applies, _ := w.gate.Screen(wl)
+	return applies
 }

@@ -2,21 +2,46 @@ package cloud
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 	"unique"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/cloud/internal/account"
 	"sluice.dev/sluice/providers"
 )
 
-// A reading is the cloud's answer, and since when each of its gaps has been there.
+// A reading is the cloud's answer, and what has been worked out from that alone.
 type reading struct {
 	*account.Snapshot
-	at           time.Time
+	at time.Time
+	// unknownSince is when each gap in the quotas began.
 	unknownSince map[string]time.Time
+
+	// mu also guards all the reading's surveys.
+	mu    sync.Mutex
+	types map[v1alpha1.Accelerator]map[string]map[string]string
+	// shortlists are for the NodePools that nodePoolRules describes.
+	shortlists    map[shortlistKey][]account.PoolSpec
+	nodePoolRules string
+}
+
+type shortlistKey struct {
+	shape  unique.Handle[string]
+	source string
+}
+
+func (r *reading) typesWith(attached v1alpha1.Accelerator) map[string]map[string]string {
+	if r.types[attached] == nil {
+		r.types[attached] = r.Types(attached)
+	}
+	return r.types[attached]
 }
 
 // A survey joins one reading with one fleet. What it works out, it works out once for all Workloads.
@@ -25,82 +50,125 @@ type survey struct {
 	gate  *gate
 	fleet *providers.Fleet
 
-	// nodes are the usable ones, by instance type.
-	nodes map[string][]node
+	// all are the region's Nodes, and usable those that can take pods, by their instance type in lower case.
+	all       []node
+	usable    map[string][]node
+	nodePools map[string]*providers.NodePool
+	// quotas are the cloud's, and the NodePools' limits.
+	quotas map[string]account.Quota
 	// placed counts the pods of each pod set that are on a Node.
 	placed map[providers.Member]int
 	// late is what the Nodes take that the reading does not include.
-	late spending
+	late amounts
 
-	mu     sync.Mutex
-	offers map[pool]*offer
-	sites  map[unique.Handle[string]]*site
-	fits   map[unique.Handle[string]]*fit
-	tally  *tally
+	pools        map[account.PoolSpec]*pool
+	poolsOfNodes map[string][]*pool
+	nodeSets     map[inPool]*nodeSet
+	fits         map[inPool]*fit
+	candidates   map[unique.Handle[string]]*candidates
+	ranked       map[podCount][]*fit
+	// chosen are the pools that some Workload would be charged to.
+	chosen map[*pool]bool
+	grants *grants
 }
 
 type node struct {
 	*providers.Node
-	pool pool
+	spec account.PoolSpec
 }
 
-// spending is amounts by the ID of a quota or reservation.
-type spending map[string]float64
+// amounts are by the ID of a quota or reservation.
+type amounts map[string]float64
 
-func (s spending) add(charges []account.Charge, machines int) {
+func (a amounts) add(charges []account.Charge, machines int) {
 	for _, charge := range charges {
-		s[charge.Quota] += charge.Amount * float64(machines)
+		a[charge.Quota] += charge.Amount * float64(machines)
 	}
 }
 
 func newSurvey(g *gate, r *reading, fleet *providers.Fleet) *survey {
 	s := &survey{
-		reading: r, gate: g, fleet: fleet, nodes: map[string][]node{}, late: spending{},
-		offers: map[pool]*offer{}, sites: map[unique.Handle[string]]*site{}, fits: map[unique.Handle[string]]*fit{},
+		reading: r, gate: g, fleet: fleet, usable: map[string][]node{}, nodePools: map[string]*providers.NodePool{}, quotas: maps.Clone(r.Quotas), late: amounts{},
+		pools: map[account.PoolSpec]*pool{}, poolsOfNodes: map[string][]*pool{}, nodeSets: map[inPool]*nodeSet{}, fits: map[inPool]*fit{},
+		candidates: map[unique.Handle[string]]*candidates{}, ranked: map[podCount][]*fit{}, chosen: map[*pool]bool{},
 	}
 	if fleet == nil {
 		return s
 	}
-	s.placed = make(map[providers.Member]int, len(fleet.Nodes))
+	s.placed, s.all = make(map[providers.Member]int, len(fleet.Nodes)), make([]node, 0, len(fleet.Nodes))
 	for _, n := range fleet.Nodes {
-		p := poolOf(n.Labels)
-		id, ours := r.Instance(n.ProviderID)
-		switch spot, included := r.Instances[id]; {
-		case included && spot:
-			p.capacity = v1alpha1.CapacitySpot
-		case included:
-		case n.ProviderID == "":
-			// The cloud's controller may have yet to fill it in.
-			s.chargeLate(p, n)
-		case ours && !s.chargeLate(p, n):
-			// Nothing stands for this Node, so its pods must go on doing that.
-			continue
-		}
-		for _, member := range n.Members {
-			s.placed[member]++
-		}
-		if n.Usable && !leaving(n) {
-			s.nodes[p.machine] = append(s.nodes[p.machine], node{n, p})
-		}
+		s.addNode(n)
+	}
+	rules := ""
+	for _, np := range fleet.NodePools {
+		s.nodePools[np.Name], rules = np, rules+fmt.Sprintln(np.Name, np.Requirements, np.Taints, np.Limits)
+	}
+	if len(fleet.NodePools) > 0 {
+		s.addLimits()
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.shortlists == nil || r.nodePoolRules != rules {
+		r.shortlists, r.nodePoolRules = map[shortlistKey][]account.PoolSpec{}, rules
 	}
 	return s
 }
 
+func (s *survey) addNode(n *providers.Node) {
+	spec := s.gate.source.PoolOf(n.Labels)
+	if spec.Attached.Type != "" {
+		spec.Attached.Count = cmp.Or(spec.Attached.Count, int32(n.Allocatable[account.NvidiaGPU]/account.Milli), 1)
+	}
+	id, ours := s.Instance(n.ProviderID)
+	inRegion := agree(n.Labels[corev1.LabelTopologyRegion], s.Region)
+	counted := true
+	switch spot, listed := s.Instances[id]; {
+	case spot:
+		spec.Capacity = v1alpha1.CapacitySpot
+	case listed || ours && n.Created.Before(s.IncludesNodesBefore):
+		spec.Capacity = cmp.Or(spec.Capacity, v1alpha1.CapacityOnDemand)
+	case n.ProviderID == "":
+		// The cloud's controller may have yet to fill it in.
+		s.chargeLate(spec)
+	case ours && inRegion:
+		counted = s.chargeLate(spec)
+	}
+	if inRegion {
+		s.all = append(s.all, node{n, spec})
+	}
+	if !counted {
+		// Nothing stands for this Node, so its pods must go on doing that.
+		return
+	}
+	for _, member := range n.Members {
+		s.placed[member]++
+	}
+	// Pods that tolerate everything must not count on a Node that is being removed.
+	if machine := strings.ToLower(spec.Machine); n.Usable && !slices.ContainsFunc(n.Taints, isRemoval) {
+		s.usable[machine] = append(s.usable[machine], node{n, spec})
+	}
+}
+
+func isRemoval(t corev1.Taint) bool {
+	return t.Key == "ToBeDeletedByClusterAutoscaler" || t.Key == "karpenter.sh/disrupted"
+}
+
+func (s *survey) nodesOfType(p *pool) []node { return s.usable[strings.ToLower(p.Machine)] }
+
 // chargeLate charges a Node to all that its labels leave possible, and reports whether they name a known machine.
-func (s *survey) chargeLate(p pool, n *providers.Node) bool {
-	p.attached.Count = cmp.Or(p.attached.Count, int32(n.Allocatable[account.NvidiaGPU]/account.Milli), 1)
-	machine, err := s.Machine(p.machine, p.attached)
+func (s *survey) chargeLate(spec account.PoolSpec) bool {
+	machine, err := s.Machine(spec.Machine, spec.Attached)
 	if err != nil {
 		return false
 	}
-	if p.spot() {
+	if spec.Spot() {
 		s.late.add(machine.Spot.Charges, 1)
 		return true
 	}
-	usesQuota := p.capacity != v1alpha1.CapacityReserved
+	usesQuota := spec.Capacity != v1alpha1.CapacityReserved
 	for i := range s.Reservations {
 		r := &s.Reservations[i]
-		if r.Machine == p.machine && (p.zone == "" || s.Zones[p.zone] == r.Zone) && (p.reservation == "" || p.reservation == r.ID) {
+		if strings.EqualFold(r.Machine, spec.Machine) && agree(s.Zones[spec.Zone], r.Zone) && agree(spec.Reservation, r.ID) {
 			s.late[slotsOf(r)]++
 			usesQuota = usesQuota || r.UsesQuota
 		}
@@ -109,7 +177,7 @@ func (s *survey) chargeLate(p pool, n *providers.Node) bool {
 		s.late.add(machine.OnDemand.Charges, 1)
 	}
 	for _, charge := range machine.Spot.Charges {
-		if p.capacity == "" && !slices.Contains(machine.OnDemand.Charges, charge) {
+		if spec.Capacity == "" && !slices.Contains(machine.OnDemand.Charges, charge) {
 			s.late[charge.Quota] += charge.Amount
 		}
 	}

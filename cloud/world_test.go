@@ -19,14 +19,16 @@ import (
 
 var now = time.Date(2027, 1, 5, 9, 0, 0, 0, time.UTC)
 
-// A world is an account whose machines, big and small, have 8 GPUs and take 192 and 96 of one quota; and a cluster.
+// A world is an account whose machines all take their vCPUs of one quota; and a cluster.
 type world struct {
 	testing.TB
 	account.Snapshot
-	gate   *gate
-	nodes  []*providers.Node
-	booked []*providers.Workload
-	named  int
+	account.OneProject
+	nodePools []*providers.NodePool
+	gate      *gate
+	nodes     []*providers.Node
+	booked    []*providers.Workload
+	named     int
 }
 
 func newWorld(t testing.TB, limit float64, spec string) *world {
@@ -43,7 +45,7 @@ func (*world) Scope() string               { return "test/region" }
 func (*world) Check(context.Context) error { return nil }
 func (*world) Close()                      {}
 
-func (w *world) Read(context.Context, time.Duration) (*account.Snapshot, error) {
+func (w *world) Read(context.Context, account.Request) (*account.Snapshot, error) {
 	snapshot := w.Snapshot
 	snapshot.Quotas, snapshot.Instances = maps.Clone(w.Quotas), maps.Clone(w.Instances)
 	return &snapshot, nil
@@ -53,13 +55,30 @@ func (*world) Instance(providerID string) (string, bool) {
 	return strings.CutPrefix(providerID, "test://")
 }
 
+// machines has the vCPUs and GPUs of each type.
+var machines = map[string][2]float64{"big": {192, 8}, "small": {96, 8}, "g.1": {4, 1}, "g.4": {48, 4}}
+
+func (*world) SetByKarpenter(label string) bool { return strings.HasPrefix(label, "vendor/") }
+
+func (*world) PoolOf(labels map[string]string) account.PoolSpec { return account.PoolOf(labels) }
+
+func (*world) Types(v1alpha1.Accelerator) map[string]map[string]string {
+	all := map[string]map[string]string{}
+	for name, size := range machines {
+		family, _, _ := strings.Cut(name, ".")
+		all[name] = map[string]string{corev1.LabelInstanceTypeStable: name, "vendor/family": family, "vendor/cpu": fmt.Sprint(size[0])}
+	}
+	return all
+}
+
 func (*world) Machine(name string, _ v1alpha1.Accelerator) (account.Machine, error) {
-	vCPUs := map[string]float64{"big": 192, "small": 96}[name]
+	vCPUs, gpus := machines[name][0], machines[name][1]
 	if vCPUs == 0 {
 		return account.Machine{}, fmt.Errorf("no type %q", name)
 	}
 	return account.Machine{
-		Size: providers.Resources{"cpu": vCPUs * 1000, "memory": 1 << 20 * account.MiB, "pods": 110000, account.NvidiaGPU: 8000}, Zones: []string{"a"},
+		Size: providers.Resources{"cpu": vCPUs * 1000, "memory": 1 << 20 * account.MiB, "pods": 110000, account.NvidiaGPU: gpus * 1000}, Zones: []string{"a"},
+		System:   providers.Resources{"cpu": 550},
 		OnDemand: account.Cost{Charges: []account.Charge{{Quota: "P", Amount: vCPUs}}}, Spot: account.Cost{Charges: []account.Charge{{Quota: "Spot", Amount: vCPUs}}},
 	}, nil
 }
@@ -107,7 +126,7 @@ func request(name corev1.ResourceName, amount float64) edit {
 	return func(_ *providers.PodSet, pod *providers.Pod) { pod.Requests[name] = amount * 1000 }
 }
 
-func podSet(name string, pods, gpus int, edits ...edit) providers.PodSet {
+func setOf(name string, pods, gpus int, edits ...edit) providers.PodSet {
 	pod := providers.Pod{Requests: providers.Resources{"pods": 1000}}
 	if gpus > 0 {
 		pod.Requests[account.NvidiaGPU] = float64(gpus) * 1000
@@ -124,7 +143,7 @@ func podSet(name string, pods, gpus int, edits ...edit) providers.PodSet {
 
 func (w *world) job(pods, gpus int, edits ...edit) *providers.Workload {
 	w.named++
-	return &providers.Workload{Name: fmt.Sprint("job-", w.named), Namespace: "ml", PodSets: []providers.PodSet{podSet("main", pods, gpus, edits...)}}
+	return &providers.Workload{Name: fmt.Sprint("job-", w.named), Namespace: "ml", PodSets: []providers.PodSet{setOf("main", pods, gpus, edits...)}}
 }
 
 func (w *world) grant(wl *providers.Workload) *providers.Workload {
@@ -141,7 +160,7 @@ type round struct {
 }
 
 func (w *world) roundOn(prepared providers.Reading) round {
-	r := round{gate: w.gate, reading: w.gate.Survey(prepared, &providers.Fleet{Nodes: w.nodes}), book: ledger.New()}
+	r := round{gate: w.gate, reading: w.gate.Survey(prepared, &providers.Fleet{Nodes: w.nodes, NodePools: w.nodePools}), book: ledger.New()}
 	r.view = r.book.Against(now)
 	for _, wl := range w.booked {
 		r.grant(wl)

@@ -1,22 +1,38 @@
 package providers
 
-import corev1 "k8s.io/api/core/v1"
+import (
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+)
 
 // A Surveyor is a Gate that also judges by the cluster's Nodes and Pods. They are watched only while one is in use.
 type Surveyor interface {
 	// Survey is called once for each round of decisions, and the gate's other methods are then handed what it returns.
-	// The fleet is nil until Nodes and Pods have been listed. Where there is no cluster, Survey is not called.
+	// The fleet is nil until Nodes and Pods have been listed. In `sluice check` it is what the files have.
 	Survey(reading Reading, fleet *Fleet) Reading
 }
 
 // A Fleet is the cluster's Nodes and the Pods on them, at one moment. It never changes: a change gives a new one.
 type Fleet struct {
-	Nodes []*Node
+	Nodes     []*Node
+	NodePools []*NodePool
+}
+
+// A NodePool is one of Karpenter's.
+type NodePool struct {
+	Name   string
+	Weight int32
+	// Requirements include the labels that it gives its Nodes.
+	Requirements []corev1.NodeSelectorRequirement
+	Taints       []corev1.Taint
+	Limits, Used Resources
 }
 
 // A Node is one machine of the cluster.
 type Node struct {
 	Name, ProviderID string
+	Created          time.Time
 	Labels           map[string]string
 	Taints           []corev1.Taint
 	// Usable is set if it is Ready, not cordoned and not being deleted.

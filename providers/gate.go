@@ -41,6 +41,12 @@ type Timed interface {
 	At(now time.Time) Reading
 }
 
+// A Coverer is a Gate that cannot judge every ResourceFlavor. Status, metrics and `sluice check` name those that it cannot.
+type Coverer interface {
+	// Uncovered says why not, or is empty.
+	Uncovered(reading Reading, flavor string, nodeLabels map[string]string) string
+}
+
 // A Describer is a Gate that can sum itself up for the policy's status.
 type Describer interface {
 	// Describe is given a nil reading while there is no usable one, and only its bounds are then used.

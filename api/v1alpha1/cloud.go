@@ -60,11 +60,13 @@ const (
 
 // CloudGate is Open while the nodes that a Workload needs exist, or the cloud's quotas and reservations allow them.
 type CloudGate struct {
-	// Pools says which machines flavors stand for. A flavor whose node labels name an instance type needs no entry.
+	// Pools says which machines flavors stand for. A flavor needs no entry if its labels, Nodes or NodePools tell.
 	// +kubebuilder:validation:MaxItems=256
 	// +listType=map
 	// +listMapKey=flavor
 	Pools []CloudPool `json:"pools,omitempty"`
+	// Uncovered is what becomes of jobs on a flavor whose machines the gate cannot find. Default Pass.
+	Uncovered UncoveredAction `json:"uncovered,omitempty"`
 	// EndMargin is how long before a reservation's machines are taken away it stops counting as room. Default 10m.
 	EndMargin Duration `json:"endMargin,omitempty"`
 	// IgnoreQuotas lists quotas that hold nothing, as messages name them: L-417A185B, CPUS_ALL_REGIONS.
@@ -74,28 +76,51 @@ type CloudGate struct {
 	IgnoreQuotas []string `json:"ignoreQuotas,omitempty"`
 }
 
-// CloudPool is the machines of one ResourceFlavor. What it leaves out comes from the flavor's node labels.
+// UncoveredAction is Pass, or Hold, which makes the gate Unknown to such a job.
 //
+// +kubebuilder:validation:Enum=Pass;Hold
+type UncoveredAction string
+
+// The actions.
+const (
+	UncoveredPass UncoveredAction = "Pass"
+	UncoveredHold UncoveredAction = "Hold"
+)
+
+// CloudPool is the machines of one ResourceFlavor. What it leaves out comes from the flavor's labels, Nodes and NodePools.
+//
+// +kubebuilder:validation:XValidation:rule=`!has(self.instanceType) || !has(self.instanceTypes)`,message="takes instanceType or instanceTypes, not both"
 // +kubebuilder:validation:XValidation:rule=`!has(self.reservation) || !has(self.capacityType) || self.capacityType != 'Spot'`,message="Spot machines cannot use a reservation"
 type CloudPool struct {
 	// Flavor names a ResourceFlavor.
 	// +kubebuilder:validation:MaxLength=253
 	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$`
 	Flavor string `json:"flavor"`
-	// InstanceType is an instance or machine type, such as p5.48xlarge or a3-highgpu-8g.
+	// InstanceType is an instance or machine type, such as p5.48xlarge, a3-highgpu-8g or Standard_ND96isr_H100_v5.
 	// +kubebuilder:validation:MaxLength=63
-	// +kubebuilder:validation:Pattern=`^[a-z][-a-z0-9.]*$`
+	// +kubebuilder:validation:Pattern=`^[a-zA-Z][-a-zA-Z0-9._]*$`
 	InstanceType string `json:"instanceType,omitempty"`
-	// CapacityType is how the machines are bought. Default Reserved if a reservation is named, else OnDemand.
+	// InstanceTypes are several, of which any will do.
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:MaxLength=63
+	// +kubebuilder:validation:items:Pattern=`^[a-zA-Z][-a-zA-Z0-9._]*$`
+	// +listType=set
+	InstanceTypes []string `json:"instanceTypes,omitempty"`
+	// CapacityType is how the machines are bought. Default: Reserved if a reservation is named, else as its Nodes and NodePools are, else OnDemand.
 	CapacityType CapacityType `json:"capacityType,omitempty"`
 	// Zone is the one zone that the machines are in: its name or, on AWS, its ID.
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:Pattern=`^[a-z][-a-z0-9]*$`
 	Zone string `json:"zone,omitempty"`
-	// Reservation is the ID of an AWS reservation or Capacity Block, or the name of a Compute Engine reservation.
-	// +kubebuilder:validation:MaxLength=63
-	// +kubebuilder:validation:Pattern=`^[a-z][-a-z0-9]*$`
+	// Reservation is the ID of an AWS reservation or Capacity Block, or the name of a Compute Engine reservation or of an Azure capacity reservation group.
+	// +kubebuilder:validation:MaxLength=80
+	// +kubebuilder:validation:Pattern=`^[a-zA-Z0-9][-a-zA-Z0-9._]*$`
 	Reservation string `json:"reservation,omitempty"`
+	// Project is the Google Cloud project that owns the reservation, if it is not the provider's.
+	// +kubebuilder:validation:MaxLength=128
+	// +kubebuilder:validation:Pattern=`^[a-z0-9][-a-z0-9.:]*$`
+	Project string `json:"project,omitempty"`
 	// Accelerator is the GPUs attached to each Compute Engine N1 machine.
 	Accelerator *Accelerator `json:"accelerator,omitempty"`
 	// Allocatable is what a new Node has for these pods, after its DaemonSets, in place of Sluice's own figure.

@@ -185,11 +185,26 @@ type GatePolicyStatus struct {
 	// +kubebuilder:validation:MaxItems=64
 	// +listType=set
 	UnavoidableFlavors []string `json:"unavoidableFlavors,omitempty"`
+	// UncoveredFlavors are those of its ClusterQueues that a gate cannot judge.
+	// +kubebuilder:validation:MaxItems=64
+	// +listType=atomic
+	UncoveredFlavors []UncoveredFlavor `json:"uncoveredFlavors,omitempty"`
 	// Conditions holds Ready.
 	// +listType=map
 	// +listMapKey=type
 	// +kubebuilder:validation:MaxItems=8
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
+
+// UncoveredFlavor is a ResourceFlavor whose jobs a gate does not count.
+type UncoveredFlavor struct {
+	// Flavor is its name.
+	Flavor string `json:"flavor"`
+	// Gate is the gate's name.
+	Gate string `json:"gate"`
+	// Message says why.
+	// +kubebuilder:validation:MaxLength=1024
+	Message string `json:"message"`
 }
 
 // GateStatus is one gate at its worst: the series, pool or tenant with the least room.
@@ -202,6 +217,12 @@ type GateStatus struct {
 	Value *float64 `json:"value,omitempty"`
 	// Bound is what the value must be, such as "below 85".
 	Bound string `json:"bound,omitempty"`
+	// Lower is the least that the value may be now, hysteresis included.
+	Lower *float64 `json:"lower,omitempty"`
+	// Upper is the most.
+	Upper *float64 `json:"upper,omitempty"`
+	// Headroom is what the gate can still grant.
+	Headroom *float64 `json:"headroom,omitempty"`
 	// Claimed is what Sluice has granted and the reading cannot show yet.
 	Claimed *float64 `json:"claimed,omitempty"`
 	// ReadAt is when the last good reading was begun.

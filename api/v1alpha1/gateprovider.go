@@ -33,9 +33,9 @@ type GateProviderList struct {
 
 // GateProviderSpec describes exactly one backend.
 //
-// +kubebuilder:validation:XValidation:rule=`[has(self.prometheus), has(self.aws), has(self.gcp), has(self.http)].exists_one(x, x)`,message="needs exactly one of prometheus, aws, gcp, http"
+// +kubebuilder:validation:XValidation:rule=`[has(self.prometheus), has(self.aws), has(self.gcp), has(self.azure), has(self.http)].exists_one(x, x)`,message="needs exactly one of prometheus, aws, gcp, azure, http"
 type GateProviderSpec struct {
-	// Timeout bounds each read. Default 10s, and for aws and gcp 30s.
+	// Timeout bounds each read. Default 10s, for aws and gcp 30s, and for azure 1m.
 	// +kubebuilder:validation:XValidation:rule=`self.matches('[1-9]')`,message="must be more than zero"
 	Timeout Duration `json:"timeout,omitempty"`
 	// Prometheus is a server with the Prometheus query API, for promql gates.
@@ -44,9 +44,14 @@ type GateProviderSpec struct {
 	AWS *AWSProvider `json:"aws,omitempty"`
 	// GCP is a project and region, for cloud gates.
 	GCP *GCPProvider `json:"gcp,omitempty"`
+	// Azure is a subscription and region, for cloud gates.
+	Azure *AzureProvider `json:"azure,omitempty"`
 	// HTTP is a server that answers a GET with JSON, for http gates.
 	HTTP *Endpoint `json:"http,omitempty"`
 }
+
+// CloudBackends names the fields of a GateProviderSpec that a cloud gate can use.
+func CloudBackends() []string { return []string{"aws", "gcp", "azure"} }
 
 // Endpoint is an HTTP server and the way to reach it.
 type Endpoint struct {
@@ -100,6 +105,8 @@ type Auth struct {
 	SigV4 *SigV4 `json:"sigv4,omitempty"`
 	// Google gets tokens for Google Cloud.
 	Google *GoogleAuth `json:"google,omitempty"`
+	// Azure gets tokens for Azure Monitor's managed Prometheus.
+	Azure *AzureIdentity `json:"azure,omitempty"`
 }
 
 // BasicAuth is a user name and a password.

@@ -31,6 +31,7 @@ func Backend() providers.Backend {
 }
 
 type connection struct {
+	account.OneProject
 	spec      v1alpha1.AWSProvider
 	secrets   providers.Secrets
 	transport account.Transport
@@ -66,7 +67,7 @@ func (c *connection) Check(ctx context.Context) error {
 	return err
 }
 
-func (c *connection) Read(ctx context.Context, limitsFor time.Duration) (*account.Snapshot, error) {
+func (c *connection) Read(ctx context.Context, request account.Request) (*account.Snapshot, error) {
 	s, err := c.current(ctx)
 	if err != nil {
 		return nil, err
@@ -74,7 +75,7 @@ func (c *connection) Read(ctx context.Context, limitsFor time.Duration) (*accoun
 	if _, err := s.signer.Retrieve(ctx); err != nil {
 		return nil, s.explainSignIn(err)
 	}
-	return s.read(ctx, limitsFor)
+	return s.read(ctx, request.LimitsFor)
 }
 
 func (c *connection) current(ctx context.Context) (*session, error) {

@@ -1,6 +1,7 @@
 package aws
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +25,11 @@ type instanceType struct {
 	vCPUs   float64
 	size    providers.Resources
 	markets []types.UsageClassType
+	// addressable is how many pods its network interfaces have addresses for.
+	addressable float64
+	// The rest are values of labels.
+	arch, accelerator string
+	gpu               struct{ name, maker, count string }
 }
 
 type catalog struct {
@@ -45,9 +51,11 @@ func (c *catalog) Machine(name string, attached v1alpha1.Accelerator) (account.M
 		return account.Machine{}, errors.New("EC2 instances take no accelerator: the instance type has its GPUs")
 	}
 	// These are Karpenter's figures for what the hypervisor and the kubelet keep.
-	system := 0.075*t.size[corev1.ResourceMemory] + (355+11*t.size[corev1.ResourcePods]/account.Milli)*account.MiB
+	system := providers.Resources{
+		corev1.ResourceCPU: 70 + 2.5*t.vCPUs, corev1.ResourceMemory: 0.075*t.size[corev1.ResourceMemory] + (355+11*t.addressable)*account.MiB,
+	}
 	return account.Machine{
-		Size: t.size, SystemMemory: system, Zones: c.offerings[name],
+		Size: t.size, System: system, Zones: c.offerings[name],
 		OnDemand: c.cost(name, types.UsageClassTypeOnDemand), Spot: c.cost(name, types.UsageClassTypeSpot),
 	}, nil
 }
@@ -141,7 +149,7 @@ func (s *session) fetchTypes(ctx context.Context) (map[string]instanceType, erro
 func number(value *int32) float64 { return float64(sdk.ToInt32(value)) }
 
 func typeOf(info *types.InstanceTypeInfo) instanceType {
-	t := instanceType{markets: info.SupportedUsageClasses, size: providers.Resources{corev1.ResourcePods: mostPods * account.Milli}}
+	t := instanceType{markets: info.SupportedUsageClasses, addressable: mostPods, size: providers.Resources{corev1.ResourcePods: mostPods * account.Milli}}
 	if info.VCpuInfo != nil {
 		t.vCPUs = number(info.VCpuInfo.DefaultVCpus)
 		t.size[corev1.ResourceCPU] = t.vCPUs * account.Milli
@@ -150,10 +158,24 @@ func typeOf(info *types.InstanceTypeInfo) instanceType {
 		t.size[corev1.ResourceMemory] = float64(sdk.ToInt64(info.MemoryInfo.SizeInMiB)) * account.MiB
 	}
 	if n := info.NetworkInfo; n != nil && number(n.MaximumNetworkInterfaces) > 0 && number(n.Ipv4AddressesPerInterface) > 0 {
-		t.size[corev1.ResourcePods] = min(mostPods, number(n.MaximumNetworkInterfaces)*(number(n.Ipv4AddressesPerInterface)-1)+2) * account.Milli
+		interfaces := number(n.MaximumNetworkInterfaces)
+		// Pods get their addresses from one card only.
+		for _, card := range n.NetworkCards {
+			if number(card.NetworkCardIndex) == number(n.DefaultNetworkCardIndex) {
+				interfaces = cmp.Or(number(card.MaximumNetworkInterfaces), interfaces)
+			}
+		}
+		t.addressable = interfaces*(number(n.Ipv4AddressesPerInterface)-1) + 2
+		t.size[corev1.ResourcePods] = min(mostPods, t.addressable) * account.Milli
+	}
+	if p := info.ProcessorInfo; p != nil {
+		if t.arch = "amd64"; slices.Contains(p.SupportedArchitectures, types.ArchitectureTypeArm64) {
+			t.arch = "arm64"
+		}
 	}
 	if info.GpuInfo != nil {
 		for _, gpu := range info.GpuInfo.Gpus {
+			t.gpu.name, t.gpu.maker, t.gpu.count = labelValue(gpu.Name), labelValue(gpu.Manufacturer), fmt.Sprint(number(gpu.Count))
 			if name, known := gpuResources[sdk.ToString(gpu.Manufacturer)]; known {
 				// A fraction of a GPU has a count of 0, and pods see it as one.
 				t.size[name] += max(number(gpu.Count), number(gpu.LogicalGpuCount)) * account.Milli
@@ -162,6 +184,7 @@ func typeOf(info *types.InstanceTypeInfo) instanceType {
 	}
 	if info.NeuronInfo != nil {
 		for _, device := range info.NeuronInfo.NeuronDevices {
+			t.accelerator = labelValue(device.Name)
 			if t.size[account.Neuron] += number(device.Count) * account.Milli; device.CoreInfo != nil {
 				t.size[account.NeuronCore] += number(device.Count) * number(device.CoreInfo.Count) * account.Milli
 			}

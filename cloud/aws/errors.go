@@ -21,6 +21,11 @@ var (
 	badLogin = []string{"AuthFailure", "InvalidClientTokenId", "SignatureDoesNotMatch", "UnrecognizedClientException", "InvalidSignatureException", "ExpiredToken", "ExpiredTokenException"}
 )
 
+// A denial is a failure for want of a permission.
+type denial struct{ *providers.ReadError }
+
+func (d denial) Unwrap() error { return d.ReadError }
+
 func codeOf(err error) string {
 	if refusal, ok := errors.AsType[smithy.APIError](err); ok {
 		return refusal.ErrorCode()
@@ -40,6 +45,7 @@ func (s *session) explain(action string, err error) error {
 		failure.Summary, failure.RetryAfter = "AWS is throttling "+action, afterThrottle
 	case slices.Contains(denials, codeOf(err)):
 		failure.Summary = "Sluice lacks the AWS permission " + action
+		return denial{failure}
 	case slices.Contains(badLogin, codeOf(err)):
 		failure.Summary = "AWS refused Sluice's credentials"
 	}

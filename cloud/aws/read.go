@@ -1,11 +1,8 @@
 package aws
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"slices"
-	"strings"
+	"errors"
 	"time"
 
 	sdk "github.com/aws/aws-sdk-go-v2/aws"
@@ -16,12 +13,6 @@ import (
 
 	"sluice.dev/sluice/cloud/internal/account"
 	"sluice.dev/sluice/providers"
-)
-
-// AWS begins to end the instances of a Capacity Block this long before the Block's end.
-const (
-	blockNotice       = 30 * time.Minute
-	ultraServerNotice = time.Hour
 )
 
 func (s *session) read(ctx context.Context, limitsFor time.Duration) (*account.Snapshot, error) {
@@ -50,8 +41,12 @@ func (s *session) read(ctx context.Context, limitsFor time.Duration) (*account.S
 		return nil, err
 	}
 	snapshot.Zones = c.zones
-	// Instances come first, so that the reservations' free slots allow for all that are listed.
 	u := usage{catalog: c, Snapshot: snapshot, inReservation: map[string][]string{}}
+	// Requests come first, so that one which is fulfilled meanwhile counts twice and not never.
+	if err := s.chargeSpotRequests(ctx, u); err != nil {
+		return nil, err
+	}
+	// Instances come next, so that the reservations' free slots allow for all that are listed.
 	if err := s.listInstances(ctx, u.addInstance); err != nil {
 		return nil, err
 	}
@@ -81,7 +76,8 @@ func (s *session) listInstances(ctx context.Context, take func(*types.Instance))
 	pages := ec2.NewDescribeInstancesPaginator(s.ec2, &ec2.DescribeInstancesInput{
 		// Without this, the nodes of EKS Auto Mode are left out.
 		IncludeManagedResources: new(true),
-		MaxResults:              new(int32(500)), Filters: []types.Filter{{Name: new("instance-state-name"), Values: chargedStates}},
+		// An instance with 32 EFA interfaces takes some 80 KiB of the reply.
+		MaxResults: new(int32(100)), Filters: []types.Filter{{Name: new("instance-state-name"), Values: chargedStates}},
 	})
 	return eachPage(ctx, s, "ec2:DescribeInstances", pages, func(page *ec2.DescribeInstancesOutput) {
 		for _, launch := range page.Reservations {
@@ -101,80 +97,28 @@ func (s *session) listReservations(ctx context.Context, take func(*types.Capacit
 	})
 }
 
-// usage adds up what counts against each quota.
-type usage struct {
-	*account.Snapshot
-	catalog *catalog
-	// inReservation has the types of the instances in each reservation that has not been seen to be active.
-	inReservation map[string][]string
-}
-
-func (u usage) charge(instanceType string, spot bool, count float64) {
-	code := u.catalog.quotaOf(instanceType, spot).code
-	quota, listed := u.Quotas[code]
-	if !listed {
-		return
-	}
-	vCPUs := u.catalog.types[instanceType].vCPUs
-	if quota.Used += count * vCPUs; vCPUs <= 0 {
-		quota.Unknown = fmt.Sprintf("the account uses %q, whose size EC2 does not give", instanceType)
-	}
-	u.Quotas[code] = quota
-}
-
-func (u usage) addInstance(instance *types.Instance) {
-	id, spot := sdk.ToString(instance.InstanceId), instance.InstanceLifecycle == types.InstanceLifecycleTypeSpot
-	if _, seen := u.Instances[id]; seen || instance.State != nil && !slices.Contains(chargedStates, string(instance.State.Name)) {
-		return
-	}
-	u.Instances[id] = spot
-	switch reservation := sdk.ToString(instance.CapacityReservationId); {
-	case instance.InstanceLifecycle == types.InstanceLifecycleTypeCapacityBlock:
-	case instance.Placement != nil && instance.Placement.Tenancy == types.TenancyHost:
-	case reservation != "" && !spot:
-		u.inReservation[reservation] = append(u.inReservation[reservation], string(instance.InstanceType))
-	default:
-		u.charge(string(instance.InstanceType), spot, 1)
-	}
-}
-
-func (u usage) addReservation(listed *types.CapacityReservation) {
-	r := account.Reservation{
-		ID: sdk.ToString(listed.CapacityReservationId), Machine: sdk.ToString(listed.InstanceType),
-		// Zone names differ between accounts, and a reservation may be another's.
-		Zone: cmp.Or(u.Zones[sdk.ToString(listed.AvailabilityZoneId)], sdk.ToString(listed.AvailabilityZone)),
-		Free: int(number(listed.AvailableInstanceCount)), Total: int(number(listed.TotalInstanceCount)),
-		Block: listed.ReservationType == types.CapacityReservationTypeCapacityBlock,
-		Start: sdk.ToTime(listed.StartDate), End: sdk.ToTime(listed.EndDate),
-	}
-	if slices.ContainsFunc(u.Reservations, func(seen account.Reservation) bool { return seen.ID == r.ID }) {
-		return
-	}
-	r.Open = listed.InstanceMatchCriteria == types.InstanceMatchCriteriaOpen && !r.Block && sdk.ToString(listed.PlacementGroupArn) == "" &&
-		listed.InstancePlatform == types.CapacityReservationInstancePlatformLinuxUnix && listed.Tenancy != types.CapacityReservationTenancyDedicated
-	if r.Block && !r.End.IsZero() {
-		notice := blockNotice
-		if strings.Contains(r.Machine, "-gb") {
-			notice = ultraServerNotice
+// chargeSpotRequests does without a permission that a role made for an earlier version lacks, and has the quotas say so.
+func (s *session) chargeSpotRequests(ctx context.Context, u usage) error {
+	const action = "ec2:DescribeSpotInstanceRequests"
+	pages := ec2.NewDescribeSpotInstanceRequestsPaginator(s.ec2, &ec2.DescribeSpotInstanceRequestsInput{
+		MaxResults: new(int32(100)), Filters: []types.Filter{{Name: new("state"), Values: []string{"open"}}},
+	})
+	err := eachPage(ctx, s, action, pages, func(page *ec2.DescribeSpotInstanceRequestsOutput) {
+		for _, request := range page.SpotInstanceRequests {
+			if request.State == types.SpotInstanceStateOpen && request.LaunchSpecification != nil {
+				u.charge(string(request.LaunchSpecification.InstanceType), true, 1)
+			}
 		}
-		r.End = r.End.Add(-notice)
+	})
+	if _, is := errors.AsType[denial](err); !is {
+		return err
 	}
-	if listed.State != types.CapacityReservationStateActive {
-		r.Inactive = cmp.Or(string(listed.State), "in no known state")
-	} else {
-		delete(u.inReservation, r.ID)
-		if !r.Block && cmp.Or(sdk.ToString(listed.OwnerId), u.ID) == u.ID {
-			u.charge(r.Machine, false, float64(r.Total))
+	for name := range u.catalog.types {
+		code := u.catalog.quotaOf(name, true).code
+		if quota, listed := u.Quotas[code]; listed {
+			quota.Caveat = " (open Spot requests are not counted, as Sluice lacks " + action + ")"
+			u.Quotas[code] = quota
 		}
 	}
-	u.Reservations = append(u.Reservations, r)
-}
-
-// finish charges the instances whose reservation has ended, which run on as plain on-demand ones.
-func (u usage) finish() {
-	for _, instanceTypes := range u.inReservation {
-		for _, instanceType := range instanceTypes {
-			u.charge(instanceType, false, 1)
-		}
-	}
+	return nil
 }

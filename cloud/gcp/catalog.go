@@ -75,7 +75,8 @@ func (c *catalog) Machine(name string, attached v1alpha1.Accelerator) (account.M
 			corev1.ResourceCPU: t.cpus * account.Milli, corev1.ResourceMemory: t.memoryMiB * account.MiB,
 			corev1.ResourcePods: mostPods * account.Milli, account.NvidiaGPU: float64(t.gpus.Count) * account.Milli,
 		},
-		SystemMemory: systemMiB(t.memoryMiB) * account.MiB, Attached: attached, Zones: zones,
+		System:   providers.Resources{corev1.ResourceCPU: 70 + 2.5*t.cpus, corev1.ResourceMemory: systemMiB(t.memoryMiB) * account.MiB},
+		Attached: attached, Zones: zones,
 		OnDemand: c.cost(name, t.cpus, t.gpus, false), Spot: c.cost(name, t.cpus, t.gpus, true),
 	}, nil
 }

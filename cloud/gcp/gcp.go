@@ -2,13 +2,13 @@
 package gcp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"maps"
 	"strings"
 	"sync"
-	"time"
 
 	cloudquotas "cloud.google.com/go/cloudquotas/apiv1"
 	"cloud.google.com/go/cloudquotas/apiv1/cloudquotaspb"
@@ -44,7 +44,13 @@ type connection struct {
 
 	mu     sync.Mutex
 	values secrets.Values
-	tokens oauth2.TokenSource
+	login  *login
+}
+
+// A login gives tokens. A person's has no project of its own to charge Cloud Quotas' calls to, and must name one.
+type login struct {
+	oauth2.TokenSource
+	userProject string
 }
 
 func (c *connection) Scope() string { return "gcp/" + c.spec.Region }
@@ -59,44 +65,54 @@ func (c *connection) Check(ctx context.Context) error {
 	return err
 }
 
-func (c *connection) signIn(ctx context.Context) (oauth2.TokenSource, secrets.Values, error) {
+func (c *connection) signIn(ctx context.Context) (*login, secrets.Values, error) {
 	values, err := secrets.Resolve(ctx, c.secrets, c.spec.Credentials)
 	if err != nil {
 		return nil, nil, err
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.tokens != nil && maps.Equal(c.values, values) {
-		return c.tokens, values, nil
+	if c.login != nil && maps.Equal(c.values, values) {
+		return c.login, values, nil
 	}
 	client := account.Client(c.transport)
 	client.Timeout = account.SignInTimeout
-	tokens, err := tokensFor(context.WithValue(context.Background(), oauth2.HTTPClient, client), values.Of(c.spec.Credentials))
+	fresh, err := c.newLogin(context.WithValue(context.Background(), oauth2.HTTPClient, client), values.Of(c.spec.Credentials))
 	if err != nil {
 		return nil, nil, &providers.ReadError{Summary: "the provider's credentials are unusable", Detail: err.Error()}
 	}
-	c.tokens, c.values = tokens, values
-	return tokens, values, nil
+	c.login, c.values = fresh, values
+	return fresh, values, nil
 }
 
-// tokensFor takes no credential file that can name a program to run or a file to read.
-func tokensFor(ctx context.Context, key string) (oauth2.TokenSource, error) {
+// newLogin takes no credential file that can name a program to run or a file to read.
+func (c *connection) newLogin(ctx context.Context, key string) (*login, error) {
 	if key != "" {
 		config, err := google.JWTConfigFromJSON([]byte(key), scope)
 		if err != nil {
 			return nil, errors.New("credentials: is not a service account's JSON key")
 		}
-		return config.TokenSource(ctx), nil
+		return &login{TokenSource: config.TokenSource(ctx)}, nil
 	}
 	found, err := google.FindDefaultCredentials(ctx, scope)
 	if err != nil {
 		return nil, err
 	}
-	var file struct{ Type string }
+	return loginOf(found, c.spec.Project)
+}
+
+func loginOf(found *google.Credentials, project string) (*login, error) {
+	var file struct {
+		Type         string
+		QuotaProject string `json:"quota_project_id"`
+	}
 	if len(found.JSON) > 0 && (json.Unmarshal(found.JSON, &file) != nil || file.Type != "service_account" && file.Type != "authorized_user") {
 		return nil, errors.New("the default credentials file is neither a service account's key nor a user's login")
 	}
-	return found.TokenSource, nil
+	if file.Type == "authorized_user" {
+		return &login{found.TokenSource, cmp.Or(file.QuotaProject, project)}, nil
+	}
+	return &login{TokenSource: found.TokenSource}, nil
 }
 
 // A call is one read, with its own clients.
@@ -112,17 +128,17 @@ type call struct {
 	cloudQuotas  *cloudquotas.Client
 }
 
-func (c *connection) Read(ctx context.Context, limitsFor time.Duration) (*account.Snapshot, error) {
-	tokens, values, err := c.signIn(ctx)
+func (c *connection) Read(ctx context.Context, request account.Request) (*account.Snapshot, error) {
+	signedIn, values, err := c.signIn(ctx)
 	if err != nil {
 		return nil, err
 	}
-	token, err := tokens.Token()
+	token, err := signedIn.Token()
 	if err != nil {
 		return nil, explainSignIn(err)
 	}
 	k := &call{connection: c, redact: func(s string) string { return values.Redact(s, token.AccessToken) }}
-	options := []option.ClientOption{option.WithHTTPClient(account.Client(&readTransport{ctx: ctx, token: token, next: c.transport, pages: map[string]int{}}))}
+	options := []option.ClientOption{option.WithHTTPClient(account.Client(&readTransport{ctx: ctx, token: token, userProject: signedIn.userProject, next: c.transport, pages: map[string]int{}}))}
 	if c.spec.Endpoint != "" {
 		options = append(options, option.WithEndpoint(strings.TrimRight(string(c.spec.Endpoint), "/")))
 	}
@@ -133,7 +149,7 @@ func (c *connection) Read(ctx context.Context, limitsFor time.Duration) (*accoun
 	); err != nil {
 		return nil, err
 	}
-	return k.read(ctx, limitsFor)
+	return k.read(ctx, request)
 }
 
 func open[C any](ctx context.Context, client *C, build func(context.Context, ...option.ClientOption) (C, error), options []option.ClientOption) (err error) {

@@ -31,7 +31,7 @@ type zoneContents struct {
 	reservations        []account.Reservation
 }
 
-func (k *call) read(ctx context.Context, limitsFor time.Duration) (*account.Snapshot, error) {
+func (k *call) read(ctx context.Context, request account.Request) (*account.Snapshot, error) {
 	zones, err := k.zones.Get("", account.CatalogLifetime, func() ([]string, error) { return k.fetchZones(ctx) })
 	if err != nil {
 		return nil, err
@@ -45,7 +45,7 @@ func (k *call) read(ctx context.Context, limitsFor time.Duration) (*account.Snap
 			if c.types[i], err = k.types.Get(zone, account.CatalogLifetime, func() (map[string]machineType, error) { return k.fetchTypes(ctx, zone) }); err != nil {
 				return err
 			}
-			return k.readZone(ctx, zone, &contents[i])
+			return k.readZone(ctx, zone, request.Projects, &contents[i])
 		})
 	}
 	if err := group.Wait(); err != nil {
@@ -56,7 +56,7 @@ func (k *call) read(ctx context.Context, limitsFor time.Duration) (*account.Snap
 	if err != nil {
 		return nil, err
 	}
-	unreported, err := k.readFamilies(ctx, c, limitsFor)
+	unreported, err := k.readFamilies(ctx, c, request.LimitsFor)
 	if err != nil {
 		return nil, err
 	}
@@ -81,8 +81,8 @@ func (k *call) fetchZones(ctx context.Context) ([]string, error) {
 
 var unchargedStatuses = []string{"TERMINATED", "STOPPED", "SUSPENDED"}
 
-func (k *call) readZone(ctx context.Context, zone string, z *zoneContents) error {
-	instances := k.instances.List(ctx, &computepb.ListInstancesRequest{Project: k.spec.Project, Zone: zone, MaxResults: new(uint32(250))})
+func (k *call) readZone(ctx context.Context, zone string, others []string, z *zoneContents) error {
+	instances := k.instances.List(ctx, &computepb.ListInstancesRequest{Project: k.spec.Project, Zone: zone, MaxResults: new(uint32(100))})
 	if err := each(k, "compute.instances.list", instances, func(listed *computepb.Instance) {
 		if !slices.Contains(unchargedStatuses, listed.GetStatus()) {
 			z.instances = append(z.instances, vmOf(listed, zone))
@@ -90,14 +90,30 @@ func (k *call) readZone(ctx context.Context, zone string, z *zoneContents) error
 	}); err != nil {
 		return err
 	}
-	reservations := k.reservations.List(ctx, &computepb.ListReservationsRequest{Project: k.spec.Project, Zone: zone})
-	return each(k, "compute.reservations.list", reservations, func(listed *computepb.Reservation) {
-		// The others are for TPUs.
-		if listed.GetSpecificReservation() != nil {
-			r := reservationOf(listed, zone)
-			z.reservations = append(z.reservations, r)
-			z.reserved = append(z.reserved, vm{machine: r.Machine, gpus: r.Attached, count: float64(r.Total)})
+	for _, other := range append([]string{""}, others...) {
+		if err := k.readReservations(ctx, zone, other, z); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+// readReservations lists another project's, or with none the provider's own. Only their owner is charged for them.
+func (k *call) readReservations(ctx context.Context, zone, other string, z *zoneContents) error {
+	permission := strings.TrimSuffix("compute.reservations.list in project "+other, " in project ")
+	reservations := k.reservations.List(ctx, &computepb.ListReservationsRequest{Project: cmp.Or(other, k.spec.Project), Zone: zone})
+	return each(k, permission, reservations, func(listed *computepb.Reservation) {
+		// The others are for TPUs.
+		if listed.GetSpecificReservation() == nil {
+			return
+		}
+		r := reservationOf(listed, zone)
+		if r.Project = other; other == "" {
+			z.reserved = append(z.reserved, vm{machine: r.Machine, gpus: r.Attached, count: float64(r.Total)})
+		} else if !r.UsesQuota {
+			r.Inactive = "not shared by project " + other
+		}
+		z.reservations = append(z.reservations, r)
 	})
 }
 
@@ -154,7 +170,9 @@ func (c *catalog) include(snapshot *account.Snapshot, z zoneContents, unreported
 		if each.id != "" {
 			snapshot.Instances[each.id] = each.spot
 		}
-		if !slices.ContainsFunc(z.reservations, func(r account.Reservation) bool { return r.ID == path.Base(each.reservation) && !r.UsesQuota }) {
+		if !slices.ContainsFunc(z.reservations, func(r account.Reservation) bool {
+			return r.ID == path.Base(each.reservation) && !r.UsesQuota && r.Project == ""
+		}) {
 			c.charge(each, unreported)
 		}
 	}

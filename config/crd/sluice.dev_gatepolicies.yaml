@@ -241,11 +241,12 @@ spec:
                           x-kubernetes-list-type: set
                         pools:
                           description: Pools says which machines flavors stand for.
-                            A flavor whose node labels name an instance type needs
-                            no entry.
+                            A flavor needs no entry if its labels, Nodes or NodePools
+                            tell.
                           items:
                             description: CloudPool is the machines of one ResourceFlavor.
-                              What it leaves out comes from the flavor's node labels.
+                              What it leaves out comes from the flavor's labels, Nodes
+                              and NodePools.
                             properties:
                               accelerator:
                                 description: Accelerator is the GPUs attached to each
@@ -279,9 +280,9 @@ spec:
                                 maxProperties: 32
                                 type: object
                               capacityType:
-                                description: CapacityType is how the machines are
-                                  bought. Default Reserved if a reservation is named,
-                                  else OnDemand.
+                                description: 'CapacityType is how the machines are
+                                  bought. Default: Reserved if a reservation is named,
+                                  else as its Nodes and NodePools are, else OnDemand.'
                                 enum:
                                 - OnDemand
                                 - Spot
@@ -294,16 +295,34 @@ spec:
                                 type: string
                               instanceType:
                                 description: InstanceType is an instance or machine
-                                  type, such as p5.48xlarge or a3-highgpu-8g.
+                                  type, such as p5.48xlarge, a3-highgpu-8g or Standard_ND96isr_H100_v5.
                                 maxLength: 63
-                                pattern: ^[a-z][-a-z0-9.]*$
+                                pattern: ^[a-zA-Z][-a-zA-Z0-9._]*$
+                                type: string
+                              instanceTypes:
+                                description: InstanceTypes are several, of which any
+                                  will do.
+                                items:
+                                  maxLength: 63
+                                  pattern: ^[a-zA-Z][-a-zA-Z0-9._]*$
+                                  type: string
+                                maxItems: 32
+                                minItems: 1
+                                type: array
+                                x-kubernetes-list-type: set
+                              project:
+                                description: Project is the Google Cloud project that
+                                  owns the reservation, if it is not the provider's.
+                                maxLength: 128
+                                pattern: ^[a-z0-9][-a-z0-9.:]*$
                                 type: string
                               reservation:
                                 description: Reservation is the ID of an AWS reservation
                                   or Capacity Block, or the name of a Compute Engine
-                                  reservation.
-                                maxLength: 63
-                                pattern: ^[a-z][-a-z0-9]*$
+                                  reservation or of an Azure capacity reservation
+                                  group.
+                                maxLength: 80
+                                pattern: ^[a-zA-Z0-9][-a-zA-Z0-9._]*$
                                 type: string
                               zone:
                                 description: 'Zone is the one zone that the machines
@@ -315,6 +334,8 @@ spec:
                             - flavor
                             type: object
                             x-kubernetes-validations:
+                            - message: takes instanceType or instanceTypes, not both
+                              rule: '!has(self.instanceType) || !has(self.instanceTypes)'
                             - message: Spot machines cannot use a reservation
                               rule: '!has(self.reservation) || !has(self.capacityType)
                                 || self.capacityType != ''Spot'''
@@ -323,6 +344,13 @@ spec:
                           x-kubernetes-list-map-keys:
                           - flavor
                           x-kubernetes-list-type: map
+                        uncovered:
+                          description: Uncovered is what becomes of jobs on a flavor
+                            whose machines the gate cannot find. Default Pass.
+                          enum:
+                          - Pass
+                          - Hold
+                          type: string
                       type: object
                     hold:
                       description: Hold replaces backoff.hold for this gate. For tenantQuota,
@@ -922,6 +950,13 @@ spec:
                       description: Claimed is what Sluice has granted and the reading
                         cannot show yet.
                       type: number
+                    headroom:
+                      description: Headroom is what the gate can still grant.
+                      type: number
+                    lower:
+                      description: Lower is the least that the value may be now, hysteresis
+                        included.
+                      type: number
                     message:
                       description: Message explains the state, with the backend's
                         own words if it fails.
@@ -937,6 +972,9 @@ spec:
                     state:
                       description: State is Open, Closed or Unknown.
                       type: string
+                    upper:
+                      description: Upper is the most.
+                      type: number
                     value:
                       description: Value is the number that is compared with the bound.
                       type: number
@@ -1007,6 +1045,31 @@ spec:
                 maxItems: 64
                 type: array
                 x-kubernetes-list-type: set
+              uncoveredFlavors:
+                description: UncoveredFlavors are those of its ClusterQueues that
+                  a gate cannot judge.
+                items:
+                  description: UncoveredFlavor is a ResourceFlavor whose jobs a gate
+                    does not count.
+                  properties:
+                    flavor:
+                      description: Flavor is its name.
+                      type: string
+                    gate:
+                      description: Gate is the gate's name.
+                      type: string
+                    message:
+                      description: Message says why.
+                      maxLength: 1024
+                      type: string
+                  required:
+                  - flavor
+                  - gate
+                  - message
+                  type: object
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: atomic
               waiting:
                 description: Waiting counts the Workloads that this policy holds,
                   with those that are parked or backing off.

@@ -165,6 +165,111 @@ spec:
                   rule: has(self.accessKeyID) == has(self.secretAccessKey)
                 - message: externalID needs roleARN
                   rule: '!has(self.externalID) || has(self.roleARN)'
+              azure:
+                description: Azure is a subscription and region, for cloud gates.
+                properties:
+                  authorityHost:
+                    description: AuthorityHost signs Sluice in, in place of the environment's
+                      own.
+                    maxLength: 2048
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must start with https://
+                      rule: self.startsWith('https://')
+                    - message: must be a URL that starts with http:// or https://
+                      rule: self.matches('^https?://[^/]') && isURL(self) && size(url(self).getHostname())
+                        > 0
+                    - message: must not hold credentials; use auth
+                      rule: '!self.matches(''^[a-z]+://[^/]*@'')'
+                    - message: must not hold a query or fragment; use queryParams
+                      rule: '!self.matches(''[?#]'')'
+                  ca:
+                    description: CA holds the PEM certificates to trust in place of
+                      the system's.
+                    properties:
+                      key:
+                        description: Key within the Secret. White space around its
+                          value is ignored.
+                        maxLength: 253
+                        pattern: ^[-._a-zA-Z0-9]+$
+                        type: string
+                      name:
+                        description: Name of the Secret.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - key
+                    - name
+                    type: object
+                  clientID:
+                    description: 'ClientID is that of an application or managed identity.
+                      Default: that of the workload identity.'
+                    maxLength: 36
+                    pattern: ^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$
+                    type: string
+                  clientSecret:
+                    description: ClientSecret is the application's.
+                    properties:
+                      key:
+                        description: Key within the Secret. White space around its
+                          value is ignored.
+                        maxLength: 253
+                        pattern: ^[-._a-zA-Z0-9]+$
+                        type: string
+                      name:
+                        description: Name of the Secret.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - key
+                    - name
+                    type: object
+                  endpoint:
+                    description: Endpoint takes the calls to Resource Manager in place
+                      of Azure's own.
+                    maxLength: 2048
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a URL that starts with http:// or https://
+                      rule: self.matches('^https?://[^/]') && isURL(self) && size(url(self).getHostname())
+                        > 0
+                    - message: must not hold credentials; use auth
+                      rule: '!self.matches(''^[a-z]+://[^/]*@'')'
+                    - message: must not hold a query or fragment; use queryParams
+                      rule: '!self.matches(''[?#]'')'
+                  environment:
+                    description: Environment is which of Azure's clouds. Default Public.
+                    enum:
+                    - Public
+                    - USGovernment
+                    - China
+                    type: string
+                  region:
+                    description: Region is a location, such as eastus2.
+                    maxLength: 63
+                    pattern: ^[a-z][a-z0-9]*$
+                    type: string
+                  subscriptionID:
+                    description: SubscriptionID is the one that the cluster's VMs
+                      are in.
+                    maxLength: 36
+                    pattern: ^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$
+                    type: string
+                  tenantID:
+                    description: 'TenantID is the directory''s ID or domain. Default:
+                      that of the workload identity.'
+                    maxLength: 253
+                    pattern: ^[-.a-zA-Z0-9]+$
+                    type: string
+                required:
+                - region
+                - subscriptionID
+                type: object
+                x-kubernetes-validations:
+                - message: clientSecret needs tenantID and clientID
+                  rule: '!has(self.clientSecret) || has(self.tenantID) && has(self.clientID)'
               gcp:
                 description: GCP is a project and region, for cloud gates.
                 properties:
@@ -229,6 +334,68 @@ spec:
                     description: Auth sets how requests are authenticated.
                     maxProperties: 1
                     properties:
+                      azure:
+                        description: Azure gets tokens for Azure Monitor's managed
+                          Prometheus.
+                        properties:
+                          authorityHost:
+                            description: AuthorityHost signs Sluice in, in place of
+                              the environment's own.
+                            maxLength: 2048
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must start with https://
+                              rule: self.startsWith('https://')
+                            - message: must be a URL that starts with http:// or https://
+                              rule: self.matches('^https?://[^/]') && isURL(self)
+                                && size(url(self).getHostname()) > 0
+                            - message: must not hold credentials; use auth
+                              rule: '!self.matches(''^[a-z]+://[^/]*@'')'
+                            - message: must not hold a query or fragment; use queryParams
+                              rule: '!self.matches(''[?#]'')'
+                          clientID:
+                            description: 'ClientID is that of an application or managed
+                              identity. Default: that of the workload identity.'
+                            maxLength: 36
+                            pattern: ^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$
+                            type: string
+                          clientSecret:
+                            description: ClientSecret is the application's.
+                            properties:
+                              key:
+                                description: Key within the Secret. White space around
+                                  its value is ignored.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              name:
+                                description: Name of the Secret.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          environment:
+                            description: Environment is which of Azure's clouds. Default
+                              Public.
+                            enum:
+                            - Public
+                            - USGovernment
+                            - China
+                            type: string
+                          tenantID:
+                            description: 'TenantID is the directory''s ID or domain.
+                              Default: that of the workload identity.'
+                            maxLength: 253
+                            pattern: ^[-.a-zA-Z0-9]+$
+                            type: string
+                        type: object
+                        x-kubernetes-validations:
+                        - message: clientSecret needs tenantID and clientID
+                          rule: '!has(self.clientSecret) || has(self.tenantID) &&
+                            has(self.clientID)'
                       basic:
                         description: Basic is HTTP basic authentication.
                         properties:
@@ -568,6 +735,68 @@ spec:
                     description: Auth sets how requests are authenticated.
                     maxProperties: 1
                     properties:
+                      azure:
+                        description: Azure gets tokens for Azure Monitor's managed
+                          Prometheus.
+                        properties:
+                          authorityHost:
+                            description: AuthorityHost signs Sluice in, in place of
+                              the environment's own.
+                            maxLength: 2048
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must start with https://
+                              rule: self.startsWith('https://')
+                            - message: must be a URL that starts with http:// or https://
+                              rule: self.matches('^https?://[^/]') && isURL(self)
+                                && size(url(self).getHostname()) > 0
+                            - message: must not hold credentials; use auth
+                              rule: '!self.matches(''^[a-z]+://[^/]*@'')'
+                            - message: must not hold a query or fragment; use queryParams
+                              rule: '!self.matches(''[?#]'')'
+                          clientID:
+                            description: 'ClientID is that of an application or managed
+                              identity. Default: that of the workload identity.'
+                            maxLength: 36
+                            pattern: ^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$
+                            type: string
+                          clientSecret:
+                            description: ClientSecret is the application's.
+                            properties:
+                              key:
+                                description: Key within the Secret. White space around
+                                  its value is ignored.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              name:
+                                description: Name of the Secret.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          environment:
+                            description: Environment is which of Azure's clouds. Default
+                              Public.
+                            enum:
+                            - Public
+                            - USGovernment
+                            - China
+                            type: string
+                          tenantID:
+                            description: 'TenantID is the directory''s ID or domain.
+                              Default: that of the workload identity.'
+                            maxLength: 253
+                            pattern: ^[-.a-zA-Z0-9]+$
+                            type: string
+                        type: object
+                        x-kubernetes-validations:
+                        - message: clientSecret needs tenantID and clientID
+                          rule: '!has(self.clientSecret) || has(self.tenantID) &&
+                            has(self.clientID)'
                       basic:
                         description: Basic is HTTP basic authentication.
                         properties:
@@ -900,8 +1129,8 @@ spec:
                 - url
                 type: object
               timeout:
-                description: Timeout bounds each read. Default 10s, and for aws and
-                  gcp 30s.
+                description: Timeout bounds each read. Default 10s, for aws and gcp
+                  30s, and for azure 1m.
                 maxLength: 32
                 type: string
                 x-kubernetes-validations:
@@ -912,9 +1141,9 @@ spec:
                     && size(self) > 0
             type: object
             x-kubernetes-validations:
-            - message: needs exactly one of prometheus, aws, gcp, http
-              rule: '[has(self.prometheus), has(self.aws), has(self.gcp), has(self.http)].exists_one(x,
-                x)'
+            - message: needs exactly one of prometheus, aws, gcp, azure, http
+              rule: '[has(self.prometheus), has(self.aws), has(self.gcp), has(self.azure),
+                has(self.http)].exists_one(x, x)'
           status:
             description: GateProviderStatus says whether the provider can be used.
             properties:

@@ -33,6 +33,12 @@ rules:
   - create
   - patch
 - apiGroups:
+  - karpenter.sh
+  resources:
+  - nodepools
+  verbs:
+  - list
+- apiGroups:
   - kueue.x-k8s.io
   resources:
   - admissionchecks

@@ -146,6 +146,18 @@ func (g *gateRound) report(granted providers.Ledger) GateReport {
 	return r
 }
 
+// Uncovered lists those of the flavors that a gate of the policy cannot judge. nodeLabels has those of each flavor.
+func (r *Round) Uncovered(p *policy.Policy, flavors []string, nodeLabels map[string]map[string]string) (uncovered []v1alpha1.UncoveredFlavor) {
+	for _, flavor := range flavors {
+		for _, g := range r.policies[p].gates {
+			if why := g.Uncovered(g.snapshot.Reading, flavor, nodeLabels[flavor]); why != "" {
+				uncovered = append(uncovered, v1alpha1.UncoveredFlavor{Flavor: flavor, Gate: g.Name, Message: text.Line(why, text.MaxMessage)})
+			}
+		}
+	}
+	return uncovered
+}
+
 // Budgets gives what has been spent and promised.
 func (r *Round) Budgets() []v1alpha1.GateBudget {
 	return r.book.Records(r.granted.Against(r.now), r.now)

@@ -140,3 +140,13 @@ func (g *Gate) Describe(reading providers.Reading, ledger providers.Ledger) prov
 	}
 	return description
 }
+
+// Uncovered says why the gate cannot judge a flavor, if so.
+func (g *Gate) Uncovered(reading providers.Reading, flavor string, nodeLabels map[string]string) string {
+	coverer, ok := g.inner.(providers.Coverer)
+	if !ok || g.Reads() && reading == nil {
+		return ""
+	}
+	why, _ := guarded(g.guard, decideLimit, nil, func(providers.Ledger) string { return coverer.Uncovered(reading, flavor, nodeLabels) })
+	return why
+}

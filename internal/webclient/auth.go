@@ -34,7 +34,7 @@ func (s *session) authenticate(endpoint v1alpha1.Endpoint, next http.RoundTrippe
 		return config.NewBasicAuthRoundTripper(config.NewInlineSecret(auth.Basic.Username), config.NewInlineSecret(s.values[auth.Basic.Password]), next), nil
 	case auth.SigV4 != nil:
 		return s.signed(auth.SigV4, next), nil
-	case auth.OAuth2 != nil || auth.Google != nil:
+	case auth.OAuth2 != nil || auth.Google != nil || auth.Azure != nil:
 		return s.withTokens(endpoint, next)
 	default:
 		return next, nil
@@ -65,6 +65,9 @@ func (s *session) withTokens(endpoint v1alpha1.Endpoint, next http.RoundTripper)
 			grant.EndpointParams.Set(name, value)
 		}
 		return bearing(grant.TokenSource(ctx), next), nil
+	case auth.Azure != nil:
+		source, err := newAzureTokens(*auth.Azure, s.values.Of(auth.Azure.ClientSecret), ctx.Value(oauth2.HTTPClient).(*http.Client))
+		return bearing(source, next), err
 	case auth.Google.Credentials != nil:
 		// Only a service account's key: other credential files can name a program to run or a file to read.
 		key, err := google.JWTConfigFromJSON([]byte(s.values.Of(auth.Google.Credentials)), googleScope)

@@ -121,6 +121,8 @@ func secretRefs(endpoint v1alpha1.Endpoint) []*v1alpha1.SecretKeyRef {
 		refs = append(refs, auth.SigV4.AccessKeyID, auth.SigV4.SecretAccessKey)
 	case auth.Google != nil:
 		refs = append(refs, auth.Google.Credentials)
+	case auth.Azure != nil:
+		refs = append(refs, auth.Azure.ClientSecret)
 	default:
 		refs = append(refs, auth.BearerToken)
 	}

@@ -143,6 +143,28 @@ func (q *Queue) read(spec *kueue.ClusterQueueSpec, inCohort map[FlavorResource]f
 	}
 }
 
+// FlavorsUnder lists, in order, the flavors on which any queue asks a check that is wanted.
+func (q Queues) FlavorsUnder(wanted func(kueue.AdmissionCheckReference) bool) (flavors []string) {
+	for _, queue := range q.ByName {
+		for _, group := range queue.Groups {
+			for _, flavor := range group.Flavors {
+				if queue.Asks(wanted, flavor) {
+					flavors = append(flavors, flavor)
+				}
+			}
+		}
+	}
+	slices.Sort(flavors)
+	return slices.Compact(flavors)
+}
+
+// Asks reports whether the queue asks a check that is wanted about a flavor.
+func (q *Queue) Asks(wanted func(kueue.AdmissionCheckReference) bool, flavor string) bool {
+	return slices.ContainsFunc(q.Checks, func(rule kueue.AdmissionCheckStrategyRule) bool {
+		return wanted(rule.Name) && (len(rule.OnFlavors) == 0 || slices.Contains(rule.OnFlavors, kueue.ResourceFlavorReference(flavor)))
+	})
+}
+
 // ChecksFor names the checks that the queue asks about an assignment.
 func (q *Queue) ChecksFor(a *Assignment) (names []kueue.AdmissionCheckReference) {
 	for _, rule := range q.Checks {

@@ -61,3 +61,20 @@ func TestCheckPointsOutAPoolWhoseFlavorIsNotAmongTheFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestCheckFindsAFlavorsMachinesInTheFilesOrSaysThatItCannot(t *testing.T) {
+	t.Parallel()
+	cloud := fakecloud.NewAWS("us-east-1")
+	defer cloud.Close()
+	files := cloud.Manifests("aws") + strings.Replace(checkedFiles, "node.kubernetes.io/instance-type: p5.48xlarge", "team: a", 1) + "---\n"
+	for more, want := range map[string]string{
+		"": "training/quota does not cover flavor h100: its labels name no instance type",
+		"{apiVersion: v1, kind: Node, metadata: {name: one, labels: {team: a, node.kubernetes.io/instance-type: p4d.24xlarge}}}": "needs 2 more p4d.24xlarge",
+		`{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: gpu}, spec: {disruption: {consolidateAfter: 1m}, template: {metadata: {labels: {team: a}},
+  spec: {nodeClassRef: {name: default}, requirements: [{key: karpenter.k8s.aws/instance-family, operator: In, values: [p5], minValues: 1}]}}}}`: "needs 2 more p5.48xlarge",
+	} {
+		if output, _ := check(t, files+more).CombinedOutput(); !strings.Contains(string(output), want) {
+			t.Errorf("want %q, have\n%s", want, output)
+		}
+	}
+}

@@ -11,9 +11,10 @@ import (
 )
 
 var (
-	bed     *testbed.Bed
-	history *testbed.History
-	sluice  *testbed.Process
+	bed        *testbed.Bed
+	history    *testbed.History
+	sluice     *testbed.Process
+	metricsURL string
 	// restarting is held by the scenario that restarts Sluice. The others carry on through it.
 	restarting sync.Mutex
 )
@@ -27,7 +28,9 @@ func start(ctx context.Context, started *testbed.Bed) (err error) {
 	if history, err = bed.Record(ctx); err != nil {
 		return err
 	}
-	if sluice, err = bed.StartSluice(ctx, bed.SluiceBinary()); err != nil {
+	address := testbed.FreeAddress()
+	metricsURL = "http://" + address + "/metrics"
+	if sluice, err = bed.StartSluice(ctx, bed.SluiceBinary(), "--metrics-bind-address="+address, "--metrics-secure=false"); err != nil {
 		return err
 	}
 	return bed.StartPods(ctx)

@@ -13,7 +13,7 @@ import (
 )
 
 func TestTenJobsWithRoomForThree(t *testing.T) {
-	onBothClouds(t, func(s *scenario) {
+	onEveryCloud(t, func(s *scenario) {
 		s.allow(s.onDemand, 3)
 		l := s.lane("", fakecloud.Instance{}, "", 0)
 		for i := range 10 {
@@ -28,7 +28,7 @@ func TestTenJobsWithRoomForThree(t *testing.T) {
 }
 
 func TestAGrantTakesItsMachinesAfterItsPolicyIsDeleted(t *testing.T) {
-	onBothClouds(t, func(s *scenario) {
+	onEveryCloud(t, func(s *scenario) {
 		s.allow(s.onDemand, 2)
 		// No autoscaler sees this Job, so only its record tells of the machines that it is about to take.
 		granted := s.idleLane("-gone", fakecloud.Instance{}, "capacityType: OnDemand")
@@ -48,7 +48,7 @@ func TestAGrantTakesItsMachinesAfterItsPolicyIsDeleted(t *testing.T) {
 }
 
 func TestMixedPodSizesNeverMeetTheQuota(t *testing.T) {
-	onBothClouds(t, func(s *scenario) {
+	onEveryCloud(t, func(s *scenario) {
 		s.allow(s.onDemand, 3)
 		l := s.lane("", fakecloud.Instance{}, "", 0)
 		// No two pods of 5 GPUs or more share a machine, so the first three take all that there is.
@@ -67,7 +67,7 @@ func TestMixedPodSizesNeverMeetTheQuota(t *testing.T) {
 }
 
 func TestIdleNodesThatUseAllTheQuotaRunTheJob(t *testing.T) {
-	onBothClouds(t, func(s *scenario) {
+	onEveryCloud(t, func(s *scenario) {
 		s.allow(s.onDemand, 4)
 		l := s.lane("", fakecloud.Instance{}, "", 4)
 		l.submit("fits", 4, 8)
@@ -81,16 +81,16 @@ func TestIdleNodesThatUseAllTheQuotaRunTheJob(t *testing.T) {
 }
 
 func TestAReservationStandsInForQuotaOnceItBegins(t *testing.T) {
-	onBothClouds(t, func(s *scenario) {
+	onEveryCloud(t, func(s *scenario) {
 		s.cloud.Edit(func(state *fakecloud.State) {
 			state.Reservations = []fakecloud.Reservation{{
-				ID: "cr-training", Machine: s.machine, Count: 2, Targeted: true, Block: s.cloud.Vendor == "aws",
-				Start: time.Now().Add(time.Hour), End: time.Now().Add(24 * time.Hour),
+				ID: "cr-training", Machine: s.machine, Count: 2, Targeted: true, Block: s.cloud.Vendor != "gcp",
+				Start: time.Now().Add(48 * time.Hour), End: time.Now().Add(96 * time.Hour),
 			}}
 		})
 		l := s.lane("", fakecloud.Instance{Reservation: "cr-training"}, "reservation: cr-training", 0)
 		l.submit("first", 2, 8)
-		l.held(1, map[string]string{"aws": "Capacity Block cr-training begins at", "gcp": "reservation cr-training is CREATING"}[s.cloud.Vendor])
+		l.held(1, map[string]string{"aws": "Capacity Block cr-training begins at", "azure": "begins at", "gcp": "reservation cr-training is CREATING"}[s.cloud.Vendor])
 		l.onlyStarted(0)
 		s.cloud.Edit(func(state *fakecloud.State) { state.Reservations[0].Start = time.Now().Add(-time.Minute) })
 		l.runs(1)
@@ -101,7 +101,7 @@ func TestAReservationStandsInForQuotaOnceItBegins(t *testing.T) {
 }
 
 func TestSpotAndOnDemandAreApart(t *testing.T) {
-	onBothClouds(t, func(s *scenario) {
+	onEveryCloud(t, func(s *scenario) {
 		s.allow(s.onDemand, 1)
 		s.allow(s.spot, 1)
 		_, err := s.cloud.Launch(fakecloud.Instance{Machine: s.machine, Spot: true})
@@ -119,7 +119,7 @@ func TestSpotAndOnDemandAreApart(t *testing.T) {
 }
 
 func TestTwoPoliciesShareOneAccount(t *testing.T) {
-	onBothClouds(t, func(s *scenario) {
+	onEveryCloud(t, func(s *scenario) {
 		s.allow(s.onDemand, 3)
 		lanes := []lane{s.lane("-a", fakecloud.Instance{}, "", 0), s.lane("-b", fakecloud.Instance{}, "", 0)}
 		for _, l := range lanes {

@@ -32,8 +32,9 @@ type vendor struct {
 }
 
 var (
-	aws = vendor{"aws", "us-east-%d", "p5.48xlarge", fakecloud.NewAWS, fakecloud.OnDemandP, fakecloud.SpotP, 192, "ec2:DescribeCapacityReservations"}
-	gcp = vendor{"gcp", "us-central%d", "a3-highgpu-8g", fakecloud.NewGCP, fakecloud.H100s, fakecloud.SpotH100s, 8, "compute.projects.get"}
+	aws   = vendor{"aws", "us-east-%d", "p5.48xlarge", fakecloud.NewAWS, fakecloud.OnDemandP, fakecloud.SpotP, 192, "ec2:DescribeCapacityReservations"}
+	gcp   = vendor{"gcp", "us-central%d", "a3-highgpu-8g", fakecloud.NewGCP, fakecloud.H100s, fakecloud.SpotH100s, 8, "compute.projects.get"}
+	azure = vendor{"azure", "eastus%d", fakecloud.ND96, fakecloud.NewAzure, fakecloud.H100Family, fakecloud.SpotCores, 96, fakecloud.ReadUsages}
 
 	scenarios atomic.Int32
 )
@@ -60,9 +61,9 @@ func newScenario(t *testing.T, v vendor) *scenario {
 	return s
 }
 
-func onBothClouds(t *testing.T, test func(*scenario)) {
+func onEveryCloud(t *testing.T, test func(*scenario)) {
 	t.Parallel()
-	for _, v := range []vendor{aws, gcp} {
+	for _, v := range []vendor{aws, gcp, azure} {
 		t.Run(v.name, func(t *testing.T) {
 			t.Parallel()
 			test(newScenario(t, v))

@@ -29,6 +29,12 @@ ClusterRole:
   - create
   - patch
 - apiGroups:
+  - karpenter.sh
+  resources:
+  - nodepools
+  verbs:
+  - list
+- apiGroups:
   - kueue.x-k8s.io
   resources:
   - admissionchecks

@@ -3,6 +3,9 @@ package account
 
 import (
 	"context"
+	"errors"
+	"maps"
+	"math"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -25,13 +28,40 @@ const (
 	NeuronCore corev1.ResourceName = "aws.amazon.com/neuroncore"
 )
 
+// A Device is one of those.
+type Device = corev1.ResourceName
+
+// Devices lists them.
+var Devices = []Device{NvidiaGPU, AMDGPU, Neuron, NeuronCore}
+
 // A Source is the connection to one vendor.
 type Source interface {
 	providers.Connection
+	Labels
 	// Scope names the vendor and region.
 	Scope() string
-	// Read may reuse limits that are younger than limitsFor.
-	Read(ctx context.Context, limitsFor time.Duration) (*Snapshot, error)
+	// OtherProject gives back the name of a reservation's owner, or nothing if that is the provider's own or is not named.
+	OtherProject(name string) (string, error)
+	Read(ctx context.Context, request Request) (*Snapshot, error)
+}
+
+// OneProject is a part of the Source of a vendor whose reservations are never listed by their owner.
+type OneProject struct{}
+
+// OtherProject refuses any.
+func (OneProject) OtherProject(name string) (string, error) {
+	if name != "" {
+		return "", errors.New("is only for a gcp provider")
+	}
+	return "", nil
+}
+
+// A Request is what one gate wants of a read.
+type Request struct {
+	// LimitsFor is the age up to which a limit may be reused.
+	LimitsFor time.Duration
+	// Projects are others whose reservations are to be listed.
+	Projects []string
 }
 
 // A Snapshot is a whole region of an account. It depends on no gate, so all can share it.
@@ -44,25 +74,44 @@ type Snapshot struct {
 	Reservations []Reservation
 	// Instances are those that Quotas and Reservations include, each with whether it is Spot.
 	Instances map[string]bool
+	// IncludesNodesBefore stands for Instances where the cloud gives only totals.
+	IncludesNodesBefore time.Time
 }
 
 // A Catalog knows a vendor's names.
 type Catalog interface {
 	// Machine's error is fit for a Workload's owner.
 	Machine(name string, attached v1alpha1.Accelerator) (Machine, error)
+	// Types gives each instance type's node labels. A label that its Nodes are known to lack is empty.
+	Types(attached v1alpha1.Accelerator) map[string]map[string]string
 	// Instance gives the key in Instances of a Node's provider ID, and whether it could be one of this region's.
 	Instance(providerID string) (id string, ours bool)
 }
 
 // A Machine is an instance type.
 type Machine struct {
-	// Size is the hardware, and its most pods. SystemMemory is about how much of it pods never get.
-	Size         providers.Resources
-	SystemMemory float64
+	// Name is set where it can be written in several ways.
+	Name string
+	// Size is the hardware, and its most pods. System is about how much of it the vendor's Nodes keep from pods.
+	Size, System providers.Resources
 	// Attached is zero unless the GPUs are apart from the type.
 	Attached       v1alpha1.Accelerator
 	Zones          []string
 	OnDemand, Spot Cost
+}
+
+// Room is about what a new Node has for pods. It allows a little for the DaemonSets of any cluster.
+func (m Machine) Room() providers.Resources {
+	const daemonCPU, daemonMemory, daemonPods = 300, 400 * MiB, 5 * Milli
+	room := providers.Resources{}
+	for _, name := range Devices {
+		room[name] = 0
+	}
+	maps.Copy(room, m.Size)
+	room[corev1.ResourceCPU] = math.Floor(room[corev1.ResourceCPU]-m.System[corev1.ResourceCPU]) - daemonCPU
+	room[corev1.ResourceMemory] = math.Floor((room[corev1.ResourceMemory]-m.System[corev1.ResourceMemory]-daemonMemory)/MiB) * MiB
+	room[corev1.ResourcePods] = max(Milli, room[corev1.ResourcePods]-daemonPods)
+	return room
 }
 
 // A Cost is what launching one machine takes.
@@ -87,16 +136,22 @@ type Quota struct {
 	Limit, Used float64
 	// Unknown says why the numbers are missing.
 	Unknown string
+	// Caveat follows the numbers, if Used may lack something.
+	Caveat string
 }
 
 // A Reservation is machines set aside in one zone.
 type Reservation struct {
 	ID, Machine, Zone string
-	Attached          v1alpha1.Accelerator
-	Free, Total       int
+	// Project is its owner, if that is another.
+	Project     string
+	Attached    v1alpha1.Accelerator
+	Free, Total int
 	// Open is set if any plain launch of the machine in the zone lands in it.
 	Open bool
-	// Block is set for an AWS Capacity Block.
+	// Overflows is set if a launch that names it, and finds it full, takes quota instead.
+	Overflows bool
+	// Block is set for a Capacity Block.
 	Block bool
 	// UsesQuota is set if a launch into it is charged to quota as well.
 	UsesQuota bool

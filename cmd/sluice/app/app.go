@@ -8,6 +8,7 @@ import (
 
 	"sluice.dev/sluice/cloud"
 	"sluice.dev/sluice/cloud/aws"
+	"sluice.dev/sluice/cloud/azure"
 	"sluice.dev/sluice/cloud/gcp"
 	"sluice.dev/sluice/cmd/sluice/internal/cli"
 	"sluice.dev/sluice/prometheus"
@@ -21,7 +22,7 @@ import (
 // Main runs the command line and exits. A policy selects one of the plugins by its name, as plugin.name.
 func Main(plugins ...providers.Type) {
 	registry := providers.Registry{
-		Backends: []providers.Backend{prometheus.Backend(), aws.Backend(), gcp.Backend(), http.Backend()},
+		Backends: []providers.Backend{prometheus.Backend(), aws.Backend(), gcp.Backend(), azure.Backend(), http.Backend()},
 		Builtin:  []providers.Type{prometheus.Type(), cloud.Type(), tenantquota.Type(), http.Type(), schedule.Type(), budget.Type()},
 		Plugins:  plugins,
 	}

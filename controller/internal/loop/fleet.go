@@ -4,6 +4,9 @@ import (
 	"context"
 	"slices"
 
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/controller/internal/objects"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/readings"
@@ -29,4 +32,14 @@ func (l *Loop) surveyFleet(ctx context.Context) {
 
 func (l *Loop) snapshotOf(gate *policy.Gate) readings.Snapshot {
 	return gate.Survey(l.config.snapshotOf(gate), l.fleet)
+}
+
+// uncovered is as of the last pass.
+func (l *Loop) uncovered() map[string][]v1alpha1.UncoveredFlavor {
+	byPolicy := map[string][]v1alpha1.UncoveredFlavor{}
+	for _, p := range l.config.checks {
+		flavors := l.queues.FlavorsUnder(func(check kueue.AdmissionCheckReference) bool { return l.config.checks[check] == p })
+		byPolicy[p.Name] = l.engine.Round().Uncovered(p, flavors, l.cluster.Flavors)
+	}
+	return byPolicy
 }

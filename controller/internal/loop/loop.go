@@ -155,7 +155,7 @@ func (l *Loop) decide(ctx context.Context, report bool) error {
 	if report && l.MayWrite() {
 		snapshot := status.Snapshot{
 			Checks: l.config.checks, Set: l.config.set, Generations: l.config.generations,
-			Cluster: l.cluster, Queues: l.queues, Reports: l.engine.Round().Report(), Budgets: l.engine.Budgets(),
+			Cluster: l.cluster, Queues: l.queues, Reports: l.engine.Round().Report(), Budgets: l.engine.Budgets(), Uncovered: l.uncovered(),
 		}
 		l.Status.Publish(snapshot)
 		l.Metrics.Show(snapshot)

@@ -46,6 +46,7 @@ var (
 	gateValue   = Metric{"sluice_gate_value", gauge, byGate, "The value of that worst series, pool or tenant."}
 	gateBound   = Metric{"sluice_gate_bound", gauge, []string{"policy", "gate", "side"}, "The lower or upper bound that the value must now keep, hysteresis included."}
 	gateHeld    = Metric{"sluice_gate_held_workloads", gauge, byGate, "Workloads that the gate holds. One that several gates hold counts for each."}
+	uncovered   = Metric{"sluice_uncovered_flavor", gauge, []string{"policy", "gate", "flavor"}, "1 for each flavor of the policy's ClusterQueues whose machines a cloud gate cannot find."}
 	readingAge  = Metric{"sluice_reading_age_seconds", gauge, byGate, "Time since the gate's last good reading was begun."}
 	poolFree    = Metric{"sluice_pool_headroom", gauge, byGate, "What the gate can still grant from its tightest pool, tenant or quota."}
 	poolClaimed = Metric{"sluice_pool_claimed", gauge, byGate, "What has been granted from that pool, and the reading cannot show yet."}
@@ -64,7 +65,7 @@ func Catalog() []Metric {
 	return []Metric{
 		buildInfo, leader, decisions, waived, shadowHeld, heldUse, byHand, steered, heldTime,
 		held, heldResources, heldSince, policyInfo, endlessOverrides, checkActive,
-		gateState, gateValue, gateBound, gateHeld, readingAge, poolFree, poolClaimed, requests, failures, requestTime, cacheHits, writes, passTime,
+		gateState, gateValue, gateBound, gateHeld, uncovered, readingAge, poolFree, poolClaimed, requests, failures, requestTime, cacheHits, writes, passTime,
 	}
 }
 

@@ -62,6 +62,9 @@ func (g gauges) snapshot(s *status.Snapshot) {
 	}
 	for name, p := range used {
 		g.policy(p, s.Reports[name])
+		for _, entry := range s.Uncovered[name] {
+			g.set(uncovered, 1, name, entry.Gate, entry.Flavor)
+		}
 	}
 }
 

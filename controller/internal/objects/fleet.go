@@ -6,14 +6,17 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/wait"
 	toolscache "k8s.io/client-go/tools/cache"
 
+	"sluice.dev/sluice/internal/fleet"
 	"sluice.dev/sluice/internal/workload"
 	"sluice.dev/sluice/providers"
 )
@@ -23,18 +26,20 @@ import (
 // takingRoom leaves it to the API server to drop the Pods that take no room on a Node.
 var takingRoom = fields.ParseSelectorOrDie("spec.nodeName!=,status.phase!=Succeeded,status.phase!=Failed")
 
-// A FleetWatch follows Nodes and Pods until it is stopped.
+// A FleetWatch follows Nodes, Pods and NodePools until it is stopped.
 type FleetWatch struct {
-	Stop    context.CancelFunc
-	synced  []toolscache.InformerSynced
-	changed func()
+	Stop            context.CancelFunc
+	synced          []toolscache.InformerSynced
+	changed         func()
+	nodePoolsListed atomic.Bool
 
 	mu    sync.Mutex
 	nodes map[string]*leanNode
 	pods  map[string]map[toolscache.ObjectName]*leanPod
 	// summed holds each Node with its Pods, unless either has changed since.
-	summed map[string]*providers.Node
-	fleet  *providers.Fleet
+	summed    map[string]*providers.Node
+	nodePools []*providers.NodePool
+	fleet     *providers.Fleet
 }
 
 // WatchFleet does not wait. It calls changed, which must not block, when Fleet has something new to give.
@@ -54,6 +59,8 @@ func WatchFleet(ctx context.Context, core toolscache.Getter, changed func()) *Fl
 	}
 	watch("nodes", &corev1.Node{}, fields.Everything())
 	watch("pods", &corev1.Pod{}, takingRoom)
+	w.synced = append(w.synced, w.nodePoolsListed.Load)
+	go wait.UntilWithContext(ctx, func(ctx context.Context) { w.listNodePools(ctx, core) }, nodePoolInterval)
 	go func() {
 		if toolscache.WaitForCacheSync(ctx.Done(), w.synced...) {
 			changed()
@@ -96,13 +103,7 @@ type podFacts struct {
 func lean(object any) (any, error) {
 	switch o := object.(type) {
 	case *corev1.Node:
-		ready := slices.ContainsFunc(o.Status.Conditions, func(c corev1.NodeCondition) bool {
-			return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
-		})
-		return &leanNode{metav1.ObjectMeta{Name: o.Name, ResourceVersion: o.ResourceVersion}, providers.Node{
-			Name: o.Name, ProviderID: o.Spec.ProviderID, Labels: o.Labels, Taints: o.Spec.Taints,
-			Usable: ready && !o.Spec.Unschedulable && o.DeletionTimestamp == nil, Allocatable: workload.ResourcesOf(o.Status.Allocatable),
-		}}, nil
+		return &leanNode{metav1.ObjectMeta{Name: o.Name, ResourceVersion: o.ResourceVersion}, fleet.NodeOf(o)}, nil
 	case *corev1.Pod:
 		facts := podFacts{node: o.Spec.NodeName, requests: workload.ResourcesOf(workload.PodRequests(&o.Spec))}
 		facts.requests[corev1.ResourcePods] = 1000
@@ -163,7 +164,7 @@ func factsOf(object any) any {
 	}
 }
 
-// Fleet is nil until both kinds have been listed. A Pod is in it only together with its Node, so that it never stops
+// Fleet is nil until all kinds have been listed. A Pod is in it only together with its Node, so that it never stops
 // counting as unplaced before the Node is counted.
 func (w *FleetWatch) Fleet() *providers.Fleet {
 	if slices.ContainsFunc(w.synced, func(synced toolscache.InformerSynced) bool { return !synced() }) {
@@ -177,7 +178,7 @@ func (w *FleetWatch) Fleet() *providers.Fleet {
 				w.summed[name] = withPods(o.node, w.pods[name])
 			}
 		}
-		w.fleet = &providers.Fleet{Nodes: slices.Collect(maps.Values(w.summed))}
+		w.fleet = &providers.Fleet{Nodes: slices.Collect(maps.Values(w.summed)), NodePools: w.nodePools}
 	}
 	return w.fleet
 }

@@ -19,6 +19,9 @@ import (
 	"sluice.dev/sluice/providers"
 )
 
+// mostInStatus is of flavors.
+const mostInStatus = 64
+
 func condition(kind string, status metav1.ConditionStatus, reason, message string, generation int64) metav1.Condition {
 	return metav1.Condition{Type: kind, Status: status, Reason: reason, Message: text.Line(message, text.MaxMessage), ObservedGeneration: generation}
 }
@@ -39,7 +42,11 @@ func policyStatus(object *v1alpha1.GatePolicy, s Snapshot) v1alpha1.GatePolicySt
 	p := s.Set.Policies[object.Name]
 	report, used := s.Reports[object.Name]
 	status := v1alpha1.GatePolicyStatus{Conditions: slices.Clone(object.Status.Conditions), Waiting: int32(report.Waiting), Overrides: overrideStatuses(p)}
+	status.UncoveredFlavors = s.Uncovered[p.Name][:min(len(s.Uncovered[p.Name]), mostInStatus)]
 	status.Summary = summary(p, status.Overrides, report, used)
+	if count := len(s.Uncovered[p.Name]); count > 0 {
+		status.Summary += fmt.Sprintf(", %d uncovered", count)
+	}
 	ready, reason, message := metav1.ConditionTrue, "Valid", "The policy is in use"
 	if !used {
 		message = "No AdmissionCheck uses the policy, so its gates are not read"
@@ -50,6 +57,7 @@ func policyStatus(object *v1alpha1.GatePolicy, s Snapshot) v1alpha1.GatePolicySt
 	for i, gate := range report.Gates {
 		entry := v1alpha1.GateStatus{
 			Name: gate.Name, State: v1alpha1.GateState(gate.State.String()), Value: finite(gate.Value), Claimed: finite(gate.Claimed),
+			Lower: finite(gate.Lower), Upper: finite(gate.Upper), Headroom: finite(gate.Headroom),
 			Bound: gate.Bound, Waiting: int32(gate.Waiting), Message: gate.Message,
 		}
 		if !gate.ReadAt.IsZero() {
@@ -74,12 +82,9 @@ func policyStatus(object *v1alpha1.GatePolicy, s Snapshot) v1alpha1.GatePolicySt
 }
 
 func unavoidableFlavors(p *policy.Policy, s Snapshot) (flavors []string) {
-	const mostInStatus = 64
 	for _, queue := range s.Queues.ByName {
 		for _, flavor := range s.Cluster.Unavoidable(queue) {
-			if slices.ContainsFunc(queue.Checks, func(rule kueue.AdmissionCheckStrategyRule) bool {
-				return s.Checks[rule.Name] == p && (len(rule.OnFlavors) == 0 || slices.Contains(rule.OnFlavors, kueue.ResourceFlavorReference(flavor)))
-			}) {
+			if queue.Asks(func(check kueue.AdmissionCheckReference) bool { return s.Checks[check] == p }, flavor) {
 				flavors = append(flavors, flavor)
 			}
 		}

@@ -43,6 +43,8 @@ type Snapshot struct {
 	Queues      workload.Queues
 	Reports     map[string]judge.PolicyReport
 	Budgets     []v1alpha1.GateBudget
+	// Uncovered is by policy.
+	Uncovered map[string][]v1alpha1.UncoveredFlavor
 }
 
 // A Publisher writes, apart from the decision loop, whatever status differs from the latest Snapshot.

@@ -89,6 +89,17 @@ func TestAWSAccounting(t *testing.T) {
 		{"a shared one is found by its zone's ID", "", p5 + ", zone: us-east-1a", reserve(fakecloud.Reservation{Shared: true}), "Open: needs 2 more p5.48xlarge (192 vCPUs)...1 of 2 are free in reservation cr-1"},
 		{"a targeted one takes no plain launch", "", p5 + ", zone: zone-az1", reserve(fakecloud.Reservation{Targeted: true}), "Open: needs 2 more p5.48xlarge (384 vCPUs)"},
 		{"a Block ends 30 minutes early", "", p5 + ", reservation: cr-1", reserve(fakecloud.Reservation{Block: true, End: time.Now().Add(35 * time.Minute)}), "Closed: ...Capacity Block cr-1 loses its machines"},
+		{"an UltraServer's ends an hour early", "", "instanceType: trn2u.48xlarge, reservation: cr-1", func(s state) {
+			s.Machines[0].Name = "trn2u.48xlarge"
+			s.Reservations = []fakecloud.Reservation{{ID: "cr-1", Machine: "trn2u.48xlarge", Count: 2, Block: true, End: time.Now().Add(65 * time.Minute)}}
+		}, "Closed: ...loses its machines"},
+		{"one that is being assessed is charged", "", p5, reserve(fakecloud.Reservation{State: "assessing"}), "Open: ...384 of 768"},
+		{"so is a pending one", "", p5, reserve(fakecloud.Reservation{State: "pending"}), "Open: ...384 of 768"},
+		{"and a delayed one", "", p5, reserve(fakecloud.Reservation{State: "delayed"}), "Open: ...384 of 768"},
+		{"and a scheduled one, at its size to come", "", p5, reserve(fakecloud.Reservation{Start: time.Now().Add(time.Hour)}), "Open: ...384 of 768"},
+		{"an open Spot request is charged", "", p5 + ", capacityType: Spot", func(s state) { s.Limits[fakecloud.SpotP], s.SpotRequests = 384, []string{"p4d.24xlarge"} }, "Closed: ...288 of 384"},
+		{"an older role cannot see those", "", p5 + ", capacityType: Spot", fault("ec2:DescribeSpotInstanceRequests", fakecloud.EC2Error(403, "UnauthorizedOperation")),
+			"Closed: ...open Spot requests are not counted, as Sluice lacks ec2:DescribeSpotInstanceRequests"},
 		{"a zone may lack the type", "", p5 + ", zone: us-east-1b", nil, "Closed: ...not offered in us-east-1b"},
 		{"the default stands in for no applied value", "", p5, func(s state) { delete(s.Limits, fakecloud.OnDemandP); s.Limits["default/"+fakecloud.OnDemandP] = 500 }, "Open: ...500 of 500"},
 		{"a quota that does not exist", "", p5, func(s state) { delete(s.Limits, fakecloud.OnDemandP) }, "Unknown: Service Quotas gives no value for on-demand P"},
@@ -117,6 +128,18 @@ func TestAFractionOfAGPUIsOneForPods(t *testing.T) {
 			Devices: "<gpuInfo><gpus><item><manufacturer>NVIDIA</manufacturer><count>0</count><logicalGpuCount>1</logicalGpuCount></item></gpus></gpuInfo>"}}
 	})
 	if have := p.verdictOn("instanceType: g6f.large", workloadOf("train", 1, "nvidia.com/gpu", 2)); !matches(have, "Closed: ...has 1 for pods") {
+		t.Error(have)
+	}
+}
+
+// Karpenter gives this type 173,400 Mi, of which 400 are left for DaemonSets.
+func TestMemoryIsKeptForAsManyPodsAsHaveAddresses(t *testing.T) {
+	p := onAWS(t, func(s *fakecloud.State) {
+		s.Machines = []fakecloud.Machine{{Name: "g5.12xlarge", VCPUs: 48, GiB: 192, Devices: "<networkInfo><maximumNetworkInterfaces>30</maximumNetworkInterfaces>" +
+			"<ipv4AddressesPerInterface>50</ipv4AddressesPerInterface><defaultNetworkCardIndex>0</defaultNetworkCardIndex><networkCards>" +
+			"<item><networkCardIndex>0</networkCardIndex><maximumNetworkInterfaces>15</maximumNetworkInterfaces></item></networkCards></networkInfo>"}}
+	})
+	if have := p.verdictOn("instanceType: g5.12xlarge", workloadOf("train", 1, "memory", 175000<<20)); !matches(have, "Closed: ...has about 173000Mi for pods") {
 		t.Error(have)
 	}
 }

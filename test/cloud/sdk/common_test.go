@@ -3,6 +3,7 @@ package sdk
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -32,9 +33,15 @@ var vendors = map[string]struct {
 		[]string{"compute.instances.list", "compute.reservations.list", "compute.projects.get", "compute.regions.get"},
 		fakecloud.GoogleError(403, "forbidden"), fakecloud.GoogleError(403, "rateLimitExceeded"), "TERMINATED",
 	},
+	"azure": {
+		onAzure, fakecloud.ND96, fakecloud.H100Family, 96, fakecloud.ReadUsages, `{"value": [], "nextLink": "URL/subscriptions/` + fakecloud.Subscription + `/providers/Microsoft.Compute/locations/eastus2/usages"}`,
+		[]string{fakecloud.ReadSizes},
+		[]string{fakecloud.ReadUsages, fakecloud.ReadGroups},
+		fakecloud.AzureError(403, "AuthorizationFailed"), fakecloud.AzureError(429, "TooManyRequests"), "gone",
+	},
 }
 
-func TestBothVendors(t *testing.T) {
+func TestEveryVendor(t *testing.T) {
 	for name, v := range vendors {
 		run := func(title string, test func(t *testing.T)) {
 			t.Run(name+"/"+title, func(t *testing.T) { t.Parallel(); test(t) })
@@ -55,8 +62,18 @@ func TestBothVendors(t *testing.T) {
 				s.Reservations = []fakecloud.Reservation{{ID: "a", Machine: v.machine, Count: 1}, {ID: "b", Machine: v.machine, Count: 2}}
 			}).says(pool, 6, fmt.Sprintf("Closed: needs 6 more...; %d of %d are free", 5*v.perMachine, 10*v.perMachine))
 		})
+		run("many large instances are within the limit on a reply", func(t *testing.T) {
+			v.open(t, func(s *fakecloud.State) {
+				s.Bulk, s.Limits[v.quota] = 80<<10, 250*v.perMachine
+				for i := range 250 {
+					s.Instances = append(s.Instances, fakecloud.Instance{ID: fmt.Sprint("i-", i), Machine: v.machine})
+				}
+			}).says(pool, 1, "Closed: ...; 0 of")
+		})
 		run("a listing without end fails", func(t *testing.T) {
-			v.open(t, fault(v.listing, fakecloud.Reply(200, v.endless))).fails(time.Minute, v.listing+" did not end within 1000 pages")
+			p := v.open(t, nil)
+			p.Edit(fault(v.listing, fakecloud.Reply(200, strings.Replace(v.endless, "URL", p.URL, 1))))
+			p.fails(time.Minute, v.listing+" did not end within 1000 pages")
 		})
 		run("slow facts are kept", func(t *testing.T) {
 			p := v.open(t, nil)

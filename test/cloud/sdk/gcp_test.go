@@ -18,6 +18,8 @@ const (
 	disabled = `{"error": {"code": 403, "details": [{"@type": "type.googleapis.com/google.rpc.ErrorInfo", "reason": "SERVICE_DISABLED"}]}}`
 )
 
+var h200 = fakecloud.Machine{Name: "a3-ultragpu-8g", VCPUs: 224, GiB: 2952, GPUs: 8, GPUType: "nvidia-h200-141gb"}
+
 // onGCP decodes each of the stand-in's replies strictly, since the SDK would drop a misspelt field without a word.
 func onGCP(t *testing.T, edit func(*fakecloud.State)) *probe {
 	p := newProbe(t, fakecloud.NewGCP("us-central1"), edit)
@@ -87,6 +89,10 @@ func TestGCPAccounting(t *testing.T) {
 		{"and in a reservation", "", "instanceType: a4-highgpu-8g, reservation: held", reserve(fakecloud.Reservation{Machine: "a4-highgpu-8g", Targeted: true}), "Open: ...1 of 2 are free in reservation held"},
 		{"a reservation is charged whole, and once", "", a3, reserve(fakecloud.Reservation{Machine: "a3-highgpu-8g"}), "Open: ...16 of 32"},
 		{"a VM in a shared one is charged again", "", a3 + ", reservation: held", reserve(fakecloud.Reservation{Machine: "a3-highgpu-8g", Shared: true}), "Open: ...(8 GPUs); 8 of 32"},
+		{"another project's", "", "instanceType: a4-highgpu-8g, reservation: held, project: owner", reserve(fakecloud.Reservation{Machine: "a4-highgpu-8g", Shared: true, Project: "owner"}), "Open: ...1 of 2 are free in reservation held"},
+		{"is charged only for this one's VMs", "", a3 + ", reservation: held, project: owner", reserve(fakecloud.Reservation{Machine: "a3-highgpu-8g", Shared: true, Project: "owner"}), "Open: ...(8 GPUs); 24 of 32"},
+		{"and must be shared", "", a3 + ", reservation: held, project: owner", reserve(fakecloud.Reservation{Machine: "a3-highgpu-8g", Project: "owner"}), "Closed: ...is not shared by project owner"},
+		{"the provider's own project may be named", "", a3 + ", reservation: held, project: research", reserve(fakecloud.Reservation{Machine: "a3-highgpu-8g"}), "Open: ...1 of 2 are free in reservation held"},
 		{"a reservation's end", "", a3 + ", reservation: held", reserve(fakecloud.Reservation{Machine: "a3-highgpu-8g", End: time.Now().Add(time.Minute)}), "Closed: ...loses its machines"},
 		{"a zone may lack the type", "", a3 + ", zone: us-central1-b", nil, "Closed: ...not offered in us-central1-b"},
 	} {

@@ -17,6 +17,7 @@ func TestAReplyPastALimitIsRefusedInBoundedMemory(t *testing.T) {
 		"aws, endless":           {"aws", gatetest.Endless(xmlHead, false), "larger than 16 MiB"},
 		"aws, highly compressed": {"aws", gatetest.Endless(xmlHead, true), "larger than 16 MiB"},
 		"aws, empty items":       {"aws", gatetest.Filled(xmlHead, "<item/>", ""), "more than 200,000 items"},
+		"azure, endless":         {"azure", gatetest.Endless("", false), "larger than 16 MiB"},
 		"gcp, endless":           {"gcp", gatetest.Endless("", false), "larger than 16 MiB"},
 		"gcp, highly compressed": {"gcp", gatetest.Endless("", true), "larger than 16 MiB"},
 		"gcp, empty items":       {"gcp", gatetest.Filled(`{"items": [`, "{},", "{}]}"), "more than 200,000 items"},

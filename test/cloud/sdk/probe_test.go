@@ -14,6 +14,7 @@ import (
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/cloud"
 	"sluice.dev/sluice/cloud/aws"
+	"sluice.dev/sluice/cloud/azure"
 	"sluice.dev/sluice/cloud/gcp"
 	"sluice.dev/sluice/internal/gatetest"
 	"sluice.dev/sluice/internal/ledger"
@@ -47,7 +48,7 @@ func onAWS(t *testing.T, edit func(*fakecloud.State)) *probe {
 func (p *probe) gate(spec string) providers.Gate {
 	p.Helper()
 	if p.connection == nil {
-		backend := map[string]providers.Backend{"aws": aws.Backend(), "gcp": gcp.Backend()}[p.Vendor]
+		backend := map[string]providers.Backend{"aws": aws.Backend(), "gcp": gcp.Backend(), "azure": azure.Backend()}[p.Vendor]
 		var err error
 		if p.connection, err = backend.Connect(gatetest.Parse[v1alpha1.GateProviderSpec](p, p.ProviderSpec("keys", p.more)), gatetest.Secrets(p.secret)); err != nil {
 			p.Fatal(err)

@@ -117,12 +117,11 @@ func (g *Group) join(ctx context.Context, id string) error {
 	amount := func(n int) resource.Quantity { return *resource.NewQuantity(int64(n), resource.DecimalSI) }
 	room := corev1.ResourceList{corev1.ResourceCPU: amount(machine.VCPUs - 1), corev1.ResourceMemory: amount(machine.GiB << 29), corev1.ResourcePods: amount(110), testbed.GPU: amount(machine.GPUs)}
 	node := &corev1.Node{
-		ObjectMeta: metav1.ObjectMeta{Name: id, Labels: map[string]string{
-			groupKey: g.Namespace, corev1.LabelInstanceTypeStable: machine.Name, corev1.LabelTopologyZone: g.Cloud.Zone, corev1.LabelHostname: id,
-		}},
-		Spec:   corev1.NodeSpec{ProviderID: g.Cloud.ProviderID(id)},
-		Status: corev1.NodeStatus{Capacity: room, Allocatable: room, Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}}},
+		ObjectMeta: metav1.ObjectMeta{Name: id, Labels: g.Cloud.NodeLabels(g.Template)},
+		Spec:       corev1.NodeSpec{ProviderID: g.Cloud.ProviderID(id)},
+		Status:     corev1.NodeStatus{Capacity: room, Allocatable: room, Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}}},
 	}
+	node.Labels[groupKey], node.Labels[corev1.LabelHostname] = g.Namespace, id
 	if err := g.Client.Create(ctx, node); err != nil {
 		return err
 	}

@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -21,11 +23,11 @@ const (
 
 // NewAWS serves EC2, Service Quotas and STS. It has p5.48xlarge and p4d.24xlarge, and no quota for them.
 func NewAWS(region string) *Cloud {
-	p := func(name string, vCPUs, gib int) Machine {
-		return Machine{Name: name, VCPUs: vCPUs, GiB: gib, GPUs: 8, OnDemand: map[string]int{OnDemandP: vCPUs}, Spot: map[string]int{SpotP: vCPUs}}
+	p := func(name, gpu string, vCPUs, gib int) Machine {
+		return Machine{Name: name, VCPUs: vCPUs, GiB: gib, GPUs: 8, GPUType: gpu, OnDemand: map[string]int{OnDemandP: vCPUs}, Spot: map[string]int{SpotP: vCPUs}}
 	}
 	c := &Cloud{Vendor: "aws", Region: region, Zone: region + "a", OtherZone: region + "b"}
-	return c.start([]Machine{p("p5.48xlarge", 192, 2048), p("p4d.24xlarge", 96, 1152)}, map[string]int{OnDemandP: 0, SpotP: 0}, c.serveAWS)
+	return c.start([]Machine{p("p5.48xlarge", "H100", 192, 2048), p("p4d.24xlarge", "A100", 96, 1152)}, map[string]int{OnDemandP: 0, SpotP: 0}, httptest.NewServer, c.serveAWS)
 }
 
 func (c *Cloud) serveAWS(w http.ResponseWriter, r *http.Request) {
@@ -46,7 +48,8 @@ func (c *Cloud) serveAWS(w http.ResponseWriter, r *http.Request) {
 	default:
 		c.serve("ec2:"+action, w, r, func() {
 			set, all := c.listEC2(action, form)
-			items, next := page(all, c.state.PageSize, form.Get("NextToken"))
+			most, _ := strconv.Atoi(form.Get("MaxResults"))
+			items, next := page(all, cmp.Or(c.state.PageSize, pageSizeFor(len(all), most)), form.Get("NextToken"))
 			if action == "DescribeAvailabilityZones" {
 				items, next = all, ""
 			}
@@ -94,7 +97,7 @@ func (c *Cloud) listEC2(action string, form url.Values) (set string, items []str
 	case "DescribeInstanceTypes":
 		for _, m := range s.Machines {
 			add("<instanceType>%s</instanceType><vCpuInfo><defaultVCpus>%d</defaultVCpus></vCpuInfo><memoryInfo><sizeInMiB>%d</sizeInMiB></memoryInfo>%s", m.Name, m.VCPUs, m.GiB<<10,
-				cmp.Or(m.Devices, fmt.Sprintf("<gpuInfo><gpus><item><manufacturer>NVIDIA</manufacturer><count>%d</count></item></gpus></gpuInfo>", m.GPUs)))
+				cmp.Or(m.Devices, fmt.Sprintf("<gpuInfo><gpus><item><manufacturer>NVIDIA</manufacturer><name>%s</name><count>%d</count></item></gpus></gpuInfo>", m.GPUType, m.GPUs)))
 		}
 		return "instanceTypeSet", items
 	case "DescribeInstances":
@@ -105,6 +108,11 @@ func (c *Cloud) listEC2(action string, form url.Values) (set string, items []str
 			}
 		}
 		return "reservationSet", items
+	case "DescribeSpotInstanceRequests":
+		for _, machine := range s.SpotRequests {
+			add("<state>open</state><launchSpecification><instanceType>%s</instanceType></launchSpecification>", machine)
+		}
+		return "spotInstanceRequestSet", items
 	case "DescribeCapacityReservations":
 		for _, r := range s.Reservations {
 			add("%s", c.reservationXML(r))
@@ -126,6 +134,7 @@ func (s *State) instanceXML(i Instance) string {
 	return element("instanceId", i.ID, true) + element("instanceType", i.Machine, true) +
 		element("instanceState", element("name", cmp.Or(i.State, "running"), true), true) +
 		element("instanceLifecycle", "spot", i.Spot) + element("instanceLifecycle", "capacity-block", s.reservation(i.Reservation).Block) +
+		element("clientToken", strings.Repeat("x", s.Bulk), s.Bulk > 0) +
 		element("capacityReservationId", i.Reservation, i.Reservation != "")
 }
 
@@ -134,10 +143,14 @@ func (c *Cloud) reservationXML(r Reservation) string {
 	if time.Now().Before(r.Start) {
 		state = "scheduled"
 	}
-	return fmt.Sprintf("<capacityReservationId>%s</capacityReservationId><instanceType>%s</instanceType><state>%s</state>"+
+	total := r.Count
+	if state == "scheduled" && !r.Block {
+		total = 0
+	}
+	return element("commitmentInfo", element("committedInstanceCount", strconv.Itoa(r.Count), true), total == 0) + fmt.Sprintf("<capacityReservationId>%s</capacityReservationId><instanceType>%s</instanceType><state>%s</state>"+
 		"<totalInstanceCount>%d</totalInstanceCount><availableInstanceCount>%d</availableInstanceCount>"+
 		"<instancePlatform>Linux/UNIX</instancePlatform><tenancy>default</tenancy><availabilityZoneId>zone-az1</availabilityZoneId>",
-		r.ID, r.Machine, state, r.Count, r.Count-c.state.inUse(r)) +
+		r.ID, r.Machine, state, total, total-c.state.inUse(r)) +
 		element("ownerId", Account, !r.Shared) + element("availabilityZone", c.Zone, !r.Shared) +
 		element("ownerId", "999999999999", r.Shared) + element("availabilityZone", c.OtherZone, r.Shared) +
 		element("instanceMatchCriteria", "targeted", r.Targeted || r.Block) + element("instanceMatchCriteria", "open", !r.Targeted && !r.Block) +

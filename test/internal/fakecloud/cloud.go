@@ -1,4 +1,4 @@
-// Package fakecloud stands in for the HTTP APIs of AWS and Google Cloud, on loopback. It keeps its own account of
+// Package fakecloud stands in for the HTTP APIs of AWS, Google Cloud and Azure, on loopback. It keeps its own account of
 // quota, and refuses launches past it.
 package fakecloud
 
@@ -20,6 +20,10 @@ type Machine struct {
 	OnDemand, Spot   map[string]int
 	// Devices is more XML for DescribeInstanceTypes.
 	Devices string
+	// The rest are Azure's.
+	Family       string
+	Capabilities map[string]string
+	Restricted   bool
 }
 
 // An Instance is one machine. An empty State means that it runs.
@@ -34,7 +38,9 @@ type Reservation struct {
 	Count              int
 	Targeted, Block    bool
 	// Shared makes it another account's on AWS, and one that other projects may use on Google Cloud.
-	Shared     bool
+	Shared bool
+	// Project is its owner on Google Cloud, if that is another.
+	Project    string
 	Start, End time.Time
 }
 
@@ -44,6 +50,10 @@ type State struct {
 	Limits       map[string]int
 	Instances    []Instance
 	Reservations []Reservation
+	// SpotRequests has the instance type of each that is open.
+	SpotRequests []string
+	// Bulk is so many bytes that nobody needs in each instance of a listing.
+	Bulk int
 	// PageSize makes listings short, with an empty page before each.
 	PageSize int
 	// Faults answer in place of the call with that permission's name.
@@ -64,9 +74,9 @@ type Cloud struct {
 	refused  []error
 }
 
-func (c *Cloud) start(machines []Machine, limits map[string]int, handler http.HandlerFunc) *Cloud {
+func (c *Cloud) start(machines []Machine, limits map[string]int, serve func(http.Handler) *httptest.Server, handler http.HandlerFunc) *Cloud {
 	c.state, c.calls = State{Machines: machines, Limits: limits, Faults: map[string]http.HandlerFunc{}}, map[string]int{}
-	c.Server = httptest.NewServer(handler)
+	c.Server = serve(handler)
 	return c
 }
 
@@ -100,10 +110,19 @@ func (c *Cloud) Machine(name string) Machine {
 
 // ProviderID is what the Node of an instance has.
 func (c *Cloud) ProviderID(instance string) string {
-	if c.Vendor == "aws" {
-		return "aws:///" + c.Zone + "/" + instance
+	return map[string]string{
+		"aws": "aws:///" + c.Zone, "gcp": "gce://" + Project + "/" + c.Zone,
+		"azure": "azure:///subscriptions/" + Subscription + "/resourceGroups/nodes/providers/Microsoft.Compute/virtualMachines",
+	}[c.Vendor] + "/" + instance
+}
+
+// NodeLabels are those of an instance's Node. On Azure they alone tell that it is Spot.
+func (c *Cloud) NodeLabels(instance Instance) map[string]string {
+	labels := map[string]string{"node.kubernetes.io/instance-type": instance.Machine, "topology.kubernetes.io/zone": c.Zone, "topology.kubernetes.io/region": c.Region}
+	if c.Vendor == "azure" && instance.Spot {
+		labels["kubernetes.azure.com/priority"] = "spot"
 	}
-	return "gce://" + Project + "/" + c.Zone + "/" + instance
+	return labels
 }
 
 // Launch returns the new instance's ID.
@@ -174,7 +193,7 @@ func (c *Cloud) used(quota string) (total int) {
 		}
 	}
 	for _, r := range s.Reservations {
-		if r.State == "" && !r.Block && (c.Vendor == "gcp" || !r.Shared) {
+		if r.State == "" && !r.Block && r.Project == "" && (c.Vendor == "gcp" || !r.Shared) {
 			total += r.Count * s.machine(r.Machine).OnDemand[quota]
 		}
 	}
@@ -218,3 +237,11 @@ func Reply(status int, body string) http.HandlerFunc {
 
 // Hang is a fault that never answers.
 func Hang(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
+
+// pageSizeFor is 0 if one page has all that was asked for.
+func pageSizeFor(items, asked int) int {
+	if items <= asked {
+		return 0
+	}
+	return asked
+}

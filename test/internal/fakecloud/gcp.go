@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"net/http/httptest"
 	"path"
 	"slices"
 	"strconv"
@@ -31,7 +32,7 @@ func NewGCP(region string) *Cloud {
 	return c.start([]Machine{{
 		Name: "a3-highgpu-8g", VCPUs: 208, GiB: 1872, GPUs: 8, GPUType: "nvidia-h100-80gb",
 		OnDemand: map[string]int{H100s: 8, AllGPUs: 8}, Spot: map[string]int{SpotH100s: 8, AllGPUs: 8},
-	}}, map[string]int{H100s: 0, SpotH100s: 0, "CPUS": 24, "PREEMPTIBLE_CPUS": 0}, c.serveGCP)
+	}}, map[string]int{H100s: 0, SpotH100s: 0, "CPUS": 24, "PREEMPTIBLE_CPUS": 0}, httptest.NewServer, c.serveGCP)
 }
 
 func (c *Cloud) serveGCP(w http.ResponseWriter, r *http.Request) {
@@ -76,12 +77,19 @@ func (c *Cloud) routeGCP(r *http.Request) (string, func() object) {
 		return "compute.regions.get", func() object {
 			return object{"name": c.Region, "zones": []string{project + "/zones/" + c.Zone, project + "/zones/" + c.OtherZone}, "quotas": c.metrics(false)}
 		}
-	case strings.HasPrefix(dir, project+"/zones/"):
+	case strings.HasPrefix(dir, project+"/zones/") || last == "reservations":
 		return "compute." + last + ".list", func() object {
 			if path.Base(dir) != c.Zone {
 				return object{}
 			}
-			items, next := page(c.listGCE(last), c.state.PageSize, r.URL.Query().Get("pageToken"))
+			items, next := page(c.listGCE(last, strings.Split(dir, "/")[4]), c.state.PageSize, r.URL.Query().Get("pageToken"))
+			mask := r.Header.Get("X-Goog-FieldMask")
+			for _, item := range items {
+				maps.DeleteFunc(item, func(field string, _ any) bool { return mask != "" && !strings.Contains(mask, "items."+field) })
+			}
+			if mask != "" && !strings.Contains(mask, "nextPageToken") {
+				next = ""
+			}
 			return object{"items": items, "nextPageToken": next}
 		}
 	case dir == "/v1/projects/"+Project+"/locations/global/services/compute.googleapis.com/quotaInfos/":
@@ -120,7 +128,7 @@ func (c *Cloud) quotaInfo(quotaID string) object {
 	return object{"quotaId": quotaID, "dimensionsInfos": entries}
 }
 
-func (c *Cloud) listGCE(kind string) (items []object) {
+func (c *Cloud) listGCE(kind, project string) (items []object) {
 	s := &c.state
 	switch kind {
 	case "machineTypes":
@@ -134,6 +142,7 @@ func (c *Cloud) listGCE(kind string) (items []object) {
 	case "instances":
 		for _, i := range s.Instances {
 			item := object{"name": i.ID, "status": cmp.Or(i.State, "RUNNING"), "machineType": "zones/" + c.Zone + "/machineTypes/" + i.Machine}
+			item["metadata"] = object{"items": []object{{"key": "kube-env", "value": strings.Repeat("x", s.Bulk)}}}
 			if i.Spot {
 				item["scheduling"] = object{"provisioningModel": "SPOT"}
 			}
@@ -144,7 +153,9 @@ func (c *Cloud) listGCE(kind string) (items []object) {
 		}
 	case "reservations":
 		for _, r := range s.Reservations {
-			items = append(items, s.reservationJSON(r))
+			if cmp.Or(r.Project, Project) == project {
+				items = append(items, s.reservationJSON(r))
+			}
 		}
 	}
 	return items

@@ -23,6 +23,9 @@ func (c *Cloud) Secret() map[string]string {
 	if c.Vendor == "aws" {
 		return map[string]string{"id": "AKIASTANDIN", "secret": "stand-in-secret-key"}
 	}
+	if c.Vendor == "azure" {
+		return map[string]string{"secret": clientSecret, "ca": string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: c.Certificate().Raw}))}
+	}
 	key, _ := json.Marshal(object{"type": "service_account", "client_email": "sluice@example.com", "private_key": string(privateKey()), "token_uri": c.URL + "/token"})
 	return map[string]string{"key.json": string(key)}
 }
@@ -31,6 +34,10 @@ func (c *Cloud) Secret() map[string]string {
 func (c *Cloud) ProviderSpec(secret, more string) string {
 	if c.Vendor == "aws" {
 		return fmt.Sprintf("{aws: {region: %s, endpoint: %q, accessKeyID: {name: %[3]s, key: id}, secretAccessKey: {name: %[3]s, key: secret}, %s}}", c.Region, c.URL, secret, more)
+	}
+	if c.Vendor == "azure" {
+		return fmt.Sprintf("{azure: {subscriptionID: %s, region: %s, endpoint: %q, authorityHost: %[3]q, tenantID: tenant, clientID: %s, clientSecret: {name: %[5]s, key: secret}, ca: {name: %[5]s, key: ca}, %s}}",
+			Subscription, c.Region, c.URL, ClientID, secret, more)
 	}
 	return fmt.Sprintf("{gcp: {project: %s, region: %s, endpoint: %q, credentials: {name: %s, key: key.json}, %s}}", Project, c.Region, c.URL, secret, more)
 }

@@ -47,16 +47,19 @@ func Run(ctx context.Context, documents []manifest.Document, problems []manifest
 	}
 	result.Notes = append(notes, caveats(bundle, options)...)
 	snapshots, at := readAll(ctx, set), cmp.Or(options.At, time.Now())
+	nodes := fleetOf(bundle)
 	snapshotOf := func(gate *policy.Gate) readings.Snapshot {
 		snapshot := snapshots[gate]
 		if snapshot.Usable(time.Now()) {
 			snapshot.Expires = at.Add(time.Second)
 		}
-		return snapshot
+		return gate.Survey(snapshot, nodes)
 	}
 	for _, object := range bundle.Policies {
 		p := set.Policies[object.Name]
-		report := judge.Alone(p, snapshotOf, at).Report()[p.Name]
+		round := judge.Alone(p, snapshotOf, at)
+		report := round.Report()[p.Name]
+		result.addUncovered(p, round, bundle, subjects)
 		for i, gate := range report.Gates {
 			if gate.Err != nil && gate.Err.Misconfigured {
 				result.Problems = append(result.Problems, bundle.PolicyProblem(p.Name, fmt.Errorf("spec.gates[%d] (%s): %w", i, gate.Name, gate.Err)))
@@ -74,6 +77,9 @@ func Run(ctx context.Context, documents []manifest.Document, problems []manifest
 }
 
 func caveats(bundle *manifest.Bundle, options Options) (notes []string) {
+	if len(bundle.Nodes) > 0 {
+		notes = append(notes, "The Nodes in the files are taken to be idle.")
+	}
 	for _, p := range bundle.Policies {
 		for _, gate := range p.Spec.Gates {
 			if gate.Budget != nil {

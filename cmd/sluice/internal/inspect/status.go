@@ -68,7 +68,8 @@ type Policy struct {
 	// Budgets are given only for a policy that was asked for by name.
 	Budgets []Budget `json:"budgets,omitempty"`
 	// UnavoidableFlavors are those that it cannot steer jobs away from.
-	UnavoidableFlavors []string `json:"unavoidableFlavors,omitempty"`
+	UnavoidableFlavors []string                   `json:"unavoidableFlavors,omitempty"`
+	UncoveredFlavors   []v1alpha1.UncoveredFlavor `json:"uncoveredFlavors,omitempty"`
 }
 
 // A Provider is a GateProvider as the controller last published it.
@@ -100,7 +101,7 @@ func healthOf(object metav1.Object, conditions []metav1.Condition) Health {
 
 func policyOf(object *v1alpha1.GatePolicy) Policy {
 	p := Policy{Name: object.Name, Mode: object.Spec.Mode, Health: healthOf(object, object.Status.Conditions), Waiting: object.Status.Waiting,
-		Gates: append([]v1alpha1.GateStatus{}, object.Status.Gates...), UnavoidableFlavors: object.Status.UnavoidableFlavors}
+		Gates: append([]v1alpha1.GateStatus{}, object.Status.Gates...), UnavoidableFlavors: object.Status.UnavoidableFlavors, UncoveredFlavors: object.Status.UncoveredFlavors}
 	if own := object.Spec.Override; own != nil && (&policy.Override{Override: *own}).InForce(time.Now()) {
 		p.Override = own
 	}

@@ -128,6 +128,9 @@ func (p Policy) write(page *screen.Page, now time.Time) {
 	if len(p.UnavoidableFlavors) > 0 {
 		page.Line("  It cannot steer jobs away from ", strings.Join(p.UnavoidableFlavors, ", "), ": no node label tells that apart from the queue's other flavors.")
 	}
+	for _, entry := range p.UncoveredFlavors {
+		page.Line("  Gate ", entry.Gate, " does not cover flavor ", entry.Flavor, ": ", entry.Message, ".")
+	}
 	for _, o := range p.Overrides {
 		line := []any{"  Override: ", screen.State(o.State)}
 		if o.Until != nil {

@@ -17,6 +17,7 @@ import (
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/fleet"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/secrets"
 	"sluice.dev/sluice/providers"
@@ -33,6 +34,8 @@ type Bundle struct {
 	Namespaces      []corev1.Namespace
 	WorkloadClasses []kueue.WorkloadPriorityClass
 	PodClasses      []schedulingv1.PriorityClass
+	Nodes           []corev1.Node
+	NodePools       []fleet.NodePool
 	Problems        []Problem
 
 	secrets []corev1.Secret
@@ -79,6 +82,10 @@ func (b *Bundle) add(d Document) error {
 		return appendDecoded(&b.secrets, d)
 	case "Namespace":
 		return appendDecoded(&b.Namespaces, d)
+	case "Node":
+		return appendDecoded(&b.Nodes, d)
+	case "NodePool.karpenter.sh":
+		return appendPart(&b.NodePools, d)
 	case "Job.batch":
 		return appendDecoded(&b.Jobs, d)
 	case "PriorityClass.scheduling.k8s.io":
@@ -115,27 +122,41 @@ func (b *Bundle) addOldWorkload(d Document) error {
 // appendDecoded refuses unknown fields, as kubectl does, since a misspelt request would be judged as none.
 // It lets them pass in an object from a cluster, which may be newer than this program.
 func appendDecoded[T any](list *[]T, d Document) error {
+	object, unknown, err := decode[T](d)
+	if err == nil && len(unknown) > 0 && d.GetUID() == "" {
+		err = unknown[0]
+	}
+	if err == nil {
+		*list = append(*list, object)
+	}
+	return err
+}
+
+// appendPart is for a type that has only some of its kind's fields.
+func appendPart[T any](list *[]T, d Document) error {
+	object, _, err := decode[T](d)
+	if err == nil {
+		*list = append(*list, object)
+	}
+	return err
+}
+
+func decode[T any](d Document) (object T, unknown []error, err error) {
 	if !d.IsOurs() && hasEndlessAmount(d.Object, false) {
-		return errors.New("has an amount of a resource that is out of range")
+		return object, nil, errors.New("has an amount of a resource that is out of range")
 	}
 	raw, err := json.Marshal(d.Object)
 	if err != nil {
-		return err
+		return object, nil, err
 	}
-	var object T
-	unknown, err := strictjson.UnmarshalStrict(raw, &object)
-	if err != nil {
-		return errors.New(strings.TrimPrefix(err.Error(), "json: "))
+	if unknown, err = strictjson.UnmarshalStrict(raw, &object); err != nil {
+		err = errors.New(strings.TrimPrefix(err.Error(), "json: "))
 	}
-	if len(unknown) > 0 && d.GetUID() == "" {
-		return unknown[0]
-	}
-	*list = append(*list, object)
-	return nil
+	return object, unknown, err
 }
 
 var (
-	amountFields = []string{"limits", "requests", "overhead", "resourceUsage", "resources", "sizeLimit", "divisor"}
+	amountFields = []string{"limits", "requests", "overhead", "resourceUsage", "resources", "allocatable", "capacity", "sizeLimit", "divisor"}
 	longExponent = regexp.MustCompile(`^\s*[-+]?[0-9.]*[eE][-+]?[0-9]{4,}\s*$`)
 )
 

@@ -1,6 +1,7 @@
 package cloud
 
 import (
+	"maps"
 	"reflect"
 	"slices"
 
@@ -9,34 +10,58 @@ import (
 	"sluice.dev/sluice/providers"
 )
 
-func nodesFor(pods, slots, perNode int) int {
+func nodesFor(count, slots, perNode int) int {
 	perNode = max(1, perNode)
-	return (max(0, pods-slots) + perNode - 1) / perNode
+	return (max(0, count-slots) + perNode - 1) / perNode
 }
 
-// A batch is the pods of one pool that are granted and on no Node yet.
-type batch map[*fit]int
+// pods counts some that are on no Node yet, by the fit that each is charged by.
+type pods map[*fit]int
 
-func (b batch) pods() (total int) {
-	for _, pods := range b {
-		total += pods
+func (b pods) total() (total int) {
+	for _, count := range b {
+		total += count
 	}
 	return total
 }
 
-// nodes is the most Nodes that the batch can need. That is exact for one shape. With several, the scheduler may spread
+func (b pods) plus(more pods) pods {
+	sum := maps.Clone(b)
+	for f, count := range more {
+		sum[f] += count
+	}
+	return sum
+}
+
+func (b pods) in(p *pool) pods {
+	part := maps.Clone(b)
+	maps.DeleteFunc(part, func(f *fit, _ int) bool { return f.pool != p })
+	return part
+}
+
+func (b pods) pools() (pools []*pool) {
+	for f := range b {
+		if !slices.Contains(pools, f.pool) {
+			pools = append(pools, f.pool)
+		}
+	}
+	slices.SortFunc(pools, choosierFirst)
+	return pools
+}
+
+// nodes is the most Nodes that the pods of one pool can need. That is exact for one shape. With several, the scheduler may spread
 // small pods over the Nodes meant for large ones, so it is the best of three bounds: a Node for each pod; every pod
 // as large as the largest; and one shape's pods on Nodes that each keep room for all the others.
-func (b batch) nodes() int {
-	total := b.pods()
+func (b pods) nodes() int {
+	total := b.total()
 	most := total
-	for main, pods := range b {
+	for main, count := range b {
 		others, smaller, follow := b.besides(main)
 		if follow && smaller {
 			most = min(most, nodesFor(total, main.slots, main.perNode))
 		}
 		if follow && len(b) > 1 && b.fitBeside(main, others) {
-			most = min(most, nodesFor(pods, main.slotsBeside(others), main.perNodeBeside(others)))
+			most = min(most, nodesFor(count, main.slotsBeside(others), main.perNodeOf(main.room, others)))
 		}
 	}
 	return most
@@ -44,17 +69,17 @@ func (b batch) nodes() int {
 
 // besides sums the pods of the other shapes. It reports whether each is no larger than one of main's, and whether each
 // can follow those to any Node.
-func (b batch) besides(main *fit) (others providers.Resources, smaller, follow bool) {
+func (b pods) besides(main *fit) (others providers.Resources, smaller, follow bool) {
 	others, smaller = providers.Resources{}, true
-	for f, pods := range b {
+	for f, count := range b {
 		if f == main {
 			continue
 		}
-		if f.Solitary || main.Solitary || f.site != main.site && (!f.follows(main.shape) || !f.site.covers(main.site)) {
+		if f.Solitary || main.Solitary || f.nodes != main.nodes && (!f.follows(main.shape) || !f.nodes.covers(main.nodes)) {
 			return nil, false, false
 		}
 		for name, request := range f.Requests {
-			others[name] += request * float64(pods)
+			others[name] += request * float64(count)
 			smaller = smaller && request <= main.Requests[name]
 		}
 	}
@@ -62,13 +87,13 @@ func (b batch) besides(main *fit) (others providers.Resources, smaller, follow b
 }
 
 // fitBeside reports whether a Node with one of main's pods has room for all the others.
-func (b batch) fitBeside(main *fit, others providers.Resources) bool {
-	if main.perNodeBeside(others) == 0 {
+func (b pods) fitBeside(main *fit, others providers.Resources) bool {
+	if main.perNodeOf(main.room, others) == 0 {
 		return false
 	}
 	for f := range b {
 		for name, room := range f.room {
-			if _, shared := main.Requests[name]; !shared && (others[name] > room || slices.ContainsFunc(main.site.freeOf(name), func(free float64) bool { return free < others[name] })) {
+			if _, shared := main.Requests[name]; !shared && (others[name] > room || slices.ContainsFunc(main.nodes.freeOf(name), func(free float64) bool { return free < others[name] })) {
 				return false
 			}
 		}
@@ -90,10 +115,10 @@ func (sh *shape) follows(other *shape) bool {
 		})
 }
 
-// covers reports whether a site has every Node of another. Both list theirs in the survey's order.
-func (st *site) covers(other *site) bool {
-	missing := other.nodes
-	for _, n := range st.nodes {
+// covers reports whether a set has every Node of another. Both list theirs in the survey's order.
+func (set *nodeSet) covers(other *nodeSet) bool {
+	missing := other.list
+	for _, n := range set.list {
 		if len(missing) > 0 && missing[0].Node == n.Node {
 			missing = missing[1:]
 		}

@@ -1,0 +1,40 @@
+package azure
+
+import (
+	"errors"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+
+	"sluice.dev/sluice/cloud/internal/account"
+	"sluice.dev/sluice/internal/text"
+	"sluice.dev/sluice/providers"
+)
+
+// afterThrottle lets the bucket of 250 reads refill at 25 a second.
+const afterThrottle = 10 * time.Second
+
+// explain words the failure of the call that a role's action allows.
+func (s *session) explain(action string, err error) error {
+	failure := s.failure(account.Summarize(action, err), err)
+	reply, answered := errors.AsType[*azcore.ResponseError](err)
+	switch {
+	case !answered:
+	case reply.StatusCode == http.StatusTooManyRequests:
+		seconds, _ := strconv.ParseUint(reply.RawResponse.Header.Get("Retry-After"), 10, 16)
+		failure.Summary, failure.RetryAfter = "Azure is throttling "+action, max(afterThrottle, time.Duration(seconds)*time.Second)
+	case reply.StatusCode == http.StatusForbidden:
+		failure.Summary = "Sluice lacks the Azure permission " + action
+	case reply.StatusCode == http.StatusUnauthorized:
+		failure.Summary = "Azure refused Sluice's credentials"
+	case reply.StatusCode == http.StatusNotFound:
+		failure.Summary = action + " found nothing by that name"
+	}
+	return failure
+}
+
+func (s *session) failure(summary string, err error) *providers.ReadError {
+	return &providers.ReadError{Summary: summary, Detail: text.Line(s.values.Redact(err.Error()), 400)}
+}

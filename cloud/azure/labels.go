@@ -1,0 +1,49 @@
+package azure
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/cloud/internal/account"
+)
+
+const (
+	aks       = "kubernetes.azure.com/"
+	karpenter = "karpenter.azure.com/"
+)
+
+func (*connection) PoolOf(labels map[string]string) account.PoolSpec {
+	p := account.PoolOf(labels)
+	// A Node in no zone has its fault domain there, such as 0.
+	if !strings.Contains(p.Zone, "-") {
+		p.Zone = ""
+	}
+	switch cmp.Or(labels[aks+"priority"], labels[aks+"scalesetpriority"]) {
+	case "spot":
+		p.Capacity = v1alpha1.CapacitySpot
+	case "regular":
+		p.Capacity = v1alpha1.CapacityOnDemand
+	}
+	return p
+}
+
+func (*connection) SetByKarpenter(label string) bool {
+	return strings.HasPrefix(label, karpenter) || strings.HasPrefix(label, aks+"sku-") || label == aks+"priority" || label == aks+"scalesetpriority"
+}
+
+func (c *catalog) Types(v1alpha1.Accelerator) map[string]map[string]string {
+	all := make(map[string]map[string]string, len(c.sizes))
+	for _, t := range c.sizes {
+		_, short, _ := strings.Cut(t.name, "_")
+		all[t.name] = map[string]string{
+			corev1.LabelInstanceTypeStable: t.name, corev1.LabelArchStable: cmp.Or(map[string]string{"Arm64": "arm64"}[t.arch], "amd64"),
+			karpenter + "sku-name": t.name, karpenter + "sku-family": short[:min(1, len(short))],
+			karpenter + "sku-cpu": fmt.Sprint(t.usableCPUs), karpenter + "sku-gpu-count": fmt.Sprint(t.gpus),
+		}
+	}
+	return all
+}

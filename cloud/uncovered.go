@@ -1,0 +1,29 @@
+package cloud
+
+import "sluice.dev/sluice/providers"
+
+// uncovered says why no pod on a flavor would be counted, if that is so.
+func (s *survey) uncovered(flavor string, nodeLabels map[string]string) string {
+	sh, err := s.gate.flavorShape(flavor, nodeLabels)
+	if err != nil {
+		return "it " + err.Error()
+	}
+	return s.candidatesFor(sh).uncovered
+}
+
+// ignores reports whether the pods pass for want of any machines, and their whole flavor is known for that.
+func (s *survey) ignores(sh *shape) bool {
+	c := s.candidatesFor(sh)
+	if c.ignored == nil {
+		c.ignored = new(c.uncovered != "" && s.uncoveredVerdict(sh).State == providers.Open && s.uncovered(sh.flavors, sh.flavorLabels) != "")
+	}
+	return *c.ignored
+}
+
+func (s *survey) uncoveredVerdict(sh *shape) providers.Verdict {
+	verdict := providers.Verdict{State: providers.Open, Reason: "Uncovered", Message: providers.Textf("flavor %s is not covered: %s", sh.flavors, s.candidatesFor(sh).uncovered)}
+	if s.gate.holdUncovered || sh.listed && sh.stated.Uncovered == "" {
+		verdict.State, verdict.Own = providers.Unknown, true
+	}
+	return verdict
+}
