@@ -25,7 +25,7 @@ override: {state: Open, gates: [licences], reason: "audit\e[2J"}`)
 	s.submit("secret", s.in("NAME-b", "NAME"))
 	s.eventually(s.count(s.held("temperature: 91"), 2))
 
-	admin.reads("status NAME", 0, "Policy NAME: Ready, Enforce, 2 waiting, on ClusterQueue NAME", "Override: Open for licences (audit",
+	admin.reads("status NAME", 0, "Policy NAME: Ready, Enforce, 2 waiting, on ClusterQueue NAME", "Override: Open (audit", "it passes licences, but not temperature",
 		"temperature Closed 91 - below 85", "licences Open 12", "NAME prometheus Ready", "Held by Sluice: 2", "NAME job/train Held", "NAME-b job/secret Held")
 	admin.reads("status NAME --limit 1", 0, "Held by Sluice: 2", "and 1 more")
 	admin.reads("status NAME -n NAME-b --context testbed", 0, "Held by Sluice in namespace NAME-b: 1")

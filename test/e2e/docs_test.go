@@ -116,7 +116,10 @@ func (s *scenario) renderedWith(chart, values string) ([]*unstructured.Unstructu
 }
 
 func (s *scenario) dryRun(object *unstructured.Unstructured) error {
-	object.SetNamespace("default")
+	if object.SetNamespace("default"); object.GetKind() == "GateOverride" {
+		// The chart's admission policy takes no other name than the user's own.
+		s.must(unstructured.SetNestedField(object.Object, "admin", "spec", "by"))
+	}
 	err := bed.Client.Create(s.Context(), object, client.DryRunAll, client.FieldValidation("Strict"))
 	// A name is found to be taken only after validation. Other projects' kinds are not installed.
 	if err == nil || apierrors.IsAlreadyExists(err) || meta.IsNoMatchError(err) && !servedGroup.MatchString(object.GroupVersionKind().Group) {
