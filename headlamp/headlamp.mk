@@ -1,4 +1,4 @@
-.PHONY: headlamp test-headlamp lint-headlamp
+.PHONY: headlamp headlamp-bed test-headlamp bench-headlamp lint-headlamp
 
 HEADLAMP_MODULES := headlamp/node_modules/.installed
 HEADLAMP_PACKAGE := dist/sluice-headlamp.tar.gz
@@ -18,10 +18,15 @@ headlamp: $(HEADLAMP_MODULES) ## Package the Headlamp plugin as dist/sluice-head
 	@cp -R headlamp/dist/. headlamp/package.json LICENSE headlamp/build/sluice
 	tar -czf $(HEADLAMP_PACKAGE) -C headlamp/build sluice
 
-test-headlamp: headlamp testbed build ## Test the Headlamp plugin, also in Chromium
-	npm --prefix headlamp run --silent test
+headlamp-bed: headlamp test-tools build
 	go build -o $(BIN)/headlamp-bed ./test/headlamp
+
+test-headlamp: headlamp-bed ## Test the Headlamp plugin, also in Chromium
+	npm --prefix headlamp run --silent test
 	npm --prefix headlamp run --silent test:browser
+
+bench-headlamp: headlamp-bed ## Time the Headlamp plugin with 2,000 waiting jobs
+	npm --prefix headlamp run --silent bench
 
 lint-headlamp: $(HEADLAMP_MODULES) ## Run eslint and tsc on the Headlamp plugin
 	npm --prefix headlamp run --silent lint

@@ -32,6 +32,13 @@ export default defineConfig({
           expect: { poll: { timeout: 60_000, interval: 100 } },
         },
       },
+      {
+        test: {
+          name: 'scale',
+          include: ['test/*.bench.ts'],
+          expect: { poll: { timeout: 60_000, interval: 1000 } },
+        },
+      },
     ],
   },
 });

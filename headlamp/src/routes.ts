@@ -4,6 +4,8 @@
  */
 export const routes = {
   waiting: 'Sluice Waiting Workloads',
+  job: 'Sluice Job',
+  overrides: 'Sluice Overrides',
   checks: 'Sluice Admission Checks',
   check: 'Sluice Admission Check',
   policies: 'Sluice Gate Policies',

@@ -1,8 +1,15 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { repository } from './host/site';
+
+/** The operator's and the owner's. */
+async function manualRoles(): Promise<string[]> {
+  const page = await readFile(path.join(repository, 'docs/headlamp.md'), 'utf8');
+  return [...page.matchAll(/```yaml\n(.*?)```/gs)].map(([, role]) => role);
+}
 
 /** A real API server, Kueue, Prometheus and Sluice, behind the server in test/headlamp. */
 export class Bed {
@@ -21,9 +28,58 @@ export class Bed {
     throw new Error(`The test bed ended with status ${(await exited)[0]}`);
   }
 
-  /** Applies YAML documents, in which PROMETHEUS_URL stands for the bed's Prometheus. */
+  /** Applies YAML documents. PROMETHEUS_URL, SERVER_URL and AZURE_PROVIDER stand for the bed's own. */
   async apply(manifests: string): Promise<void> {
-    await this.send('POST', '/bed/apply', manifests);
+    await this.send('POST', '/bed/apply', manifests.replaceAll('SERVER_URL', this.url));
+  }
+
+  async applyFile(name: string): Promise<void> {
+    await this.apply(await readFile(new URL(name, import.meta.url), 'utf8'));
+  }
+
+  /** Gives the user `operator` the manual's role for every page. */
+  async addOperator(): Promise<void> {
+    await this.apply((await manualRoles())[0]);
+    await this.apply(`
+      apiVersion: rbac.authorization.k8s.io/v1
+      kind: ClusterRoleBinding
+      metadata: {name: operator}
+      roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: sluice-headlamp}
+      subjects: [{kind: User, name: operator}]`);
+  }
+
+  async setUp(): Promise<void> {
+    await this.addOperator();
+    await this.applyFile('cluster.yaml');
+    await this.apply((await manualRoles())[1]);
+  }
+
+  /** Makes a check, a ClusterQueue and a LocalQueue in `vision`, all named after a policy. */
+  async queue(name: string, flavors: string[], gpus = 64): Promise<void> {
+    const kueue = 'apiVersion: kueue.x-k8s.io/v1beta2';
+    const quotas = flavors.map(
+      it => `{name: ${it}, resources: [{name: nvidia.com/gpu, nominalQuota: ${gpus}}]}`
+    );
+    await this.apply(
+      [
+        `{${kueue}, kind: AdmissionCheck, metadata: {name: ${name}}, spec: {controllerName: sluice.dev/admission-check,
+          parameters: {apiGroup: sluice.dev, kind: GatePolicy, name: ${name}}}}`,
+        `{${kueue}, kind: ClusterQueue, metadata: {name: ${name}}, spec: {namespaceSelector: {},
+          admissionChecksStrategy: {admissionChecks: [{name: ${name}}]},
+          resourceGroups: [{coveredResources: [nvidia.com/gpu], flavors: [${quotas.join(
+            ', '
+          )}]}]}}`,
+        `{${kueue}, kind: LocalQueue, metadata: {name: ${name}, namespace: vision}, spec: {clusterQueue: ${name}}}`,
+      ]
+        .map(document => `---\n${document}\n`)
+        .join('')
+    );
+  }
+
+  async fault(
+    what: 'watches/cut' | 'watches/mend' | 'sluice/freeze' | 'sluice/thaw'
+  ): Promise<void> {
+    await this.send('POST', `/bed/${what}`);
   }
 
   /** Returns once Prometheus shows the values. */

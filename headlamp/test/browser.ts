@@ -25,6 +25,7 @@ export interface TabOptions {
   /** Default: the administrator. */
   user?: string;
   colorScheme?: 'light' | 'dark';
+  width?: number;
 }
 
 /** One browser tab on Headlamp, with a record of what it did. */
@@ -43,9 +44,9 @@ export class Tab {
   static async create(
     browser: Browser,
     origin: string,
-    { user, colorScheme }: TabOptions = {}
+    { user, colorScheme, width = 1440 }: TabOptions = {}
   ): Promise<Tab> {
-    const page = await browser.newPage({ viewport: { width: 1440, height: 1200 }, colorScheme });
+    const page = await browser.newPage({ viewport: { width, height: 1200 }, colorScheme });
     page.setDefaultTimeout(60_000);
     await page.route(`${origin}/icons/*`, serveIcons);
     await page.context().addCookies(user ? [{ name: 'user', value: user, url: origin }] : []);
@@ -71,6 +72,32 @@ export class Tab {
   /** The table row that has a cell or link with exactly this text. */
   row(text: string): Locator {
     return this.main.locator('tr').filter({ has: this.page.getByText(text, { exact: true }) });
+  }
+
+  async search(text: string): Promise<void> {
+    await this.main.getByRole('searchbox', { name: 'Search' }).fill(text);
+  }
+
+  /** Polls the first word of each row. */
+  listed(): ReturnType<typeof expect.poll<string[]>> {
+    const rows = this.main.locator('tbody tr');
+    return expect.poll(async () =>
+      (await rows.allInnerTexts()).map(it => it.split(/\s/)[0]).sort()
+    );
+  }
+
+  /** The words that do not fit in their element, or in the window. */
+  cutOff(): Promise<string[]> {
+    return this.main.evaluate(main =>
+      [...main.querySelectorAll<HTMLElement>('td, td *, section *')]
+        .filter(
+          it =>
+            it.getBoundingClientRect().right > innerWidth ||
+            (it.clientWidth > 0 && it.scrollWidth > it.clientWidth + 2)
+        )
+        .map(it => it.innerText)
+        .filter(Boolean)
+    );
   }
 
   gate(name: string): Locator {

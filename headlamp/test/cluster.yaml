@@ -115,14 +115,15 @@ spec:
   spec: { clusterQueue: night-pool },
 }
 ---
-# This user may see the Workloads of one namespace, and nothing else.
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-metadata: { name: workloads, namespace: vision }
-rules: [{ apiGroups: [kueue.x-k8s.io], resources: [workloads], verbs: [list, watch] }]
----
+# The roles are the manual's own, and the chart's.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
-metadata: { name: workloads, namespace: vision }
-roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: workloads }
+metadata: { name: job-owner, namespace: vision }
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: sluice-headlamp }
 subjects: [{ kind: User, name: job-owner }]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: { name: on-call }
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: sluice-on-call }
+subjects: [{ kind: User, name: on-call }]

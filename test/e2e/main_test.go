@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 
 func start(ctx context.Context, started *testbed.Bed) (err error) {
 	bed = started
-	if err = installChart(ctx); err != nil {
+	if err = bed.InstallChart(ctx); err != nil {
 		return err
 	}
 	if prometheus, err = bed.StartPrometheus(ctx); err != nil {
@@ -37,15 +37,5 @@ func start(ctx context.Context, started *testbed.Bed) (err error) {
 	metricsURL = "http://" + address + "/metrics"
 	// Without an election, a test that kills Sluice need not wait for its Lease to run out.
 	sluice, err = bed.StartReplica(ctx, testbed.Namespace, "--metrics-bind-address="+address, "--leader-elect=false")
-	return err
-}
-
-// installChart leaves Sluice with only the rights that the chart gives it, so that a missing one fails a test.
-func installChart(ctx context.Context) error {
-	if err := bed.RemoveSluice(ctx); err != nil {
-		return err
-	}
-	_, err := bed.Helm(ctx, "", "install", "sluice", bed.Chart(), "--namespace", testbed.Namespace,
-		"--set", "image.repository=registry.example.com/sluice,metrics.secure=false,verbose=true")
 	return err
 }

@@ -176,7 +176,7 @@ func TestTheRecordOfAnOverrideCannotBeForged(t *testing.T) {
 			return unless(strings.Contains(fmt.Sprint(output, err), want), "%v: want %q, have %s %v", args, want, output, err)
 		})
 	}
-	const override = `{apiVersion: sluice.dev/v1alpha1, kind: GateOverride, metadata: {name: NAME}, spec: {state: Closed, policy: NAME, reason: test, by: "%s"}}`
+	const override = "---\n" + `{apiVersion: sluice.dev/v1alpha1, kind: GateOverride, metadata: {name: NAME}, spec: {state: Closed, policy: NAME, reason: test, by: "%s"}}`
 	kubectl(fmt.Sprintf(override, "someone-else"), "spec.by must be your own user name", "create", "--dry-run=server", "-f", "-")
 	kubectl(fmt.Sprintf(override, onCallName), "created", "create", "-f", "-")
 	kubectl("", "cannot be changed", "patch", "gateoverride", s.name, "--type=merge", "-p", `{"spec": {"by": "someone-else"}}`)

@@ -12,6 +12,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"sluice.dev/sluice/test/internal/fakecloud"
 	"sluice.dev/sluice/test/internal/testbed"
 )
 
@@ -42,10 +43,17 @@ func run(args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	if _, err := bed.StartSluice(ctx, bed.SluiceBinary()); err != nil {
+	if err := bed.InstallChart(ctx); err != nil {
 		return err
 	}
-	handler, err := newHandler(args[0], bed, prometheus)
+	sluice, err := bed.StartReplica(ctx, testbed.Namespace, "--leader-elect=false", "--metrics-bind-address=0")
+	if err != nil {
+		return err
+	}
+	cloud := fakecloud.NewAzure("eastus2")
+	defer cloud.Close()
+	cloud.Edit(func(state *fakecloud.State) { state.Limits[fakecloud.H100Family] = 960 })
+	handler, err := newHandler(args[0], bed, prometheus, sluice, cloud)
 	if err != nil {
 		return err
 	}

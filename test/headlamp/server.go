@@ -10,30 +10,38 @@ import (
 	"net/url"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"k8s.io/client-go/rest"
 
+	"sluice.dev/sluice/test/internal/fakecloud"
 	"sluice.dev/sluice/test/internal/testbed"
 )
 
 // newHandler serves what Headlamp's frontend asks of its server and, under /bed, the tests' controls.
-func newHandler(site string, bed *testbed.Bed, prometheus *testbed.Prometheus) (http.Handler, error) {
+func newHandler(site string, bed *testbed.Bed, prometheus *testbed.Prometheus, sluice *testbed.Process, cloud *fakecloud.Cloud) (http.Handler, error) {
 	cluster, err := clusterProxy(bed.Config)
 	if err != nil {
 		return nil, err
 	}
+	watches := newWatches()
 	mux := http.NewServeMux()
 	mux.Handle("/", http.FileServer(http.Dir(site)))
-	mux.Handle("/clusters/test/", http.StripPrefix("/clusters/test", cluster))
+	mux.Handle("/clusters/test/", http.StripPrefix("/clusters/test", watches.around(cluster)))
 	mux.HandleFunc("GET /c/", func(w http.ResponseWriter, r *http.Request) {
 		http.ServeFile(w, r, filepath.Join(site, "index.html"))
 	})
 	mux.HandleFunc("GET /plugins", func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = io.WriteString(w, `[{"path": "plugins/sluice", "type": "user", "name": "sluice"}]`)
 	})
+	mux.HandleFunc("GET /bed/freeze", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{"active": false}`) })
 	mux.Handle("POST /bed/apply", control(func(ctx context.Context, manifests []byte) error {
-		return bed.Apply(ctx, strings.ReplaceAll(string(manifests), "PROMETHEUS_URL", prometheus.URL))
+		return bed.Apply(ctx, strings.NewReplacer("PROMETHEUS_URL", prometheus.URL, "AZURE_PROVIDER", cloud.Manifests("azure")).Replace(string(manifests)))
 	}))
+	mux.HandleFunc("POST /bed/watches/cut", func(http.ResponseWriter, *http.Request) { watches.cut() })
+	mux.HandleFunc("POST /bed/watches/mend", func(http.ResponseWriter, *http.Request) { watches.mend() })
+	mux.HandleFunc("POST /bed/sluice/freeze", func(http.ResponseWriter, *http.Request) { sluice.Signal(syscall.SIGSTOP) })
+	mux.HandleFunc("POST /bed/sluice/thaw", func(http.ResponseWriter, *http.Request) { sluice.Signal(syscall.SIGCONT) })
 	mux.Handle("POST /bed/series", control(func(ctx context.Context, body []byte) error {
 		var series map[string]float64
 		if err := json.Unmarshal(body, &series); err != nil {

@@ -2,6 +2,8 @@ import { K8s } from '@kinvolk/headlamp-plugin/lib';
 import type { KubeObjectClass } from '@kinvolk/headlamp-plugin/lib/K8s/cluster';
 import { useMemo } from 'react';
 import { useApiGroups } from './Discovery';
+import { Failure } from './follow';
+import { useFollowed } from './followers';
 
 /** The objects of one kind, kept up to date by a watch. */
 export interface Listing<T> {
@@ -10,33 +12,59 @@ export interface Listing<T> {
   items: T[] | null;
   /** False if the cluster serves none of the kind's versions. */
   installed: boolean;
-  error: { status?: number; message: string; namespace?: string } | null;
+  /** Set if it is of some namespaces only. */
+  partial: boolean;
+  error?: Failure & { namespace?: string };
 }
 
+/** An object that has not changed keeps its instance, and all that was worked out from it. */
+const instances = new WeakMap<object, object>();
+
+/** With no namespaces it lists all. */
 export function useListing<Kind extends KubeObjectClass>(
   kind: Kind,
-  namespaces?: string[]
+  namespaces: string[] = [],
+  fieldSelector?: string
 ): Listing<InstanceType<Kind>> {
   const served = useApiGroups().flatMap(group => group.versions.map(it => it.groupVersion));
-  const versions = [kind.apiVersion].flat();
-  const version = versions.find(it => served.includes(it));
-  // Given several versions, Headlamp lists everything in each and takes whichever answers first.
-  const apiVersion = version ?? versions[0];
-  const pinned = useMemo(
-    () =>
-      class extends (kind as KubeObjectClass) {
-        static apiVersion = apiVersion;
-      },
-    [kind, apiVersion]
-  );
+  const version = [kind.apiVersion].flat().find(it => it === 'v1' || served.includes(it));
   // Objects refer to each other by name, which means nothing across clusters.
-  const cluster = K8s.useCluster();
-  const clusters = useMemo(() => (version && cluster ? [cluster] : []), [version, cluster]);
-  const { items, error } = pinned.useList({ clusters, namespace: namespaces });
+  const cluster = K8s.useCluster() ?? '';
+  const root = version === 'v1' ? '/api/v1' : `/apis/${version}`;
+  const scopes = namespaces.map(name => `/namespaces/${encodeURIComponent(name)}`);
+  const states = useFollowed(
+    (scopes.length > 0 ? scopes : [''])
+      .filter(() => version)
+      .map(scope => ({
+        cluster,
+        path: `${root}${scope}/${kind.apiName}`,
+        query: fieldSelector ? { fieldSelector } : undefined,
+      }))
+  );
+  const items = useMemo(() => {
+    if (states.some(it => !it.objects && !it.failure) || !states.some(it => it.objects)) {
+      return null;
+    }
+    return states
+      .flatMap(it => it.objects ?? [])
+      .map(json => {
+        if (!instances.has(json)) {
+          instances.set(json, new kind({ ...json, kind: kind.kind, apiVersion: version }, cluster));
+        }
+        return instances.get(json) as InstanceType<Kind>;
+      });
+  }, [states, kind, version, cluster]);
+  const failed = states.findIndex(it => it.failure);
+  const failure = states[failed]?.failure;
   return {
     kind,
-    items: error && !items?.length ? null : (items as InstanceType<Kind>[] | null),
+    items,
     installed: Boolean(version),
-    error,
+    partial: namespaces.length > 0,
+    error: failure && {
+      status: failure.status,
+      message: failure.message,
+      namespace: namespaces[failed],
+    },
   };
 }

@@ -1,24 +1,26 @@
 import { useTranslation } from '@kinvolk/headlamp-plugin/lib';
-import { DateLabel, SectionBox, SimpleTable } from '@kinvolk/headlamp-plugin/lib/CommonComponents';
+import { DateLabel, SectionBox } from '@kinvolk/headlamp-plugin/lib/CommonComponents';
 import { ReactElement } from 'react';
-import { Condition, Resource } from '../model/common';
+import { Resource } from '../model/common';
+import { Rows } from './Rows';
 
 /** Headlamp's own table hides the message, which is the useful part, in a tooltip. */
 export function Conditions({ resource }: { resource: Resource<unknown> }): ReactElement {
   const { t } = useTranslation();
   return (
     <SectionBox title={t('Conditions')}>
-      <SimpleTable
-        data={resource.status?.conditions ?? []}
+      <Rows
+        items={resource.status?.conditions ?? []}
+        keyOf={({ type }) => type}
         emptyMessage={t('Its controller has reported nothing. Is it running?')}
         columns={[
-          { label: t('Condition'), datum: 'type' },
-          { label: t('Status'), datum: 'status' },
-          { label: t('Reason'), datum: 'reason' },
-          { label: t('Message'), datum: 'message', gridTemplate: 4 },
+          { label: t('Condition'), render: ({ type }) => type },
+          { label: t('Status'), render: ({ status }) => status },
+          { label: t('Reason'), render: ({ reason }) => reason },
+          { label: t('Message'), render: ({ message }) => message, wide: true },
           {
             label: t('Since'),
-            getter: ({ lastTransitionTime: time }: Condition) =>
+            render: ({ lastTransitionTime: time }) =>
               time && <DateLabel key={time} date={time} format="mini" />,
           },
         ]}

@@ -8,9 +8,11 @@ import { GaugeBar } from './GaugeBar';
 import { Aside, StateLabel } from './labels';
 import { PageLink } from './links';
 import { Ticking } from './time';
+import { WeekChart } from './WeekChart';
 
-export function GateCard({ gate: { spec, status } }: { gate: Gate }): ReactElement {
+export function GateCard({ gate }: { gate: Gate }): ReactElement {
   const { t } = useTranslation();
+  const { spec, status } = gate;
   const readAt = timeOf(status?.readAt);
   return (
     <Paper
@@ -35,9 +37,12 @@ export function GateCard({ gate: { spec, status } }: { gate: Gate }): ReactEleme
             {!!status?.waiting && <b>{t('{{waiting}} waiting', { waiting: status.waiting })}</b>}
           </Aside>
         </div>
-        <StateLabel state={status?.state} />
+        <Box flex="none">
+          <StateLabel state={status?.state} />
+        </Box>
       </Box>
-      {status && <GaugeBar status={status} />}
+      <GaugeBar gate={gate} />
+      {spec.schedule && <WeekChart schedule={spec.schedule} />}
       <Typography variant="body2">{status?.message}</Typography>
       <Box
         component="dl"

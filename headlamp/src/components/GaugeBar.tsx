@@ -1,7 +1,8 @@
 import { useTranslation } from '@kinvolk/headlamp-plugin/lib';
 import { Box, colors, Typography } from '@mui/material';
 import { ReactElement } from 'react';
-import { GateStatus } from '../model/gate';
+import { useOutdated } from '../api/Heartbeat';
+import { Gate } from '../model/gate';
 import { gaugeOf } from '../model/gauge';
 
 // Not the theme's: its green is nearly white in the dark theme.
@@ -10,16 +11,22 @@ const barColors = { Open: colors.green[800], Closed: colors.red[800], Unknown: c
 const percent = (position: number): string => `${100 * position}%`;
 
 /** A gate's value as a bar, with a tick at each bound. Claims are the paler part. */
-export function GaugeBar({ status }: { status: GateStatus }): ReactElement | null {
+export function GaugeBar({ gate }: { gate: Gate }): ReactElement | null {
   const { t } = useTranslation();
-  const gauge = gaugeOf(status);
-  if (!gauge) {
+  const outdated = useOutdated();
+  const { spec, status } = gate;
+  const gauge = gaugeOf(gate);
+  if (!gauge || !status) {
     return null;
   }
-  const { value, bound, claimed } = gauge;
+  const { value, bound, closesAt, claimed } = gauge;
   const terms = [
     bound === undefined ? t('free') : bound && t('must be {{bound}}', { bound }),
-    claimed && t('{{claimed}} more just granted', { claimed }),
+    closesAt && t('as it closed at {{closesAt}}', { closesAt }),
+    claimed &&
+      (spec.budget
+        ? t('{{claimed}} more promised', { claimed })
+        : t('{{claimed}} more just granted', { claimed })),
   ]
     .filter(Boolean)
     .join(', ');
@@ -27,7 +34,7 @@ export function GaugeBar({ status }: { status: GateStatus }): ReactElement | nul
     position: 'absolute',
     height: '100%',
     borderRadius: 1,
-    bgcolor: barColors[status.state],
+    bgcolor: outdated ? colors.grey[600] : barColors[status.state],
     transition: 'width 0.4s',
   };
   return (

@@ -1,25 +1,23 @@
 import {
-  EmptyContent,
-  ResourceListView,
-  ResourceTableColumn,
-  ResourceTableProps,
+  DateLabel,
   SectionBox,
   SectionHeader,
 } from '@kinvolk/headlamp-plugin/lib/CommonComponents';
 import type { KubeObject } from '@kinvolk/headlamp-plugin/lib/K8s/cluster';
-import { Paper } from '@mui/material';
-import { ReactElement } from 'react';
+import { Box } from '@mui/material';
+import { ReactElement, useState } from 'react';
 import { Listing } from '../api/useListing';
-import { Health } from '../model/common';
-import { HealthLabel } from './labels';
+import { timeOf } from '../model/common';
 import { Loaded } from './Loaded';
+import { Column, Rows, SearchField } from './Rows';
 
 interface Props<T> {
   title: string;
   emptyMessage: string;
   listing: Listing<T>;
-  /** Headlamp redraws a cell only when its getValue changes, so that must cover all it shows. */
-  columns: ResourceTableProps<T>['columns'];
+  columns: Column<T>[];
+  /** Default: by name. */
+  order?: (a: T, b: T) => number;
 }
 
 export function ListPage<T extends KubeObject>({
@@ -27,42 +25,31 @@ export function ListPage<T extends KubeObject>({
   emptyMessage,
   listing,
   columns,
+  order = (a, b) => a.getName().localeCompare(b.getName()),
 }: Props<T>): ReactElement {
-  if (!listing.items?.length) {
-    return (
-      <SectionBox title={<SectionHeader title={title} />}>
-        <Loaded listing={listing}>
-          {() => (
-            <Paper variant="outlined">
-              <EmptyContent>{emptyMessage}</EmptyContent>
-            </Paper>
-          )}
-        </Loaded>
-      </SectionBox>
-    );
-  }
+  const [search, setSearch] = useState('');
   return (
-    <ResourceListView
-      // Headlamp draws the headings once, and translations arrive after the first render.
-      key={title}
-      id={`sluice-${listing.kind.apiName}`}
-      title={title}
-      data={listing.items}
-      columns={columns}
-      enableRowSelection={false}
-    />
+    <SectionBox title={<SectionHeader title={title} />}>
+      <Box display="flex" mb={2}>
+        <SearchField value={search} onChange={setSearch} />
+      </Box>
+      <Loaded listing={listing}>
+        {items => (
+          <Rows
+            items={[...items].sort(order)}
+            keyOf={item => item.metadata.uid}
+            {...{ columns, emptyMessage, search }}
+          />
+        )}
+      </Loaded>
+    </SectionBox>
   );
 }
 
-export function healthColumn<T extends { health: Health }>(
-  label: string,
-  condition: 'Active' | 'Ready'
-): ResourceTableColumn<T> {
+export function ageColumn<T extends KubeObject>(label: string): Column<T> {
   return {
-    id: 'status',
     label,
-    gridTemplate: 'max-content',
-    getValue: ({ health }) => `${health.state} ${health.message ?? ''}`,
-    render: ({ health }) => <HealthLabel health={health} condition={condition} />,
+    sortBy: ({ metadata }) => -(timeOf(metadata.creationTimestamp) ?? 0),
+    render: ({ metadata }) => <DateLabel date={metadata.creationTimestamp} format="mini" />,
   };
 }

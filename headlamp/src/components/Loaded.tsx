@@ -13,7 +13,7 @@ interface Props<T> {
 export function Loaded<T>({ listing, children }: Props<T>): ReactElement {
   const { t } = useTranslation();
   const { kind, items, installed, error } = listing;
-  const resource = `${kind.apiName}.${kind.apiGroupName}`;
+  const resource = [kind.apiName, kind.apiGroupName].filter(Boolean).join('.');
   if (!installed) {
     const product = kind.apiGroupName === 'sluice.dev' ? 'Sluice' : 'Kueue';
     return (
@@ -33,10 +33,7 @@ export function Loaded<T>({ listing, children }: Props<T>): ReactElement {
                 namespace: error.namespace,
               })
             : t('You may not list {{resource}} across the cluster.', { resource })}{' '}
-          {kind.isNamespaced &&
-            t(
-              'Choose your namespaces in the filter above, or list them as allowed namespaces in the settings of the cluster.'
-            )}
+          {kind.isNamespaced && !error.namespace && t('Type your namespace in the field above.')}
         </Notice>
       )}
       {error && error.status !== 403 && (

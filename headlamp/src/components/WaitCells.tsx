@@ -1,87 +1,84 @@
 import { useTranslation } from '@kinvolk/headlamp-plugin/lib';
-import { Stack } from '@mui/material';
+import { Link } from '@kinvolk/headlamp-plugin/lib/CommonComponents';
+import { Box, Stack } from '@mui/material';
 import { ReactElement } from 'react';
+import { useListing } from '../api/useListing';
+import { AdmissionCheck } from '../model/AdmissionCheck';
 import { formatSpan } from '../model/format';
-import { Hold, Wait } from '../model/waiting';
+import { Wait } from '../model/waiting';
 import { Workload } from '../model/Workload';
+import { routes } from '../routes';
 import { Aside } from './labels';
-import { CustomResourceLink, PageLink } from './links';
+import { PageLink } from './links';
 import { Ticking } from './time';
+import { WaitWords } from './useWaitWords';
 
-export function Who({ workload }: { workload: Workload }): ReactElement {
-  const { t } = useTranslation();
-  const { kind, name } = workload.job;
+interface Props {
+  wait: Wait;
+  words: WaitWords;
+}
+
+export function Who({ workload, words }: { workload: Workload; words: WaitWords }): ReactElement {
+  const params = { namespace: workload.getNamespace(), name: workload.getName() };
   return (
     <div>
-      <CustomResourceLink
-        crd="workloads.kueue.x-k8s.io"
-        namespace={workload.getNamespace()}
-        name={workload.getName()}
-      >
-        {name}
-      </CustomResourceLink>
-      <Aside>{t('{{kind}} in queue {{queue}}', { kind, queue: workload.queueName })}</Aside>
+      <Link routeName={routes.job} params={params}>
+        {workload.job.name}
+      </Link>
+      <Aside>{words.origin(workload)}</Aside>
     </div>
   );
 }
 
-export function Why({ wait }: { wait: Wait }): ReactElement {
-  const { t } = useTranslation();
+/** Only text, for a user who may not see the checks. */
+export function CheckLink({ name }: { name: string }): ReactElement {
+  return useListing(AdmissionCheck).items ? <PageLink to="check" name={name} /> : <>{name}</>;
+}
+
+export function Why({ wait, words }: Props): ReactElement {
+  const steering = words.steering(wait.workload);
   return (
     <Stack gap={1}>
       {wait.holds.map(hold => (
-        <div key={hold.check}>
-          <Reasons hold={hold} />
+        <div key={hold.check ?? ''}>
+          {words.reasons(hold).map((reason, i) => (
+            <div key={i}>
+              {reason.gate && <b>{reason.gate}: </b>}
+              {reason.text}{' '}
+              <Box component="span" color="text.secondary">
+                {words.place(reason)}
+              </Box>
+            </div>
+          ))}
           <Aside>
-            <span>
-              {t('Check')} <PageLink to="check" name={hold.check} />
-            </span>
-            {!wait.retryAt && hold.next && <span>{hold.next}</span>}
+            {hold.check && (
+              <span>
+                {words.check} <CheckLink name={hold.check} />
+              </span>
+            )}
+            <span>{words.next(wait, hold)}</span>
           </Aside>
         </div>
       ))}
+      {steering && <div>{steering}</div>}
     </Stack>
   );
 }
 
-function Reasons({ hold: { reasons, likelyGates } }: { hold: Hold }): ReactElement {
+export function Standing({ wait, words }: Props): ReactElement {
   const { t } = useTranslation();
-  if (likelyGates) {
-    return (
-      <div>
-        {t('Kueue cleared the reason when it took the quota back.')}{' '}
-        {likelyGates.length > 0 &&
-          t('The policy now holds Workloads at {{gates}}.', { gates: likelyGates.join(', ') })}
-      </div>
-    );
-  }
-  return (
-    <>
-      {reasons.length === 0 && <div>{t('The check has given no reason yet.')}</div>}
-      {reasons.map(({ gate, text }, i) => (
-        <div key={i}>
-          {gate && <b>{gate}: </b>}
-          {text}
-        </div>
-      ))}
-    </>
-  );
-}
-
-export function NextRetry({ wait: { retryAt, attempts, workload } }: { wait: Wait }): ReactElement {
-  const { t } = useTranslation();
-  const quota = workload.reservedAt === undefined ? t('quota given back') : t('keeps its quota');
   return (
     <div>
-      {retryAt ? (
-        <Ticking time={retryAt}>
-          {late => (late < 0 ? t('in {{span}}', { span: formatSpan(-late) }) : t('now'))}
-        </Ticking>
-      ) : (
-        t('Not backing off')
-      )}
+      {words.stage(wait)}
       <Aside>
-        {attempts > 0 ? t('attempt {{attempts}}, {{quota}}', { attempts, quota }) : quota}
+        <span>{words.quota(wait)}</span>
+        {wait.retryAt && (
+          <Ticking time={wait.retryAt}>
+            {late =>
+              late < 0 ? t('retries in {{span}}', { span: formatSpan(-late) }) : t('retries now')
+            }
+          </Ticking>
+        )}
       </Aside>
     </div>
   );

@@ -1,21 +1,91 @@
 import { useTranslation } from '@kinvolk/headlamp-plugin/lib';
-import { SectionBox, SectionFilterHeader } from '@kinvolk/headlamp-plugin/lib/CommonComponents';
-import { ReactElement } from 'react';
-import { WaitingTable } from './WaitingTable';
+import { SectionBox, SectionHeader } from '@kinvolk/headlamp-plugin/lib/CommonComponents';
+import { Box } from '@mui/material';
+import { ReactElement, useState } from 'react';
+import { overridesCrd } from '../api/overrides';
+import { useMay } from '../api/useMay';
+import { useWaits } from '../api/useWaits';
+import { formatSpan } from '../model/format';
+import { Wait } from '../model/waiting';
+import { Loaded } from './Loaded';
+import { NamespaceField, useChosenNamespaces } from './NamespaceField';
+import { mayPass, PassButton } from './PassButton';
+import { Column, Rows, SearchField } from './Rows';
+import { Ticking } from './time';
+import { useWaitWords } from './useWaitWords';
+import { Standing, Who, Why } from './WaitCells';
 
-/** With no checks given it is a page of its own. */
+/** The Workloads that wait on the given checks. With none given it is a page of its own, of all. */
 export function WaitingSection({ checks }: { checks?: string[] }): ReactElement {
   const { t } = useTranslation();
+  const [search, setSearch] = useState('');
+  const namespaces = useChosenNamespaces();
+  const { workloads, waits } = useWaits(namespaces);
+  const words = useWaitWords(workloads.partial);
+  const mayOverride = useMay('create', overridesCrd);
+  const columns: Column<Wait>[] = [
+    {
+      label: t('Job'),
+      text: ({ workload }) => `${workload.job.name} ${words.origin(workload)}`,
+      render: ({ workload }) => <Who workload={workload} words={words} />,
+    },
+    { label: t('Namespace'), text: ({ workload }) => workload.getNamespace() ?? '' },
+    {
+      label: t('Held by'),
+      wide: true,
+      text: words.why,
+      render: wait => (
+        <>
+          <Why wait={wait} words={words} />
+          {mayOverride && mayPass(wait) && <PassButton wait={wait} />}
+        </>
+      ),
+    },
+    {
+      label: t('Waited'),
+      sortBy: ({ since }) => -since,
+      render: ({ since }) => <Ticking time={since}>{formatSpan}</Ticking>,
+    },
+    {
+      label: t('State'),
+      text: wait => `${words.stage(wait)} ${words.quota(wait)}`,
+      render: wait => <Standing wait={wait} words={words} />,
+    },
+  ];
   return (
     <SectionBox
       title={
-        <SectionFilterHeader
+        <SectionHeader
           title={t('Waiting Workloads')}
           headerStyle={checks ? 'subsection' : 'main'}
         />
       }
     >
-      <WaitingTable checks={checks} />
+      <Box display="flex" flexWrap="wrap" gap={2} mb={2}>
+        <SearchField value={search} onChange={setSearch} />
+        <NamespaceField />
+      </Box>
+      <Loaded listing={workloads}>
+        {() => (
+          <Rows
+            items={waits.filter(
+              ({ holds, workload }) =>
+                !checks ||
+                (holds.length > 0
+                  ? holds.map(it => it.check)
+                  : workload.checks.map(it => it.name)
+                ).some(name => checks.includes(name ?? ''))
+            )}
+            keyOf={({ workload }) => workload.metadata.uid}
+            emptyMessage={
+              namespaces.length > 0
+                ? t('No Workload in {{namespaces}} is held.', { namespaces: namespaces.join(', ') })
+                : t('No Workload is held.')
+            }
+            {...{ columns, search }}
+          />
+        )}
+      </Loaded>
     </SectionBox>
   );
 }

@@ -1,9 +1,13 @@
 import { Link } from '@kinvolk/headlamp-plugin/lib/CommonComponents';
 import { ReactElement, ReactNode } from 'react';
 import { useCrdName } from '../api/useCrdName';
+import { useMay } from '../api/useMay';
 import { isGatePolicy, Parameters } from '../model/AdmissionCheck';
 import { formatParameters } from '../model/format';
 import { routes } from '../routes';
+import { Column } from './Rows';
+
+type Page = 'check' | 'policy' | 'provider';
 
 /** A link to one of this plugin's detail pages. */
 export function PageLink({
@@ -11,7 +15,7 @@ export function PageLink({
   name,
   children,
 }: {
-  to: 'check' | 'policy' | 'provider';
+  to: Page;
   name: string;
   children?: ReactNode;
 }): ReactElement {
@@ -22,22 +26,31 @@ export function PageLink({
   );
 }
 
-/** A link to Headlamp's own page for any custom resource. */
+export function nameColumn(label: string, to: Page): Column<{ getName(): string }> {
+  return {
+    label,
+    text: item => item.getName(),
+    render: item => <PageLink to={to} name={item.getName()} />,
+  };
+}
+
+/** A link to Headlamp's own page for a cluster-scoped custom resource, if the user may open that. */
 export function CustomResourceLink({
   crd,
-  namespace = '-',
   name,
-  children,
+  children = name,
 }: {
   crd: string;
-  namespace?: string;
   name: string;
   children?: ReactNode;
 }): ReactElement {
-  return (
-    <Link routeName="customresource" params={{ crd, namespace, crName: name }}>
-      {children ?? name}
+  const mayGetKind = useMay('get', 'customresourcedefinitions.apiextensions.k8s.io', crd);
+  return useMay('get', crd, name) && mayGetKind ? (
+    <Link routeName="customresource" params={{ crd, namespace: '-', crName: name }}>
+      {children}
     </Link>
+  ) : (
+    <>{children}</>
   );
 }
 

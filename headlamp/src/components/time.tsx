@@ -1,7 +1,8 @@
 import { Utils } from '@kinvolk/headlamp-plugin/lib';
 import { ReactElement, useEffect, useState } from 'react';
+import { useLostAt } from '../api/followers';
 
-/** The time, to the second. */
+/** The time, to the second. It stands still while the page is not live. */
 export function useNow(): number {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {
@@ -9,7 +10,7 @@ export function useNow(): number {
     const timer = setTimeout(() => setNow(Date.now()), 1001 - (Date.now() % 1000));
     return () => clearTimeout(timer);
   }, [now]);
-  return now;
+  return useLostAt() ?? now;
 }
 
 interface Props {

@@ -41,10 +41,13 @@ export class AdmissionCheck extends KubeObject<Resource<Spec>> {
     return this.jsonData.spec?.retryDelayMinutes;
   }
 
+  get foreign(): boolean {
+    return this.controllerName !== 'sluice.dev/admission-check';
+  }
+
   /** The GatePolicy that Sluice applies for this check, if it is Sluice's. */
   get policyName(): string | undefined {
-    const ours = this.controllerName === 'sluice.dev/admission-check';
-    return ours && this.parameters && isGatePolicy(this.parameters)
+    return !this.foreign && this.parameters && isGatePolicy(this.parameters)
       ? this.parameters.name
       : undefined;
   }

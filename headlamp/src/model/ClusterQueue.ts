@@ -13,6 +13,8 @@ export class ClusterQueue extends KubeObject<Resource<Spec>> {
   static apiVersion = kueueVersions;
   static isNamespaced = false;
 
+  readonly foreign = true;
+
   /** The flavors that a check applies to: empty for all, undefined if the queue does not use it. */
   flavorsCheckedBy(check: string): string[] | undefined {
     const { admissionChecks, admissionChecksStrategy } = this.jsonData.spec ?? {};

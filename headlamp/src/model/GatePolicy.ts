@@ -1,14 +1,19 @@
 import { KubeObject } from '@kinvolk/headlamp-plugin/lib/K8s/cluster';
 import { routes } from '../routes';
-import { Health, healthOf, Resource, sluiceVersions, timeOf } from './common';
+import { conditionOf, Health, healthOf, Resource, sluiceVersions, timeOf } from './common';
 import { parseDuration } from './format';
 import { Gate, GateSpec, GateStatus } from './gate';
 
+/** One that is in force for all of a policy's jobs, as Sluice reports it. */
 export interface Override {
+  /** Missing for the policy's own. */
+  name?: string;
   state: 'Open' | 'Closed';
   until?: string;
   reason?: string;
-  gates?: string[];
+  by?: string;
+  passes?: string[];
+  message?: string;
 }
 
 export interface Backoff {
@@ -25,14 +30,21 @@ interface Spec {
   rampUp?: { workloads: number; per: string };
   backoff?: Partial<Backoff>;
   deadline?: { after: string; then: 'Admit' | 'Reject' };
-  override?: Override;
+  steer?: boolean;
+}
+
+interface Status {
+  waiting?: number;
+  gates?: GateStatus[];
+  overrides?: Override[];
+  controllerNamespace?: string;
+  uncoveredFlavors?: { flavor: string; gate: string; message: string }[];
+  unavoidableFlavors?: string[];
 }
 
 const defaultBackoff: Backoff = { hold: '2m', initial: '30s', max: '10m', releaseQuota: true };
 
-export class GatePolicy extends KubeObject<
-  Resource<Spec, { waiting?: number; gates?: GateStatus[] }>
-> {
+export class GatePolicy extends KubeObject<Resource<Spec, Status>> {
   static kind = 'GatePolicy';
   static apiName = 'gatepolicies';
   static apiVersion = sluiceVersions;
@@ -82,13 +94,30 @@ export class GatePolicy extends KubeObject<
   /** Whether a held Workload is ever sent to Retry. */
   get retries(): boolean {
     const holds = this.gates.map(
-      ({ spec }) => spec.hold ?? (spec.tenantQuota ? '0s' : this.backoff.hold)
+      ({ spec }) =>
+        spec.hold ?? (spec.tenantQuota ?? spec.budget ?? spec.schedule ? '0s' : this.backoff.hold)
     );
     return [this.backoff.hold, ...holds].some(hold => hold !== 'Forever');
   }
 
-  overrideAt(now: number): Override | undefined {
-    const { override } = this.spec;
-    return now < (timeOf(override?.until) ?? Infinity) ? override : undefined;
+  get invalid(): boolean {
+    return conditionOf(this.jsonData, 'Ready')?.reason === 'Invalid';
+  }
+
+  get controllerNamespace(): string | undefined {
+    return this.jsonData.status?.controllerNamespace;
+  }
+
+  get uncoveredFlavors(): NonNullable<Status['uncoveredFlavors']> {
+    return this.jsonData.status?.uncoveredFlavors ?? [];
+  }
+
+  get unavoidableFlavors(): string[] {
+    return this.jsonData.status?.unavoidableFlavors ?? [];
+  }
+
+  overridesAt(now: number): Override[] {
+    const reported = this.jsonData.status?.overrides ?? [];
+    return reported.filter(({ until }) => now < (timeOf(until) ?? Infinity));
   }
 }

@@ -2,11 +2,12 @@ import { KubeObject } from '@kinvolk/headlamp-plugin/lib/K8s/cluster';
 import { routes } from '../routes';
 import { Health, healthOf, Resource, sluiceVersions } from './common';
 
-const types = ['prometheus', 'http', 'aws', 'gcp'] as const;
+const types = ['prometheus', 'http', 'aws', 'gcp', 'azure'] as const;
 
 interface Backend {
   url?: string;
   project?: string;
+  subscriptionID?: string;
   region?: string;
   auth?: object;
 }
@@ -42,10 +43,10 @@ export class GateProvider extends KubeObject<Resource<Spec>> {
     return (this.type && this.jsonData.spec?.[this.type]) ?? {};
   }
 
-  /** A URL, or a cloud's project and region. */
+  /** A URL, or a cloud's account and region. */
   get target(): string {
-    const { url, project, region } = this.backend;
-    return url ?? [project, region].filter(Boolean).join(', ');
+    const { url, project, subscriptionID, region } = this.backend;
+    return url ?? [project, subscriptionID, region].filter(Boolean).join(', ');
   }
 
   get auth(): string | undefined {
@@ -53,7 +54,8 @@ export class GateProvider extends KubeObject<Resource<Spec>> {
   }
 
   get timeout(): string {
-    return this.jsonData.spec?.timeout ?? '10s';
+    const usual: Record<string, string> = { aws: '30s', gcp: '30s', azure: '1m' };
+    return this.jsonData.spec?.timeout ?? usual[this.type ?? ''] ?? '10s';
   }
 
   get secrets(): SecretUse[] {

@@ -1,5 +1,7 @@
 import { KubeObject } from '@kinvolk/headlamp-plugin/lib/K8s/cluster';
-import { conditionOf, kueueVersions, Resource, timeOf } from './common';
+import { Condition, conditionOf, kueueVersions, Resource, timeOf } from './common';
+import { Decision, decisionIn, decisionInAnnotation } from './decision';
+import { JobReference } from './GateOverride';
 
 export interface CheckEntry {
   name: string;
@@ -8,36 +10,52 @@ export interface CheckEntry {
   retryCount?: number;
 }
 
+interface Affinity {
+  nodeAffinity?: {
+    requiredDuringSchedulingIgnoredDuringExecution?: {
+      nodeSelectorTerms?: { matchExpressions?: { key: string; values?: string[] }[] }[];
+    };
+  };
+}
+
+interface Spec {
+  queueName?: string;
+  active?: boolean;
+  priority?: number;
+  podSets?: { template?: { spec?: { affinity?: Affinity } } }[];
+}
+
 interface Status {
   admissionChecks?: CheckEntry[];
   requeueState?: { requeueAt?: string };
+  accumulatedPastExecutionTimeSeconds?: number;
+  /** The same, as v1beta1 spells it. */
+  accumulatedPastExexcutionTimeSeconds?: number;
 }
 
-/** What Sluice notes on a Workload at a Retry: see internal/workload/record.go. */
-export interface BackoffRecord {
-  heldSince: number;
-  attempts: number;
-  checks: string[];
-}
-
-const maxRecordLength = 32 << 10;
-
-export class Workload extends KubeObject<
-  Resource<{ queueName?: string; active?: boolean }, Status>
-> {
+export class Workload extends KubeObject<Resource<Spec, Status>> {
   static kind = 'Workload';
   static apiName = 'workloads';
   static apiVersion = kueueVersions;
   static isNamespaced = true;
 
+  private decoded?: { decision?: Decision };
+
   /** The job that the Workload stands for, which is the name its owner knows. */
-  get job(): { kind: string; name: string } {
-    const owner = this.metadata.ownerReferences?.find(({ controller }) => controller);
-    return owner ?? { kind: Workload.kind, name: this.getName() };
+  get job(): JobReference {
+    const { kind, name, uid } = this.metadata.ownerReferences?.find(it => it.controller) ?? {
+      ...this.metadata,
+      kind: Workload.kind,
+    };
+    return { namespace: this.getNamespace() ?? '', kind, name, uid };
   }
 
   get queueName(): string {
     return this.jsonData.spec?.queueName ?? '';
+  }
+
+  get priority(): number {
+    return this.jsonData.spec?.priority ?? 0;
   }
 
   get checks(): CheckEntry[] {
@@ -56,49 +74,70 @@ export class Workload extends KubeObject<
     return timeOf(this.jsonData.status?.requeueState?.requeueAt);
   }
 
-  /** Whether it has yet to start, and still can. */
-  get pending(): boolean {
-    return (
-      !['Admitted', 'Finished', 'DeactivationTarget'].some(type => this.is(type)) &&
-      this.jsonData.spec?.active !== false &&
-      !this.metadata.deletionTimestamp &&
-      !this.checks.some(({ state }) => state === 'Rejected')
-    );
+  /** Where it stands, if it does not wait to start. */
+  get past(): 'Finished' | 'Running' | 'Deactivated' | undefined {
+    if (this.is('Finished')) {
+      return 'Finished';
+    }
+    if (this.is('Admitted')) {
+      return 'Running';
+    }
+    const inactive =
+      this.is('DeactivationTarget') ||
+      this.jsonData.spec?.active === false ||
+      this.metadata.deletionTimestamp ||
+      this.checks.some(({ state }) => state === 'Rejected');
+    return inactive ? 'Deactivated' : undefined;
   }
 
-  /** The Workload's owner may have edited the annotation, so a malformed one is ignored. */
-  get record(): BackoffRecord | undefined {
-    const { version, heldSince, attempts, checks } = decode(
-      this.metadata.annotations?.['sluice.dev/backoff']
-    );
-    const noted = timeOf(heldSince);
-    if (version !== 1 || typeof attempts !== 'number' || attempts < 1 || noted === undefined) {
-      return undefined;
+  /** Kueue's words, if it gives the Workload no quota for a fault in its queues. */
+  get queueFault(): string | undefined {
+    const { reason, message } = this.condition('QuotaReserved') ?? {};
+    return reason === 'Inadmissible' && message?.includes('Queue ') ? message : undefined;
+  }
+
+  /** The node labels that Sluice keeps it from. They follow its marker in the affinity. */
+  get steeredFrom(): string[] {
+    const labels = (this.jsonData.spec?.podSets ?? []).flatMap(({ template }) => {
+      const required =
+        template?.spec?.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution;
+      const all = required?.nodeSelectorTerms?.[0]?.matchExpressions ?? [];
+      const marker = all.findIndex(({ key }) => key === 'sluice.dev/steered');
+      return marker < 0 ? [] : all.slice(marker + 1).map(({ key, values }) => `${key}=${values}`);
+    });
+    return [...new Set(labels)];
+  }
+
+  get decision(): Decision | undefined {
+    this.decoded ??= { decision: this.decode() };
+    return this.decoded.decision;
+  }
+
+  condition(type: string): Condition | undefined {
+    return conditionOf(this.jsonData, type);
+  }
+
+  private decode(): Decision | undefined {
+    const decision =
+      decisionIn(this.condition('sluice.dev/Decision')) ??
+      decisionInAnnotation(this.metadata.annotations?.['sluice.dev/backoff']);
+    if (decision?.heldSince === undefined) {
+      return decision;
     }
-    const since = Math.max(noted, this.createdAt);
-    // An admission voids the record, but does not remove it.
-    if (this.is('Admitted') || (this.changedAt('Admitted') ?? 0) > since) {
-      return undefined;
-    }
-    const names = Array.isArray(checks)
-      ? checks.filter(name => typeof name === 'string' && name)
-      : [];
-    return { heldSince: since, attempts, checks: names };
+    const heldSince = Math.max(decision.heldSince, this.createdAt);
+    const { accumulatedPastExecutionTimeSeconds: ran, accumulatedPastExexcutionTimeSeconds: old } =
+      this.jsonData.status ?? {};
+    // A start ends the wait, but Sluice never writes to a running Workload.
+    return (ran ?? old) !== undefined && (this.changedAt('Admitted') ?? 0) > heldSince
+      ? undefined
+      : { ...decision, heldSince };
   }
 
   private is(type: string): boolean {
-    return conditionOf(this.jsonData, type)?.status === 'True';
+    return this.condition(type)?.status === 'True';
   }
 
   private changedAt(type: string): number | undefined {
-    return timeOf(conditionOf(this.jsonData, type)?.lastTransitionTime);
-  }
-}
-
-function decode(annotation = ''): Record<string, unknown> {
-  try {
-    return annotation.length > maxRecordLength ? {} : JSON.parse(annotation) ?? {};
-  } catch {
-    return {};
+    return timeOf(this.condition(type)?.lastTransitionTime);
   }
 }

@@ -58,8 +58,6 @@ test('a delay is a range, unless its ends are the same', () => {
 });
 
 test('parameters are a kind and a name, or nothing', () => {
-  expect(formatParameters({ apiGroup: 'sluice.dev', kind: 'GatePolicy', name: 'a' })).toBe(
-    'GatePolicy/a'
-  );
+  expect(formatParameters({ kind: 'GatePolicy', name: 'a' })).toBe('GatePolicy/a');
   expect(formatParameters(undefined)).toBe('');
 });

@@ -1,6 +1,3 @@
-import type { Parameters } from './AdmissionCheck';
-import type { Backoff } from './GatePolicy';
-
 const seconds: Record<string, number> = {
   ns: 1e-9,
   us: 1e-6,
@@ -20,7 +17,7 @@ export function parseDuration(duration: string): number {
   return parts.reduce((sum, [, amount, unit]) => sum + Number(amount) * seconds[unit], 0);
 }
 
-/** A number as Sluice writes it in a bound: 85, 1e-05 or 64Gi. */
+/** A limit such as 85 or 64Gi. */
 export function parseQuantity(quantity: string): number {
   const power = binaryUnits.indexOf(quantity.slice(-2));
   return power > 0 ? Number(quantity.slice(0, -2)) * 1024 ** power : Number(quantity);
@@ -31,6 +28,12 @@ export function formatNumber(value: number, binary = false): string {
   const power = binary && value >= 1024 ? Math.min(6, Math.floor(Math.log2(value) / 10)) : 0;
   const scaled = value / 1024 ** power;
   return (Number.isInteger(scaled) ? scaled : Number(scaled.toPrecision(7))) + binaryUnits[power];
+}
+
+/** Resource-hours, to a hundredth. */
+export function formatHours(hours: number, resource: string): string {
+  const inBytes = /^(memory|ephemeral-storage|hugepages-.*)$/.test(resource);
+  return inBytes ? `${+(hours / 2 ** 30).toFixed(2)}Gi` : String(+hours.toFixed(2));
 }
 
 /** A length of time in its two largest units: 45s, 3m 20s, 2d 4h. */
@@ -47,10 +50,10 @@ export function formatSpan(milliseconds: number): string {
   return parts.filter(Boolean).join(' ') || '0s';
 }
 
-export function formatDelay({ initial, max }: Pick<Backoff, 'initial' | 'max'>): string {
+export function formatDelay({ initial, max }: { initial: string; max: string }): string {
   return parseDuration(initial) === parseDuration(max) ? initial : `${initial} – ${max}`;
 }
 
-export function formatParameters(parameters: Parameters | undefined): string {
+export function formatParameters(parameters: { kind: string; name: string } | undefined): string {
   return parameters ? `${parameters.kind}/${parameters.name}` : '';
 }

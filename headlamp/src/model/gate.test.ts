@@ -28,6 +28,16 @@ test.each<[string, Omit<GateSpec, 'name'>, object]>([
     { pools: 'h100 p5.48xlarge' },
   ],
   ['cloud', { cloud: {} }, {}],
+  [
+    'budget',
+    { budget: { limits: { cpu: 9 }, per: 'Day', assume: '1h' } },
+    { tenant: 'workload.namespace', limits: 'cpu: 9', per: 'Day', assume: '1h' },
+  ],
+  [
+    'schedule',
+    { schedule: { closed: [{ from: '2027-01-09', to: '2027-01-10' }] } },
+    { closed: '2027-01-09 – 2027-01-10' },
+  ],
   ['plugin', { plugin: { name: 'tide' } }, { plugin: 'tide' }],
 ])('a %s gate shows what it asks', (type, fields, question) => {
   const spec = { name: 'gate', ...fields };

@@ -1,16 +1,37 @@
+import { Schedule } from './week';
+
 export type GateState = 'Open' | 'Closed' | 'Unknown';
 
 type Limits = Record<string, string | number>;
+
+interface TenantLimits {
+  tenant?: string;
+  limits?: Limits;
+  overrides?: { tenant: string; limits?: Limits }[];
+}
+
+type Threshold = Partial<Record<'below' | 'atMost' | 'above' | 'atLeast' | 'hysteresis', number>>;
+
+interface Pool {
+  flavor: string;
+  instanceType?: string;
+  instanceTypes?: string[];
+  capacityType?: string;
+  reservation?: string;
+}
 
 export interface GateSpec {
   name: string;
   provider?: string;
   when?: string;
   hold?: string;
-  promql?: { query: string; threshold?: object; headroom?: { demand: string | number } };
-  tenantQuota?: { tenant?: string; limits?: Limits };
+  message?: string;
+  promql?: { query: string; threshold?: Threshold; headroom?: { demand: string | number } };
+  tenantQuota?: TenantLimits;
+  budget?: TenantLimits & { per: string; assume: string };
+  schedule?: Schedule;
   http?: { path?: string; open: string };
-  cloud?: { pools?: { flavor: string; instanceType?: string; capacityType?: string }[] };
+  cloud?: { pools?: Pool[]; uncovered?: string };
   plugin?: { name: string };
 }
 
@@ -19,6 +40,8 @@ export interface GateStatus {
   state: GateState;
   value?: number;
   bound?: string;
+  lower?: number;
+  upper?: number;
   claimed?: number;
   readAt?: string;
   waiting?: number;
@@ -36,27 +59,38 @@ export function typeOf(spec: GateSpec): string {
   if (spec.promql) {
     return spec.promql.headroom ? 'headroom' : 'threshold';
   }
-  return (['tenantQuota', 'http', 'cloud', 'plugin'] as const).find(type => spec[type]) ?? '';
+  const types = ['tenantQuota', 'budget', 'schedule', 'http', 'cloud', 'plugin'] as const;
+  return types.find(type => spec[type]) ?? '';
 }
 
 /** What the gate asks, as pairs of an API field and its value. */
 export function questionOf(spec: GateSpec): [field: string, value: string][] {
-  const { promql, tenantQuota, http, cloud, plugin } = spec;
+  const { promql, budget, schedule, http, cloud, plugin } = spec;
+  const tenants = spec.tenantQuota ?? budget;
   const pools = cloud?.pools?.map(pool =>
-    [pool.flavor, pool.instanceType, pool.capacityType].filter(Boolean).join(' ')
+    [pool.flavor, pool.instanceType, pool.instanceTypes, pool.capacityType, pool.reservation]
+      .filter(Boolean)
+      .join(' ')
   );
   const fields = {
     query: promql?.query.trim(),
     demand: promql?.headroom?.demand.toString(),
-    tenant: tenantQuota && (tenantQuota.tenant ?? 'workload.namespace'),
-    limits: Object.entries(tenantQuota?.limits ?? {})
+    tenant: tenants && (tenants.tenant ?? 'workload.namespace'),
+    limits: Object.entries(tenants?.limits ?? {})
       .map(([resource, most]) => `${resource}: ${most}`)
       .join(', '),
+    per: budget?.per,
+    closed: schedule?.closed
+      ?.map(({ from, to, reason = '' }) => `${from} – ${to} ${reason}`.trim())
+      .join('\n'),
+    assume: budget?.assume ?? schedule?.mustFinish?.assume,
     path: http?.path,
     open: http?.open,
     pools: pools?.join('\n'),
+    uncovered: cloud?.uncovered,
     plugin: plugin?.name,
     when: spec.when,
+    message: spec.message,
   };
   return Object.entries(fields).filter((pair): pair is [string, string] => Boolean(pair[1]));
 }

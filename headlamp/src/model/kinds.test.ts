@@ -70,6 +70,7 @@ describe('GatePolicy', () => {
     [{ promql: {} }, false],
     [{ promql: {}, hold: '1m' }, true],
     [{ tenantQuota: {} }, true],
+    [{ schedule: {} }, true],
     [{ tenantQuota: {}, hold: 'Forever' }, false],
   ])('with hold: Forever, the gate %j retries: %s', (gate, retries) => {
     expect(policy({ backoff: { hold: 'Forever' }, gates: [gate] }).retries).toBe(retries);
@@ -86,9 +87,9 @@ describe('GatePolicy', () => {
   test('an override lasts until its time, or for good', () => {
     const override = { state: 'Closed', until: '2027-01-05T10:00:00+01:00' };
     const end = Date.UTC(2027, 0, 5, 9);
-    expect(policy({ override }).overrideAt(end - 1)).toEqual(override);
-    expect(policy({ override }).overrideAt(end)).toBeUndefined();
-    expect(policy({ override: { state: 'Open' } }).overrideAt(end)).toEqual({ state: 'Open' });
+    const overridden = policy({}, { overrides: [override, { state: 'Open' }] });
+    expect(overridden.overridesAt(end - 1)).toHaveLength(2);
+    expect(overridden.overridesAt(end)).toEqual([{ state: 'Open' }]);
   });
 });
 
@@ -99,6 +100,7 @@ describe('GateProvider', () => {
     [{ http: { url: 'https://calendar.example' } }, 'http', 'https://calendar.example'],
     [{ aws: { region: 'us-east-1' } }, 'aws', 'us-east-1'],
     [{ gcp: { project: 'lab', region: 'us-central1' } }, 'gcp', 'lab, us-central1'],
+    [{ azure: { subscriptionID: 'id', region: 'eastus2' } }, 'azure', 'id, eastus2'],
     [{}, undefined, ''],
   ])('%j is of type %s', (spec, type, target) => {
     expect([provider(spec).type, provider(spec).target]).toEqual([type, target]);

@@ -1,144 +1,198 @@
 import { expect, test } from 'vitest';
+import { AdmissionCheck } from './AdmissionCheck';
+import { ClusterQueue } from './ClusterQueue';
 import { resource } from './fixtures';
-import { GatePolicy } from './GatePolicy';
-import { Wait, waitOf, waitsOf } from './waiting';
+import { LocalQueue } from './LocalQueue';
+import { faultsIn, Wait, waitOf, waitsOf } from './waiting';
 import { Workload } from './Workload';
 
 const at = (minute: number): number => Date.UTC(2027, 0, 5, 9, minute);
 const stamp = (minute: number): string => new Date(at(minute)).toISOString();
+const now = at(30);
 const condition = (type: string, minute: number, status = 'True'): object => ({
   type,
   status,
   lastTransitionTime: stamp(minute),
 });
-const now = at(30);
 
-const held = {
-  name: 'training',
-  state: 'Pending',
-  message: 'heat: 91, needs below 85. It starts when this clears',
+const heat = {
+  policy: 'p',
+  gate: 'heat',
+  state: 'Closed',
+  reason: 'OutOfBounds',
+  text: '91; eta: noon',
 };
-const reserved = { conditions: [condition('QuotaReserved', 20)], admissionChecks: [held] };
-const backingOff = { requeueState: { requeueAt: stamp(35) } };
-const record = { version: 1, heldSince: stamp(5), attempts: 3, checks: ['training'] };
+const decided = (reason: string, more: object = {}): object => ({
+  type: 'sluice.dev/Decision',
+  reason,
+  message: JSON.stringify({
+    version: 1,
+    checks: [{ name: 'training', policy: 'p', next: 'It starts when this clears' }],
+    reservedAt: stamp(20),
+    heldSince: stamp(5),
+    holds: [heat],
+    ...more,
+  }),
+});
+const entry = { name: 'training', state: 'Pending', message: 'as it is' };
+const quota = condition('QuotaReserved', 20);
+const delay = { requeueState: { requeueAt: stamp(35) } };
+const annotation = { version: 1, heldSince: stamp(5), attempts: 3, checks: ['training'] };
 
-const policy = new GatePolicy(
-  resource('training', {
-    spec: { gates: [{ name: 'heat' }, { name: 'seats' }] },
-    status: {
-      gates: [
-        { name: 'heat', waiting: 2 },
-        { name: 'seats', waiting: 0 },
-      ],
-    },
-  })
-);
-
-function workload(status: object, noted?: unknown, spec?: object): Workload {
-  const annotation = typeof noted === 'string' ? noted : JSON.stringify(noted);
-  return new Workload(
-    resource('job', { spec, status }, { annotations: { 'sluice.dev/backoff': annotation } })
-  );
+function workload(
+  conditions: object[],
+  status: object = {},
+  spec?: object,
+  noted?: unknown
+): Workload {
+  const annotations = {
+    'sluice.dev/backoff': typeof noted === 'string' ? noted : JSON.stringify(noted),
+  };
+  const fields = { spec, status: { conditions, admissionChecks: [entry], ...status } };
+  return new Workload(resource('job', fields, { namespace: 'a', annotations }));
 }
 
-function wait(...args: Parameters<typeof workload>): Wait | undefined {
-  return waitOf(workload(...args), check => (check === 'training' ? policy : undefined), now);
-}
+const wait = (...args: Parameters<typeof workload>): Wait | undefined =>
+  waitOf(workload(...args), () => [], now);
 
-test('a reserved Workload waits on each check that is not Ready, since its reservation', () => {
-  const others = [
+test('a reserved Workload waits on each check that is not Ready', () => {
+  const admissionChecks = [
+    entry,
     { name: 'done', state: 'Ready' },
     { name: 'nodes', state: 'Pending', message: 'eta: 5m' },
   ];
-  expect(wait({ ...reserved, admissionChecks: [held, ...others] })).toMatchObject({
-    since: at(20),
-    retryAt: undefined,
+  expect(wait([quota, decided('Held')], { admissionChecks })).toMatchObject({
+    stage: 'Held',
+    since: at(5),
     holds: [
-      { check: 'training', reasons: [{ gate: 'heat', text: '91, needs below 85' }] },
+      {
+        check: 'training',
+        reasons: [{ gate: 'heat', text: '91; eta: noon' }],
+        next: 'It starts when this clears',
+      },
       { check: 'nodes', reasons: [{ text: 'eta: 5m' }] },
     ],
   });
 });
 
+test.each([
+  ['no Decision', []],
+  ['one of another reservation', [decided('Held', { reservedAt: stamp(10) })]],
+  ['one of a later version', [decided('Held', { version: 2 })]],
+  ['a malformed one', [decided('Held', { holds: [null, { gate: {} }], checks: 7 })]],
+])('with %s, the message is shown as it is', (_, conditions) => {
+  expect(wait([quota, ...conditions])?.holds).toEqual([
+    { check: 'training', reasons: [{ text: 'as it is' }] },
+  ]);
+});
+
 test.each<[string, Parameters<typeof workload>]>([
-  ['is new', [{}]],
-  ['waits for quota', [{ admissionChecks: [held] }]],
+  ['waits for quota', [[]]],
+  ['is admitted', [[quota, condition('Admitted', 21)]]],
+  ['is finished', [[quota, condition('Finished', 21)]]],
+  ['is deactivated', [[quota], {}, { active: false }]],
+  ['is rejected', [[quota], { admissionChecks: [entry, { name: 'other', state: 'Rejected' }] }]],
+  ['was woken', [[decided('AwaitingQuota')]]],
+  ['backs off since its pods were not ready', [[], delay]],
   [
-    'is admitted',
-    [{ ...reserved, conditions: [...reserved.conditions, condition('Admitted', 21)] }],
-  ],
-  [
-    'is finished',
-    [{ ...reserved, conditions: [...reserved.conditions, condition('Finished', 21)] }],
-  ],
-  ['is deactivated', [reserved, undefined, { active: false }]],
-  ['is rejected', [{ ...reserved, admissionChecks: [held, { name: 'other', state: 'Rejected' }] }]],
-  ['has ended its backoff', [{ requeueState: { requeueAt: stamp(29) } }, record]],
-  ['backs off since its pods were not ready', [{ ...backingOff, admissionChecks: [held] }]],
-  [
-    'has run since its record was made',
-    [{ ...backingOff, conditions: [condition('Admitted', 10, 'False')] }, record],
+    'has run since it was held',
+    [
+      [condition('Admitted', 10, 'False')],
+      { ...delay, accumulatedPastExecutionTimeSeconds: 9 },
+      {},
+      annotation,
+    ],
   ],
 ])('no check holds a Workload that %s', (_, args) => {
   expect(wait(...args)).toBeUndefined();
 });
 
-test('the wait counts from the first hold, across retries', () => {
-  expect(wait(reserved, record)).toMatchObject({ since: at(5), attempts: 3 });
-  expect(wait(reserved, { ...record, heldSince: '1999-01-01T00:00:00Z' })?.since).toBe(at(0));
-});
-
-test('a Workload that backs off keeps the reason that it was given', () => {
-  expect(wait({ ...backingOff, admissionChecks: [held] }, record)).toMatchObject({
+test('a backoff keeps its reason when Kueue wipes the entries', () => {
+  expect(
+    wait([decided('BackingOff', { attempts: 2 })], { ...delay, admissionChecks: [] })
+  ).toMatchObject({
+    stage: 'BackingOff',
     retryAt: at(35),
+    attempts: 2,
     holds: [{ reasons: [{ gate: 'heat' }] }],
   });
 });
 
-test.each([[[]], [[{ ...held, message: 'Reset to Pending after eviction. Previously: Retry' }]]])(
-  "when Kueue leaves the entries %j, the policy's gates stand in",
-  admissionChecks => {
-    expect(wait({ ...backingOff, admissionChecks }, record)?.holds).toEqual([
-      { check: 'training', reasons: [], likelyGates: ['heat'] },
-    ]);
-  }
-);
+test('a parked Workload is listed for as long as its Retry stands', () => {
+  expect(
+    wait([decided('Parked')], { admissionChecks: [{ ...entry, state: 'Retry' }] })
+  ).toMatchObject({ stage: 'Parked', retryAt: undefined });
+});
 
-test("another controller's backoff is shown too", () => {
-  const admissionChecks = [held, { name: 'nodes', state: 'Pending', retryCount: 2 }];
-  expect(wait({ ...backingOff, admissionChecks })).toMatchObject({
+test("another controller's backoff, and an earlier Sluice's, are shown too", () => {
+  const admissionChecks = [entry, { name: 'nodes', state: 'Pending', retryCount: 2 }];
+  expect(wait([], { ...delay, admissionChecks })).toMatchObject({
     attempts: 2,
     holds: [{ check: 'nodes' }],
+  });
+  expect(wait([], delay, {}, { ...annotation, checks: [{}, '', 'training'] })).toMatchObject({
+    since: at(5),
+    attempts: 3,
+    holds: [{ check: 'training' }],
   });
 });
 
 test.each([
   '{',
   'null',
-  '[]',
-  { ...record, version: 2 },
-  { ...record, attempts: 0 },
-  { ...record, attempts: {} },
-  { ...record, heldSince: 'soon' },
-])('the malformed record %j is ignored', noted => {
-  expect(wait(reserved, noted)).toMatchObject({ since: at(20), attempts: 0 });
+  { ...annotation, version: 2 },
+  { ...annotation, attempts: {} },
+  { ...annotation, heldSince: 'soon' },
+])('the malformed annotation %j is ignored', noted => {
+  expect(wait([quota], {}, {}, noted)).toMatchObject({ since: at(20), attempts: 0 });
 });
 
-test('what is not a name is dropped from the checks of a record', () => {
-  expect(workload({}, { ...record, checks: [{}, '', 'training'] }).record?.checks).toEqual([
-    'training',
-  ]);
+test('a Workload behind an inactive check has its fault, whether or not it has the entry', () => {
+  const faultsOf = faultsIn(
+    [
+      new AdmissionCheck(
+        resource('training', {
+          status: { conditions: [{ type: 'Active', status: 'False', message: 'no provider' }] },
+        })
+      ),
+    ],
+    [new ClusterQueue(resource('pool', { spec: { admissionChecks: ['training'] } }))],
+    [new LocalQueue(resource('gpu', { spec: { clusterQueue: 'pool' } }, { namespace: 'a' }))]
+  );
+  const fault = {
+    stage: 'QueueInactive',
+    holds: [{ check: 'training', reasons: [{ text: 'no provider' }] }],
+  };
+  const without = (queueName: string): Workload =>
+    workload([], { admissionChecks: [] }, { queueName });
+  expect(waitOf(workload([decided('BackingOff')]), faultsOf, now)).toMatchObject(fault);
+  expect(waitOf(without('gpu'), faultsOf, now)).toMatchObject(fault);
+  expect(waitOf(without('other'), faultsOf, now)).toBeUndefined();
 });
 
-test('waits are listed longest first, and can be narrowed to some checks', () => {
-  const workloads = [
-    workload(reserved),
-    workload({}),
-    workload(backingOff, { ...record, checks: ['night'] }),
-  ];
-  const listed = (checks?: string[]): number[] =>
-    waitsOf(workloads, () => undefined, now, checks).map(({ since }) => since);
-  expect(listed()).toEqual([at(5), at(20)]);
-  expect(listed(['training'])).toEqual([at(20)]);
-  expect(listed([])).toEqual([]);
+test('a place in line is by priority, among those that need the same room', () => {
+  const needing = (priority: number, ...needs: object[]): Workload =>
+    workload(
+      [
+        quota,
+        decided('Held', { holds: [{ ...heat, needs: needs.length > 0 ? needs : undefined }] }),
+      ],
+      {},
+      { priority }
+    );
+  const waits = waitsOf(
+    [
+      needing(1, { pool: 'own', part: 'x' }, { pool: 'team', part: 'a' }),
+      needing(2, { pool: 'team', part: 'b' }),
+      needing(3, { pool: 'team', part: 'a' }),
+      needing(4, { pool: 'team' }),
+      needing(5, { pool: 'own', part: 'y' }),
+      needing(6),
+    ],
+    () => [],
+    now
+  );
+  expect(
+    waits.map(({ holds }) => Object.values(holds[0].reasons[0].place ?? {}).join('/'))
+  ).toEqual(['', '1/1', '1/4', '2/3', '2/2', '3/3']);
 });

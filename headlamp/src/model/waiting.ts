@@ -1,80 +1,142 @@
-import type { GatePolicy } from './GatePolicy';
-import { parseMessage, Reason } from './message';
+import type { AdmissionCheck } from './AdmissionCheck';
+import type { ClusterQueue } from './ClusterQueue';
+import { Finding } from './decision';
+import { Place, placesOf } from './line';
+import type { LocalQueue } from './LocalQueue';
 import type { Workload } from './Workload';
+
+export interface Reason {
+  gate?: string;
+  text: string;
+  finding?: Finding;
+  place?: Place;
+}
 
 /** One check's part in a wait. */
 export interface Hold {
-  check: string;
+  /** Missing if the queue is at fault, and the user cannot tell why. */
+  check?: string;
   reasons: Reason[];
   /** What Sluice says happens next. */
   next?: string;
-  /** Set if Kueue has wiped Sluice's message: the policy's gates that hold any Workload now. */
-  likelyGates?: string[];
 }
+
+export type Stage = 'Held' | 'BackingOff' | 'Parked' | 'Steered' | 'QueueInactive';
 
 export interface Wait {
   workload: Workload;
+  stage: Stage;
   holds: Hold[];
   since: number;
-  /** Set while the Workload backs off. */
+  /** Set while the Workload backs off until a known time. */
   retryAt?: number;
   attempts: number;
 }
 
-export type PolicyOf = (check: string) => GatePolicy | undefined;
+/** Gives the inactive checks that halt a Workload's queue. */
+export type FaultsOf = (workload: Workload) => Hold[];
 
-/** Why a Workload waits, unless no check holds it: it may be running, or only waiting for quota. */
-export function waitOf(workload: Workload, policyOf: PolicyOf, now: number): Wait | undefined {
-  if (!workload.pending) {
+export function faultsIn(
+  checks: AdmissionCheck[],
+  clusterQueues: ClusterQueue[],
+  localQueues: LocalQueue[]
+): FaultsOf {
+  const inactive = checks.filter(({ health }) => health.state === 'bad');
+  const queues = new Map(
+    localQueues.map(local => [
+      `${local.getNamespace()}/${local.getName()}`,
+      clusterQueues.find(queue => queue.getName() === local.clusterQueue),
+    ])
+  );
+  return workload =>
+    inactive
+      .filter(
+        check =>
+          workload.checks.some(({ name }) => name === check.getName()) ||
+          queues
+            .get(`${workload.getNamespace()}/${workload.queueName}`)
+            ?.flavorsCheckedBy(check.getName())
+      )
+      .map(check => ({ check: check.getName(), reasons: [{ text: check.health.message ?? '' }] }));
+}
+
+/** Why a Workload waits, unless it is running, or only waiting for quota. */
+export function waitOf(workload: Workload, faultsOf: FaultsOf, now: number): Wait | undefined {
+  const found = workload.past ? undefined : standingOf(workload, faultsOf, now);
+  if (!found) {
     return undefined;
   }
-  const { record, reservedAt, requeueAt = 0, checks } = workload;
-  const retryAt = requeueAt > now ? requeueAt : undefined;
-  let names: string[] = [];
-  if (reservedAt !== undefined) {
-    names = checks.filter(({ state }) => state !== 'Ready').map(({ name }) => name);
-  } else if (retryAt) {
-    // Without quota every entry is Pending, or gone, whichever check sent the Workload back.
-    const retried = checks.filter(({ state, retryCount }) => state === 'Retry' || retryCount);
-    names = [...new Set([...(record?.checks ?? []), ...retried.map(({ name }) => name)])];
-  }
-  if (names.length === 0) {
-    return undefined;
-  }
+  const { decision, reservedAt, requeueAt = 0, checks, createdAt } = workload;
+  const delayed = found.stage === 'BackingOff' && requeueAt > now && !decision?.renewed;
   return {
     workload,
-    holds: names.map(name => holdOf(workload, name, policyOf(name))),
-    since: record?.heldSince ?? reservedAt ?? workload.createdAt,
-    retryAt,
-    attempts: record?.attempts ?? Math.max(0, ...checks.map(({ retryCount = 0 }) => retryCount)),
+    ...found,
+    since: decision?.heldSince ?? reservedAt ?? createdAt,
+    retryAt: delayed ? requeueAt : undefined,
+    attempts: decision?.attempts ?? Math.max(0, ...checks.map(({ retryCount = 0 }) => retryCount)),
   };
 }
 
-function holdOf(workload: Workload, check: string, policy: GatePolicy | undefined): Hold {
-  const message = workload.checks.find(({ name }) => name === check)?.message ?? '';
-  const explanation = parseMessage(
-    message,
-    policy?.gates.map(({ spec }) => spec.name)
-  );
-  if (explanation) {
-    return { check, ...explanation };
+function standingOf(
+  workload: Workload,
+  faultsOf: FaultsOf,
+  now: number
+): Pick<Wait, 'stage' | 'holds'> | undefined {
+  const { decision, reservedAt, requeueAt = 0, checks, queueFault } = workload;
+  const delayed = requeueAt > now || checks.some(({ state }) => state === 'Retry');
+  if (reservedAt !== undefined) {
+    const current = decision?.reservedAt === reservedAt;
+    const holds = checks
+      .filter(({ state }) => state !== 'Ready')
+      .map(({ name }) => holdOf(workload, name, current));
+    return holds.length > 0 ? { stage: delayed ? 'BackingOff' : 'Held', holds } : undefined;
   }
-  if (workload.reservedAt === undefined && workload.record?.checks.includes(check)) {
-    const holding = policy?.gates.filter(({ status }) => status?.waiting) ?? [];
-    return { check, reasons: [], likelyGates: holding.map(({ spec }) => spec.name) };
+  const faults = faultsOf(workload);
+  if (faults.length > 0) {
+    return { stage: 'QueueInactive', holds: faults };
   }
-  return { check, reasons: message ? [{ text: message }] : [] };
+  // Without quota an entry may be Pending, or gone, whichever check sent the Workload back.
+  const ours = decision?.reason === 'Parked' || decision?.reason === 'BackingOff';
+  const asked = (ours ? decision.checks : []).filter(it => it.next || !it.policy);
+  const retried = checks.filter(({ state, retryCount }) => state === 'Retry' || retryCount);
+  const names = new Set([...asked, ...retried].map(({ name }) => name));
+  if (delayed && names.size > 0) {
+    const holds = [...names].map(name => holdOf(workload, name, ours));
+    return { stage: decision?.reason === 'Parked' ? 'Parked' : 'BackingOff', holds };
+  }
+  if (queueFault) {
+    return { stage: 'QueueInactive', holds: [{ reasons: [{ text: queueFault }] }] };
+  }
+  return workload.steeredFrom.length > 0 ? { stage: 'Steered', holds: [] } : undefined;
 }
 
-/** The waits on some checks, or on any, longest first. */
-export function waitsOf(
-  workloads: Workload[],
-  policyOf: PolicyOf,
-  now: number,
-  checks?: string[]
-): Wait[] {
-  return workloads
-    .flatMap(workload => waitOf(workload, policyOf, now) ?? [])
-    .filter(({ holds }) => !checks || holds.some(({ check }) => checks.includes(check)))
-    .sort((a, b) => a.since - b.since || a.workload.getName().localeCompare(b.workload.getName()));
+/** Goes by the Decision if that is about this wait, and else shows the check's message as it is. */
+function holdOf({ decision, checks }: Workload, check: string, current: boolean): Hold {
+  const decided = current ? decision?.checks.find(({ name }) => name === check) : undefined;
+  const findings = decision?.holds.filter(({ policy }) => policy === decided?.policy) ?? [];
+  if (findings.length > 0) {
+    const reasons = findings.map(finding => ({ gate: finding.gate, text: finding.text, finding }));
+    return { check, reasons, next: decided?.next };
+  }
+  const text = checks.find(({ name }) => name === check)?.message;
+  return { check, reasons: text ? [{ text }] : [] };
+}
+
+/** All the waits, longest first, each with its place in line. */
+export function waitsOf(workloads: Workload[], faultsOf: FaultsOf, now: number): Wait[] {
+  const waits = workloads.flatMap(workload => waitOf(workload, faultsOf, now) ?? []);
+  const reasons = waits.sort(byTurn).map(({ holds }) => holds.flatMap(hold => hold.reasons));
+  const placeOf = placesOf(reasons.map(own => own.flatMap(({ finding }) => finding ?? [])));
+  reasons.forEach((own, turn) => {
+    for (const reason of own) {
+      reason.place = reason.finding && placeOf(reason.finding, turn);
+    }
+  });
+  return waits.sort((a, b) => a.since - b.since);
+}
+
+/** The order in which Sluice serves them. */
+function byTurn({ workload: a }: Wait, { workload: b }: Wait): number {
+  const name = (it: Workload): string => `${it.getNamespace()}/${it.getName()}`;
+  return b.priority - a.priority || a.createdAt - b.createdAt || (name(a) < name(b) ? -1 : 1);
 }

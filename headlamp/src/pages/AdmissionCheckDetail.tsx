@@ -1,5 +1,5 @@
 import { useTranslation } from '@kinvolk/headlamp-plugin/lib';
-import { SectionBox, SimpleTable } from '@kinvolk/headlamp-plugin/lib/CommonComponents';
+import { SectionBox } from '@kinvolk/headlamp-plugin/lib/CommonComponents';
 import { ReactElement } from 'react';
 import { useListing } from '../api/useListing';
 import { Conditions } from '../components/Conditions';
@@ -7,6 +7,7 @@ import { DetailPage } from '../components/DetailPage';
 import { HealthLabel } from '../components/labels';
 import { CustomResourceLink, ParametersLink } from '../components/links';
 import { Loaded } from '../components/Loaded';
+import { Rows } from '../components/Rows';
 import { useRetryDelay } from '../components/useRetryDelay';
 import { WaitingSection } from '../components/WaitingSection';
 import { AdmissionCheck } from '../model/AdmissionCheck';
@@ -19,7 +20,7 @@ export function AdmissionCheckDetail(): ReactElement {
     <DetailPage
       listing={useListing(AdmissionCheck)}
       facts={check => [
-        { name: t('Status'), value: <HealthLabel health={check.health} condition="Active" /> },
+        { name: t('Status'), value: <HealthLabel of={check} condition="Active" /> },
         { name: t('Controller'), value: check.controllerName },
         { name: t('Parameters'), value: <ParametersLink parameters={check.parameters} /> },
         { name: t('Retry delay'), value: retryDelayOf(check) },
@@ -42,26 +43,24 @@ function Queues({ check }: { check: string }): ReactElement {
     <SectionBox title={t('Cluster Queues')}>
       <Loaded listing={useListing(ClusterQueue)}>
         {queues => (
-          <SimpleTable
-            data={queues.filter(queue => queue.flavorsCheckedBy(check))}
+          <Rows
+            keyOf={queue => queue.getName()}
+            items={queues.filter(queue => queue.flavorsCheckedBy(check))}
             emptyMessage={t('No ClusterQueue uses this check.')}
             columns={[
               {
                 label: t('Name'),
-                getter: (queue: ClusterQueue) => (
+                render: queue => (
                   <CustomResourceLink crd="clusterqueues.kueue.x-k8s.io" name={queue.getName()} />
                 ),
               },
               {
                 label: t('Flavors checked'),
-                getter: (queue: ClusterQueue) =>
-                  queue.flavorsCheckedBy(check)?.join(', ') || t('All'),
+                render: queue => queue.flavorsCheckedBy(check)?.join(', ') || t('All'),
               },
               {
                 label: t('Status'),
-                getter: (queue: ClusterQueue) => (
-                  <HealthLabel health={queue.health} condition="Active" />
-                ),
+                render: queue => <HealthLabel of={queue} condition="Active" />,
               },
             ]}
           />

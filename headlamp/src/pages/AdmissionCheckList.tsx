@@ -1,8 +1,9 @@
 import { useTranslation } from '@kinvolk/headlamp-plugin/lib';
 import { ReactElement } from 'react';
 import { useListing } from '../api/useListing';
-import { ParametersLink } from '../components/links';
-import { healthColumn, ListPage } from '../components/ListPage';
+import { useHealthColumn } from '../components/labels';
+import { nameColumn, ParametersLink } from '../components/links';
+import { ageColumn, ListPage } from '../components/ListPage';
 import { useRetryDelay } from '../components/useRetryDelay';
 import { AdmissionCheck } from '../model/AdmissionCheck';
 import { formatParameters } from '../model/format';
@@ -16,23 +17,16 @@ export function AdmissionCheckList(): ReactElement {
       emptyMessage={t('There are no AdmissionChecks, so Kueue admits Workloads on quota alone.')}
       listing={useListing(AdmissionCheck)}
       columns={[
-        'name',
+        nameColumn(t('Name'), 'check'),
+        { label: t('Controller'), text: check => check.controllerName },
+        { label: t('Retry delay'), text: retryDelayOf },
         {
-          id: 'controller',
-          label: t('Controller'),
-          gridTemplate: 'auto',
-          getValue: check => check.controllerName,
-        },
-        { id: 'retryDelay', label: t('Retry delay'), gridTemplate: 'auto', getValue: retryDelayOf },
-        {
-          id: 'parameters',
           label: t('Parameters'),
-          gridTemplate: 'auto',
-          getValue: check => formatParameters(check.parameters),
+          text: check => formatParameters(check.parameters),
           render: check => <ParametersLink parameters={check.parameters} />,
         },
-        healthColumn(t('Status'), 'Active'),
-        'age',
+        useHealthColumn('Active'),
+        ageColumn(t('Age')),
       ]}
     />
   );

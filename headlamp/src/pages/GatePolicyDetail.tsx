@@ -3,12 +3,14 @@ import { NameValueTableRow, SectionBox } from '@kinvolk/headlamp-plugin/lib/Comm
 import { Box } from '@mui/material';
 import { ReactElement } from 'react';
 import { useListing } from '../api/useListing';
+import { BudgetSection } from '../components/BudgetSection';
 import { Conditions } from '../components/Conditions';
 import { DetailPage } from '../components/DetailPage';
 import { GateCard } from '../components/GateCard';
 import { Wrapped } from '../components/labels';
 import { PageLink } from '../components/links';
 import { Loaded } from '../components/Loaded';
+import { PolicyActions } from '../components/PolicyActions';
 import { ModeBanners } from '../components/PolicyMode';
 import { WaitingSection } from '../components/WaitingSection';
 import { AdmissionCheck } from '../model/AdmissionCheck';
@@ -36,7 +38,7 @@ export function GatePolicyDetail(): ReactElement {
   }
 
   function facts(policy: GatePolicy): NameValueTableRow[] {
-    const { queueing, rampUp, deadline } = policy.spec;
+    const { queueing, rampUp, deadline, steer } = policy.spec;
     const usedBy = checksOf(policy).map(name => <PageLink key={name} to="check" name={name} />);
     return [
       {
@@ -50,6 +52,7 @@ export function GatePolicyDetail(): ReactElement {
         ),
       },
       { name: t('Backoff'), value: backoffWords(policy) },
+      { name: t('Steering'), value: t('A held job moves to a flavor that is open'), hide: !steer },
       { name: t('Queueing'), value: queueing, hide: queueing !== 'StrictFIFO' },
       {
         name: t('Ramp-up'),
@@ -70,7 +73,12 @@ export function GatePolicyDetail(): ReactElement {
   return (
     <DetailPage
       listing={useListing(GatePolicy)}
-      banner={policy => <ModeBanners policy={policy} />}
+      banner={policy => (
+        <>
+          <ModeBanners policy={policy} />
+          <PolicyActions policy={policy} />
+        </>
+      )}
       facts={facts}
     >
       {policy => (
@@ -87,6 +95,12 @@ export function GatePolicyDetail(): ReactElement {
               ))}
             </Box>
           </SectionBox>
+          {policy.gates.map(
+            ({ spec }) =>
+              spec.budget && (
+                <BudgetSection key={spec.name} policy={policy.getName()} gate={spec.name} />
+              )
+          )}
           {checks.items && <WaitingSection checks={checksOf(policy)} />}
           <Conditions resource={policy.jsonData} />
         </>

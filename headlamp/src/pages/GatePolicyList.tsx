@@ -1,13 +1,15 @@
 import { useTranslation } from '@kinvolk/headlamp-plugin/lib';
 import { ReactElement } from 'react';
 import { useListing } from '../api/useListing';
-import { StateLabel, Wrapped } from '../components/labels';
-import { healthColumn, ListPage } from '../components/ListPage';
-import { ModeLabels } from '../components/PolicyMode';
+import { StateLabel, useHealthColumn, useStateWords, Wrapped } from '../components/labels';
+import { nameColumn } from '../components/links';
+import { ageColumn, ListPage } from '../components/ListPage';
+import { ModeLabels, useOverrideTitle } from '../components/PolicyMode';
 import { GatePolicy } from '../model/GatePolicy';
 
 export function GatePolicyList(): ReactElement {
   const { t } = useTranslation();
+  const [stateWords, titleOf] = [useStateWords(), useOverrideTitle()];
   return (
     <ListPage
       title={t('Gate Policies')}
@@ -16,20 +18,21 @@ export function GatePolicyList(): ReactElement {
       )}
       listing={useListing(GatePolicy)}
       columns={[
-        'name',
+        nameColumn(t('Name'), 'policy'),
         {
-          id: 'mode',
           label: t('Mode'),
-          gridTemplate: 'max-content',
-          getValue: ({ spec }) => [spec.mode, ...Object.values(spec.override ?? {})].join(' '),
+          text: policy =>
+            [
+              policy.shadow ? t('Shadow') : t('Enforce'),
+              ...policy.overridesAt(Date.now()).map(titleOf),
+            ].join(' '),
           render: policy => <ModeLabels policy={policy} />,
         },
         {
-          id: 'gates',
           label: t('Gates'),
-          gridTemplate: 3,
-          getValue: ({ gates }) =>
-            gates.map(({ spec, status }) => `${spec.name} ${status?.state ?? ''}`).join(' '),
+          wide: true,
+          text: ({ gates }) =>
+            gates.map(({ spec, status }) => `${spec.name}: ${stateWords(status?.state)}`).join(' '),
           render: ({ gates }) => (
             <Wrapped>
               {gates.map(({ spec, status }) => (
@@ -38,14 +41,9 @@ export function GatePolicyList(): ReactElement {
             </Wrapped>
           ),
         },
-        {
-          id: 'waiting',
-          label: t('Waiting'),
-          gridTemplate: 'max-content',
-          getValue: policy => policy.waiting,
-        },
-        healthColumn(t('Status'), 'Ready'),
-        'age',
+        { label: t('Waiting'), text: policy => String(policy.waiting) },
+        useHealthColumn('Ready'),
+        ageColumn(t('Age')),
       ]}
     />
   );

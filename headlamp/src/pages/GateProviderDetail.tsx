@@ -1,5 +1,5 @@
 import { useTranslation } from '@kinvolk/headlamp-plugin/lib';
-import { SectionBox, SimpleTable } from '@kinvolk/headlamp-plugin/lib/CommonComponents';
+import { SectionBox } from '@kinvolk/headlamp-plugin/lib/CommonComponents';
 import { ReactElement } from 'react';
 import { useListing } from '../api/useListing';
 import { Conditions } from '../components/Conditions';
@@ -7,6 +7,7 @@ import { DetailPage } from '../components/DetailPage';
 import { HealthLabel, StateLabel } from '../components/labels';
 import { PageLink } from '../components/links';
 import { Loaded } from '../components/Loaded';
+import { Rows } from '../components/Rows';
 import { Gate } from '../model/gate';
 import { GatePolicy } from '../model/GatePolicy';
 import { GateProvider } from '../model/GateProvider';
@@ -17,7 +18,7 @@ export function GateProviderDetail(): ReactElement {
     <DetailPage
       listing={useListing(GateProvider)}
       facts={({ health, type, target, auth, secrets, timeout }) => [
-        { name: t('Status'), value: <HealthLabel health={health} condition="Ready" /> },
+        { name: t('Status'), value: <HealthLabel of={{ health }} condition="Ready" /> },
         { name: t('Type'), value: type },
         { name: t('Target'), value: target },
         { name: t('Timeout'), value: timeout },
@@ -50,23 +51,24 @@ function Gates({ provider }: { provider: string }): ReactElement {
     <SectionBox title={t('Gates')}>
       <Loaded listing={useListing(GatePolicy)}>
         {policies => (
-          <SimpleTable
-            data={policies.flatMap(usesIn)}
+          <Rows
+            keyOf={({ policy, spec }) => `${policy}/${spec.name}`}
+            items={policies.flatMap(usesIn)}
             emptyMessage={t('No gate uses this provider.')}
             columns={[
               {
                 label: t('Policy'),
-                getter: ({ policy }: Use) => <PageLink to="policy" name={policy} />,
+                render: ({ policy }) => <PageLink to="policy" name={policy} />,
               },
-              { label: t('Gate'), getter: ({ spec }: Use) => spec.name },
+              { label: t('Gate'), render: ({ spec }) => spec.name },
               {
                 label: t('State'),
-                getter: ({ status }: Use) => <StateLabel state={status?.state} />,
+                render: ({ status }) => <StateLabel state={status?.state} />,
               },
               {
                 label: t('Message'),
-                getter: ({ status }: Use) => status?.message,
-                gridTemplate: 4,
+                render: ({ status }) => status?.message,
+                wide: true,
               },
             ]}
           />

@@ -1,7 +1,9 @@
 import { useTranslation } from '@kinvolk/headlamp-plugin/lib';
 import { ReactElement } from 'react';
 import { useListing } from '../api/useListing';
-import { healthColumn, ListPage } from '../components/ListPage';
+import { useHealthColumn } from '../components/labels';
+import { nameColumn } from '../components/links';
+import { ageColumn, ListPage } from '../components/ListPage';
 import { GateProvider } from '../model/GateProvider';
 
 export function GateProviderList(): ReactElement {
@@ -12,16 +14,11 @@ export function GateProviderList(): ReactElement {
       emptyMessage={t('There are no GateProviders. Create one to tell gates where to ask.')}
       listing={useListing(GateProvider)}
       columns={[
-        'name',
-        { id: 'type', label: t('Type'), getValue: provider => provider.type },
-        {
-          id: 'target',
-          label: t('Target'),
-          gridTemplate: 2,
-          getValue: provider => provider.target,
-        },
-        healthColumn(t('Status'), 'Ready'),
-        'age',
+        nameColumn(t('Name'), 'provider'),
+        { label: t('Type'), text: provider => provider.type ?? '' },
+        { label: t('Target'), text: provider => provider.target, wide: true },
+        useHealthColumn('Ready'),
+        ageColumn(t('Age')),
       ]}
     />
   );

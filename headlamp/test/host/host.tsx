@@ -5,6 +5,7 @@ import '@kinvolk/headlamp-plugin/lib/redux/stores/store';
 import '@kinvolk/headlamp-plugin/lib/plugin/Plugins';
 import './font.css';
 import { addAPIProvider } from '@iconify/react';
+import { ActivitiesRenderer } from '@kinvolk/headlamp-plugin/lib/components/activity/Activity';
 import {
   darkTheme,
   lightTheme,
@@ -34,11 +35,27 @@ store.dispatch(setConfig({ clusters: { test: { name: 'test', auth_type: '', meta
 function Layout(): ReactNode {
   return (
     useTypedSelector(state => state.plugins.loaded) && (
-      <Box display="flex" height="100vh">
+      <Box
+        display="grid"
+        height="100vh"
+        position="relative"
+        overflow="hidden"
+        gridTemplateColumns="min-content 1fr"
+        gridTemplateRows="1fr min-content"
+      >
         <Sidebar />
-        <Box component="main" flex={1} minWidth={0} overflow="auto" px={2}>
+        <Box
+          component="main"
+          id="main"
+          gridColumn="2 / 3"
+          gridRow="1 / 2"
+          overflow="auto"
+          px={{ sm: 2 }}
+        >
           <RouteSwitcher requiresToken={() => false} />
         </Box>
+        {/* The details drawer, in which Headlamp opens its own pages by default. */}
+        <ActivitiesRenderer />
       </Box>
     )
   );

@@ -74,3 +74,13 @@ func (b *Bed) StartReplica(ctx context.Context, namespace string, flags ...strin
 	local := []string{"--kubeconfig=" + kubeconfig, "--health-probe-bind-address=" + probes, "--metrics-bind-address=0"}
 	return b.Run(ctx, b.SluiceBinary(), ready, slices.Concat(container.Args, local, flags)...)
 }
+
+// InstallChart leaves Sluice with only the rights that the chart gives it, so that a missing one fails a test.
+func (b *Bed) InstallChart(ctx context.Context) error {
+	if err := b.RemoveSluice(ctx); err != nil {
+		return err
+	}
+	_, err := b.Helm(ctx, "", "install", "sluice", b.Chart(), "--namespace", Namespace,
+		"--set", "image.repository=registry.example.com/sluice,metrics.secure=false,verbose=true")
+	return err
+}

@@ -1,0 +1,53 @@
+import { useTranslation } from '@kinvolk/headlamp-plugin/lib';
+import { Button } from '@mui/material';
+import { ReactElement, useState } from 'react';
+import { Wait } from '../model/waiting';
+import { OverrideDialog } from './OverrideDialog';
+
+/** No override gets past these. */
+const beyondPassing = ['InvalidPolicy', 'InvalidAdmission'];
+
+/** Whether one of Sluice's gates holds the job. */
+export function mayPass({ holds }: Wait): boolean {
+  return holds.some(({ reasons }) =>
+    reasons.some(({ finding }) => finding && !beyondPassing.includes(finding.reason))
+  );
+}
+
+export function PassButton({ wait: { workload, holds } }: { wait: Wait }): ReactElement {
+  const { t } = useTranslation();
+  const [asking, setAsking] = useState(false);
+  const { job } = workload;
+  const gates = holds.flatMap(({ reasons }) => reasons.flatMap(({ gate }) => gate ?? []));
+  return (
+    <>
+      <Button
+        size="small"
+        variant="outlined"
+        color="inherit"
+        sx={{ mt: 0.5, py: 0, textTransform: 'none' }}
+        onClick={() => setAsking(true)}
+      >
+        {t('Let this job through')}
+      </Button>
+      {asking && (
+        <OverrideDialog
+          title={t('Let {{kind}} {{namespace}}/{{name}} through', { ...job })}
+          action={t('Let it through')}
+          name={`pass-${job.name}`}
+          spec={{ state: 'Open', job, gates: ['*'] }}
+          usualLength="1d"
+          onClose={() => setAsking(false)}
+        >
+          <div>
+            {t("This one job passes all of Sluice's gates. It is now held by {{gates}}.", {
+              gates: gates.join(', '),
+            })}{' '}
+            {t('What it takes is still counted, so a pool or a tenant may go over its limit.')}{' '}
+            {workload.reservedAt === undefined && t('It then needs quota, like any other job.')}
+          </div>
+        </OverrideDialog>
+      )}
+    </>
+  );
+}

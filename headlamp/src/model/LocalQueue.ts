@@ -1,0 +1,13 @@
+import { KubeObject } from '@kinvolk/headlamp-plugin/lib/K8s/cluster';
+import { kueueVersions, Resource } from './common';
+
+export class LocalQueue extends KubeObject<Resource<{ clusterQueue?: string }>> {
+  static kind = 'LocalQueue';
+  static apiName = 'localqueues';
+  static apiVersion = kueueVersions;
+  static isNamespaced = true;
+
+  get clusterQueue(): string | undefined {
+    return this.jsonData.spec?.clusterQueue;
+  }
+}

@@ -1,0 +1,88 @@
+import { Condition, timeOf } from './common';
+
+export interface Claim {
+  pool: string;
+  part?: string;
+}
+
+/** A gate that is not open to a Workload. */
+export interface Finding {
+  policy: string;
+  /** A gate's name, or one of override, rampUp, policy and admission. */
+  gate: string;
+  state: 'Open' | 'Closed' | 'Unknown';
+  reason: string;
+  text: string;
+  opensAt?: string;
+  needs?: Claim[];
+  /** In a grant: what let the Workload past the gate. */
+  passedBy?: string;
+  by?: string;
+}
+
+/** The sluice.dev/Decision condition: see internal/workload/decision.go. */
+export interface Decision {
+  reason: string;
+  checks: { name: string; policy?: string; next?: string }[];
+  holds: Finding[];
+  passed: Finding[];
+  reservedAt?: number;
+  heldSince?: number;
+  attempts: number;
+  /** Set once Sluice has made the delay longer, so that its end is no promise. */
+  renewed: boolean;
+}
+
+const longestAnnotation = 32 << 10;
+
+function decode(text = ''): Record<string, unknown> {
+  try {
+    return JSON.parse(text) ?? {};
+  } catch {
+    return {};
+  }
+}
+
+function listOf<T>(value: unknown, ...texts: string[]): T[] {
+  return Array.isArray(value)
+    ? value.filter(item => texts.every(field => typeof item?.[field] === 'string'))
+    : [];
+}
+
+/** Undefined if there is none, or it is malformed or of a later version. */
+export function decisionIn(condition: Condition | undefined): Decision | undefined {
+  const stored = decode(condition?.message);
+  if (stored.version !== 1) {
+    return undefined;
+  }
+  return {
+    reason: condition?.reason ?? '',
+    checks: listOf(stored.checks, 'name'),
+    holds: listOf(stored.holds, 'gate', 'text'),
+    passed: listOf((stored.grant as { passed?: unknown })?.passed, 'gate', 'text'),
+    reservedAt: timeOf(stored.reservedAt),
+    heldSince: timeOf(stored.heldSince),
+    attempts: Number(stored.attempts) || 0,
+    renewed: Boolean(stored.renewals),
+  };
+}
+
+/** An earlier Sluice left only this annotation, which the Workload's owner may have edited. */
+export function decisionInAnnotation(annotation = ''): Decision | undefined {
+  const stored = annotation.length > longestAnnotation ? {} : decode(annotation);
+  const { version, attempts, checks } = stored;
+  const heldSince = timeOf(stored.heldSince);
+  if (version !== 1 || typeof attempts !== 'number' || attempts < 1 || heldSince === undefined) {
+    return undefined;
+  }
+  const names = Array.isArray(checks) ? checks.filter(it => typeof it === 'string' && it) : [];
+  return {
+    reason: 'BackingOff',
+    checks: names.map(name => ({ name })),
+    holds: [],
+    passed: [],
+    heldSince,
+    attempts,
+    renewed: false,
+  };
+}
