@@ -38,7 +38,7 @@ testbed: ## Install etcd, Kubernetes, Kueue and Prometheus into .cache/bin
 	@test/tools/install.sh kube-apiserver kube-controller-manager kube-scheduler kubectl prometheus etcd kueue
 
 test-tools: testbed
-	@test/tools/install.sh helm moto_server promtool
+	@test/tools/install.sh helm moto_server promtool victoria-metrics alertmanager
 
 generate: generate-api ## Regenerate the deep copies, CRDs, RBAC, chart files and references
 

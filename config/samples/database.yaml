@@ -7,8 +7,9 @@ spec:
   - name: connections
     provider: prometheus
     promql:
+      # Each term is its worst of the last two minutes. The inner sum is of one exporter, so a second is not added in.
       query: |
-        max(pg_settings_max_connections{job="features-db"})
-          - max(pg_settings_superuser_reserved_connections{job="features-db"})
-          - sum(pg_stat_activity_count{job="features-db"})
+        min(min_over_time(pg_settings_max_connections{job="features-db"}[2m]))
+          - max(max_over_time(pg_settings_superuser_reserved_connections{job="features-db"}[2m]))
+          - max(max_over_time(sum by (instance) (pg_stat_activity_count{job="features-db"})[2m:15s]))
       headroom: {demand: workload.pods * 4, settle: 10m}

@@ -7,11 +7,15 @@ spec:
   - name: watts
     provider: prometheus
     promql:
-      query: 120000 - sum(max_over_time(ipmi_dcmi_power_consumption_watts{row="a"}[2m]))
+      query: 120000 - sum(max by (instance) (max_over_time(ipmi_dcmi_power_consumption_watts{row="a"}[2m])))
+      # The draw of a whole row is never steady, so a value that is has frozen.
+      mustChangeWithin: 30m
       headroom: {demand: "workload.requests['nvidia.com/gpu'] * 700", settle: 15m}
   # Each silent BMC makes the headroom look larger than it is.
   - name: coverage
     provider: prometheus
     promql:
-      query: count(ipmi_dcmi_power_consumption_watts{row="a"}) / count(up{job="ipmi",row="a"})
+      query: |
+        count(max by (instance) (max_over_time(ipmi_dcmi_power_consumption_watts{row="a"}[2m])) > 0)
+          / count(max by (instance) (up{job="ipmi",row="a"}))
       threshold: {atLeast: 0.95}

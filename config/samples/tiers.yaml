@@ -9,11 +9,11 @@ spec:
     provider: prometheus
     when: workload.priority < 1000
     promql:
-      query: avg(DCGM_FI_DEV_GPU_UTIL)
+      query: avg(max by (UUID) (avg_over_time(DCGM_FI_DEV_GPU_UTIL[2m]) <= 100))
       threshold: {atMost: 70}
   - name: production
     provider: prometheus
     when: "!(workload.priorityClass == 'critical' && workload.namespace in ['payments', 'oncall'])"
     promql:
-      query: avg(DCGM_FI_DEV_GPU_UTIL)
+      query: avg(max by (UUID) (avg_over_time(DCGM_FI_DEV_GPU_UTIL[2m]) <= 100))
       threshold: {atMost: 90}

@@ -1,15 +1,16 @@
 package e2e
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
+	"net/http"
 	"os"
-	"os/exec"
+	"path"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
-
-	"sigs.k8s.io/yaml"
 
 	"sluice.dev/sluice/test/internal/testbed"
 )
@@ -21,84 +22,141 @@ func (s *scenario) sample(name string) string {
 	return string(content) + "\n---\n"
 }
 
-// exporters is a day of each sample's metrics under their real names: a value, and for counters its rise each minute.
-var exporters = map[string][2]float64{
-	`DCGM_FI_DEV_GPU_TEMP{UUID="a",modelName="NVIDIA H100"}`:                                                   {70},
-	`DCGM_FI_DEV_GPU_TEMP{UUID="b",modelName="NVIDIA H100"}`:                                                   {75},
-	`DCGM_FI_DEV_GPU_TEMP{UUID="c",modelName="NVIDIA H100",pod="busy"}`:                                        {77},
-	`DCGM_FI_DEV_GPU_TEMP{UUID="d",modelName="NVIDIA L4"}`:                                                     {95},
-	`DCGM_EXP_XID_ERRORS_COUNT{UUID="b",xid="79"}`:                                                             {1},
-	`ceph_osd_op_latency_sum{osd="0"}`:                                                                         {0, 480},
-	`ceph_osd_op_latency_count{osd="0"}`:                                                                       {0, 6000},
-	`ceph_osd_stat_bytes{osd="0"}`:                                                                             {1000 << 30},
-	`ceph_osd_stat_bytes_used{osd="0"}`:                                                                        {500 << 30},
-	`pg_settings_max_connections{job="features-db"}`:                                                           {100},
-	`pg_settings_superuser_reserved_connections{job="features-db"}`:                                            {3},
-	`pg_stat_activity_count{job="features-db",state="idle"}`:                                                   {90},
-	`flexlm_feature_issued{app="cfd",name="solver"}`:                                                           {20},
-	`flexlm_feature_used{app="cfd",name="solver"}`:                                                             {17},
-	`flexlm_server_status{app="cfd"}`:                                                                          {1},
-	`ipmi_dcmi_power_consumption_watts{row="a",instance="1"}`:                                                  {100000},
-	`up{job="ipmi",row="a",instance="1"}`:                                                                      {1},
-	`up{job="ipmi",row="a",instance="2"}`:                                                                      {0},
-	`grid_intensity_carbon_average{location="DE",provider="ElectricityMaps"}`:                                  {310},
-	`container_gpu_allocation{namespace="opencost",exported_namespace="team-a",node="n"}`:                      {8},
-	`node_gpu_hourly_cost{node="n"}`:                                                                           {3},
-	`aws_spot_current_price{instance_type="p4d.24xlarge",region="us-east-1",product_description="Linux/UNIX"}`: {9.5},
-	`aws_spot_scrape_error{}`:                                                                                  {0},
-}
+// An outcome is each gate's state and message, by policy/gate, and each policy's state, by its name.
+type outcome map[string]string
 
-// prometheusWithExporters loads the series up to a moment ago, and a little beyond so that they stay fresh.
-func (s *scenario) prometheusWithExporters() string {
-	var samples strings.Builder
-	for series, shape := range exporters {
-		for minute := range 24*60 + 15 {
-			fmt.Fprintln(&samples, series, shape[0]+shape[1]*float64(minute), time.Now().Truncate(time.Minute).Unix()+int64(minute-24*60-5)*60)
+// A launcher that uses nothing comes first, and two licensed workers after it.
+const sampleJob = `
+apiVersion: kubeflow.org/v2beta1
+kind: MPIJob
+metadata: {name: solve, namespace: team-a}
+spec:
+  mpiReplicaSpecs:
+    Launcher: {template: {spec: {containers: [{name: main}]}}}
+    Worker:
+      replicas: 2
+      template:
+        metadata: {labels: {example.com/licence: cfd}, annotations: {example.com/output-gib: "50"}}
+        spec: {containers: [{name: main, resources: {limits: {nvidia.com/gpu: 1}}}]}
+`
+
+func (s *scenario) judgeSamples(manifests string) outcome {
+	s.Helper()
+	output, _ := s.check(manifests+sampleJob, "--flavor=spot", "--at=2027-01-05T12:00Z", "-o=json")
+	var result struct {
+		Problems, Warnings []any
+		Policies           []struct {
+			Name, State string
+			Gates       []struct{ Name, State, Message string }
 		}
 	}
-	dir, address := s.TempDir(), testbed.FreeAddress()
-	s.must(os.WriteFile(filepath.Join(dir, "samples"), []byte(samples.String()+"# EOF\n"), 0o600))
-	s.must(os.WriteFile(filepath.Join(dir, "empty.yaml"), nil, 0o600))
-	if output, err := exec.CommandContext(s.Context(), filepath.Join(bed.Root, ".cache", "bin", "promtool"), "tsdb", "create-blocks-from", "openmetrics",
-		"--max-block-duration=72h", filepath.Join(dir, "samples"), filepath.Join(dir, "data")).CombinedOutput(); err != nil {
-		s.Fatalf("%v: %s", err, output)
+	if err := json.Unmarshal([]byte(output), &result); err != nil || result.Problems != nil || result.Warnings != nil {
+		s.Fatal(output)
 	}
-	server, err := bed.Run(s.Context(), "prometheus", testbed.Answers("http://"+address+"/-/ready", ""),
-		"--config.file="+filepath.Join(dir, "empty.yaml"), "--storage.tsdb.path="+filepath.Join(dir, "data"), "--web.listen-address="+address)
+	have := outcome{}
+	for _, p := range result.Policies {
+		have[p.Name] = p.State
+		for _, gate := range p.Gates {
+			have[p.Name+"/"+gate.Name] = gate.State + " " + gate.Message
+		}
+	}
+	return have
+}
+
+// sampleAnswers has how each gate's verdict begins in a busy world, and in an idle one.
+var sampleAnswers = map[string][2]string{
+	"carbon/intensity":           {"Closed 310 at", "Open 100 at"},
+	"database/connections":       {"Closed needs 12, 7 free", "Open needs 12, 97 free"},
+	"gpu-health/temperature":     {"Closed 90 at", "Open 35 at"},
+	"gpu-health/healthy-gpus":    {"Closed needs 2, 1 free", "Open needs 2, 3 free"},
+	"licences/seats":             {`Closed needs 2, 1 free for {app="cfd"}`, `Open needs 2, 20 free for {app="cfd"}`},
+	"power/watts":                {"Closed needs 1400, 1000 free", "Open needs 1400, 118000 free"},
+	"power/coverage":             {"Closed 0.5 at", "Open 1 at"},
+	"resource-quota/gpus":        {`Closed needs 2, 1 free for {namespace="team-a"}`, `Open needs 2, 8 free for {namespace="team-a"}`},
+	"resource-quota/exporter-up": {"Open 2 at", "Open 2 at"},
+	"spend/dollars":              {`Closed 576 for {namespace="team-a"}`, `Open 72 for {namespace="team-a"}`},
+	"spend/opencost-up":          {"Open 1 at", "Open 1 at"},
+	"spot-price/price":           {"Closed 15 at", "Open 9.5 at"},
+	"storage/latency":            {"Closed 0.08 at", "Open 0 at"},
+	"storage/space":              {"Closed needs 150, 100 free", "Open needs 150, 800 free"},
+	"tiers/batch":                {"Closed 100 at", "Open 0 at"},
+	"tiers/production":           {"Closed 100 at", "Open 0 at"},
+}
+
+func TestTheSamplesAreRightWhateverTheirExportersSend(t *testing.T) {
+	s := parallel(t)
+	worlds := sampleWorlds()
+	provider, policies := strings.Replace(s.sample("provider"), "http://prometheus-operated.monitoring:9090", s.prometheusWith(worlds), 1), ""
+	for _, name := range strings.Fields("carbon database gpu-health licences power resource-quota spend spot-price storage tiers") {
+		policies += s.sample(name)
+	}
+	for i, w := range worlds {
+		then := strings.Replace(provider, "\n\n---", fmt.Sprintf("\n    queryParams: {time: '%d'}\n---", timeOfWorld(i).Unix()), 1)
+		have := s.judgeSamples(then + policies)
+		for gate, answers := range sampleAnswers {
+			want := answers[w.load]
+			right := strings.HasPrefix(have[gate], want)
+			switch {
+			case w.silentFor > 0:
+				// Carbon is the exception: its samples are hours old when they are new, and it admits when it does not know.
+				want = "no Open policy"
+				right = have[path.Dir(gate)] != "Open" || gate == "carbon/intensity"
+			case w.lie != nil && w.load == busy:
+				right = strings.HasPrefix(want, "Open") || !strings.HasPrefix(have[gate], "Open") || gate == "carbon/intensity" && strings.Contains(have[gate], "plausible")
+			case w.lie != nil:
+				right = strings.HasPrefix(have[gate], "Open")
+			}
+			if !right {
+				t.Errorf("%s: %s: want %q, have %q", w.name, gate, want, have[gate])
+			}
+		}
+	}
+}
+
+func TestTheSamplesThatReadNothingCountEveryPodSet(t *testing.T) {
+	s := parallel(t)
+	team := "{apiVersion: v1, kind: Namespace, metadata: {name: team-a, labels: {team: a}}}\n---\n"
+	have := s.judgeSamples(team + s.sample("nights") + s.sample("gpu-hours") + strings.Replace(s.sample("tenants"), "gpu: 16", "gpu: 1", 1))
+	for gate, want := range map[string]string{"nights/nights": "Skipped", "gpu-hours/gpu-hours": "Open needs 48 hours", "tenants/team": "Closed needs 2 "} {
+		if !strings.HasPrefix(have[gate], want) {
+			t.Errorf("%s: want %q, have %q", gate, want, have[gate])
+		}
+	}
+}
+
+func TestTheAlertSampleFollowsARealAlertmanager(t *testing.T) {
+	s := parallel(t)
+	dir, address := s.TempDir(), testbed.FreeAddress()
+	s.must(os.WriteFile(filepath.Join(dir, "config.yaml"), []byte("{route: {receiver: none}, receivers: [{name: none}]}"), 0o600))
+	server, err := bed.Run(s.Context(), "alertmanager", testbed.Answers("http://"+address+"/-/ready", ""),
+		"--config.file="+filepath.Join(dir, "config.yaml"), "--storage.path="+dir, "--web.listen-address="+address, "--cluster.listen-address=")
 	s.must(err)
 	s.Cleanup(server.Kill)
-	return "http://" + address
+	sample := strings.Replace(s.sample("alert"), "alertmanager-operated.monitoring:9093", address, 1)
+	want := func(situation, state string) {
+		t.Helper()
+		s.eventually(func() error {
+			have := s.judgeSamples(sample)
+			return unless(have["alert"] == state, "%s: want %s, have %v", situation, state, have)
+		})
+	}
+	want("nothing sends alerts", "Closed")
+	s.post("http://"+address+"/api/v2/alerts", `[{"labels": {"alertname": "Watchdog"}}, {"labels": {"alertname": "Minor"}}]`)
+	want("all is well", "Open")
+	s.post("http://"+address+"/api/v2/alerts", `[{"labels": {"alertname": "StorageDown", "hold_jobs": "true"}}]`)
+	want("an alert fires", "Closed")
+	s.post("http://"+address+"/api/v2/silences", fmt.Sprintf(`{"matchers": [{"name": "alertname", "value": "StorageDown", "isRegex": false}],
+		"startsAt": %q, "endsAt": %q, "createdBy": "test", "comment": "known"}`, time.Now().Format(time.RFC3339), time.Now().Add(time.Hour).Format(time.RFC3339)))
+	want("it is silenced", "Open")
+	server.Kill()
+	want("Alertmanager is gone", "Unknown")
 }
 
-func TestTheSamplesGiveTheRightAnswersOnARealPrometheus(t *testing.T) {
-	s := parallel(t)
-	provider := strings.Replace(s.sample("provider"), "http://prometheus-operated.monitoring:9090", s.prometheusWithExporters(), 1)
-	job := testbed.NewJob("team-a", "train", "queue", 1)
-	job.APIVersion, job.Kind, job.Spec.Parallelism = "batch/v1", "Job", new(int32(2))
-	job.Spec.Template.Labels = map[string]string{"example.com/licence": "cfd"}
-	job.Spec.Template.Annotations = map[string]string{"example.com/output-gib": "50"}
-	manifest, err := yaml.Marshal(job)
+func (s *scenario) post(url, body string) {
+	s.Helper()
+	reply, err := http.Post(url, "application/json", strings.NewReader(body))
 	s.must(err)
-	for sample, want := range map[string]struct {
-		status int
-		lines  []string
-	}{
-		"gpu-health": {0, []string{"temperature Open 77 at", "healthy-gpus Open needs 2, 2 free"}},
-		"storage":    {1, []string{"latency Closed 0.08 at", "space Open needs 150, 300 free"}},
-		"database":   {1, []string{"connections Closed needs 8, 7 free"}},
-		"licences":   {0, []string{`seats Open needs 2, 3 free for {app="cfd"}`}},
-		"power":      {1, []string{"watts Open needs 1400, 20000 free", "coverage Closed 0.5 at"}},
-		"carbon":     {1, []string{"intensity Closed 310 at"}},
-		"spend":      {1, []string{`dollars Closed 576 for {namespace="team-a"}`, "opencost-up Open 1 at"}},
-		"nights":     {0, []string{"nights Skipped"}},
-		"gpu-hours":  {0, []string{"gpu-hours Open needs 48 hours"}},
-		"spot-price": {0, []string{"price Open 9.5 at"}},
-	} {
-		output, status := s.check(provider+s.sample(sample)+string(manifest), "--flavor=spot", "--at=2027-01-05T12:00Z")
-		if status != want.status || !containsAll(strings.Join(strings.Fields(output), " "), want.lines...) {
-			t.Errorf("%s: want status %d and %q, have %d and\n%s", sample, want.status, want.lines, status, output)
-		}
-	}
+	s.must(errors.Join(reply.Body.Close(), unless(reply.StatusCode/100 == 2, "%s answered %s", url, reply.Status)))
 }
 
 func TestTheTiersSampleCostsOneQuery(t *testing.T) {
@@ -107,7 +165,7 @@ func TestTheTiersSampleCostsOneQuery(t *testing.T) {
 	s.class("production", 1000)
 	s.class("critical", 2000)
 	applyWith := func(ttl string) {
-		edits := strings.NewReplacer("provider: prometheus", "provider: NAME\n    ttl: "+ttl, "name: tiers", "name: NAME")
+		edits := strings.NewReplacer("provider: prometheus", "provider: NAME\n    ttl: "+ttl, "name: tiers", "name: NAME", "[2m]", "[3s]")
 		s.apply(edits.Replace(s.sample("tiers")) + testbed.CheckManifest("NAME"))
 	}
 	applyWith("1h")

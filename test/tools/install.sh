@@ -82,6 +82,10 @@ for program in "$@"; do
     helm) link_existing "$program" || from_conda "$program" kubernetes-helm || go_install "$program" helm.sh/helm/v4/cmd/helm@v4.2.0 ;;
     moto_server) from_conda "$program" moto=5 || link_existing "$program" ;;
     promtool) link_existing "$program" || from_debian "$program" prometheus || from_prometheus_release "$program" ;;
+    victoria-metrics) link_existing "$program" || from_debian "$program" "$program" ;;
+    # Debian's Alertmanager works only once it is installed, which takes root.
+    alertmanager) link_existing "$program" || go_install "$program" github.com/prometheus/alertmanager/cmd/alertmanager@v0.28.1 ;;
+    actionlint) link_existing "$program" || from_conda "$program" actionlint ;;
     kubectl) link_existing "$program" || from_conda "$program" "kubernetes-client=$kubernetes" || from_envtest "$program" ;;
     prometheus) link_existing "$program" || from_conda "$program" prometheus || from_prometheus_release "$program" ;;
     etcd) usable_etcd || from_module etcd go.etcd.io/etcd/server/v3 ;;
