@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -110,6 +111,7 @@ func TestThresholdVerdicts(t *testing.T) {
 		"atLeast includes it":                  {"threshold: {atLeast: 1e9}", vector("1e9"), open, "at least 1000000000"},
 		"a range names its worst":              {"threshold: {above: 10, below: 20}", vector("n=a 21", "n=b 2"), closed, `2 for {n="b"}`},
 		"a scalar is one series":               {"threshold: {below: 85}", success("scalar", `[1, "60"]`), open, "60 at"},
+		"an old server's null is empty":        {"default: 0, threshold: {below: 85}", success("vector", "null"), open, "default"},
 		"empty is not zero":                    {"threshold: {below: 85}", vector(), unknown, "no data"},
 		"NaN":                                  {"threshold: {below: 85}", vector("NaN"), unknown, "NaN"},
 		"+Inf":                                 {"threshold: {above: 85}", vector("+Inf"), unknown, "+Inf"},
@@ -199,6 +201,33 @@ func TestHeadroomPools(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestHeadroomShowsAValueBelowZero(t *testing.T) {
+	f := newFixture(t, "headroom: {demand: '1', settle: 1m}")
+	f.read(vector("-1"))
+	f.want(gatetest.Workload("a", 1), providers.Closed, "(-1 measured)")
+}
+
+func TestAnErrorPageIsNotRepeated(t *testing.T) {
+	f := newFixture(t, "threshold: {below: 1}")
+	f.answer(500, "\n<!DOCTYPE html><html><body>Oops</body></html>")
+	if _, err := f.gate.Read(t.Context()); err == nil || err.Error() != "the backend answered 500 Internal Server Error" {
+		t.Errorf("have %v", err)
+	}
+}
+
+func TestAQueryIsSentAgainIfItsIdleConnectionWasClosed(t *testing.T) {
+	f := newFixture(t, "threshold: {below: 1}")
+	var requests atomic.Int32
+	f.handler = func(w http.ResponseWriter, _ *http.Request) {
+		if requests.Add(1) == 2 {
+			panic(http.ErrAbortHandler)
+		}
+		_, _ = fmt.Fprint(w, vector("0"))
+	}
+	gatetest.Read(t, f.gate, f.now, nil)
+	gatetest.Read(t, f.gate, f.now, nil)
 }
 
 func TestFractionsThatAddUpFit(t *testing.T) {

@@ -186,6 +186,8 @@ func (r room) String() string {
 	line := fmt.Sprintf("%s free%s at %s", text.Number(max(0, r.free())), r.series, text.Clock(r.readAt))
 	if r.claimed > 0 {
 		line += fmt.Sprintf(" (%s measured, less %s just granted)", text.Number(r.value), text.Number(r.claimed))
+	} else if r.value < 0 {
+		line += fmt.Sprintf(" (%s measured)", text.Number(r.value))
 	}
 	return line
 }

@@ -48,6 +48,10 @@ func (r *Reply) Quote(words string) string {
 
 // StatusError explains a status other than success, quoting the server's words to operators.
 func (r *Reply) StatusError(words string) *providers.ReadError {
+	// A proxy's error page says no more than the status does.
+	if strings.HasPrefix(http.DetectContentType([]byte(words)), "text/html") {
+		words = ""
+	}
 	status := strings.TrimSpace(fmt.Sprintf("%d %s", r.Status, http.StatusText(r.Status)))
 	failure := &providers.ReadError{Summary: "the backend answered " + status, Detail: r.Quote(words), RetryAfter: r.retryAfter}
 	switch {

@@ -29,7 +29,7 @@ func newSession(endpoint v1alpha1.Endpoint, values secrets.Values) (*session, er
 	if err != nil {
 		return nil, err
 	}
-	authenticated, err := s.authenticate(endpoint, pool)
+	authenticated, err := s.authenticate(endpoint, repeatable{pool})
 	if err != nil {
 		return nil, err
 	}
@@ -42,6 +42,18 @@ func newSession(endpoint v1alpha1.Endpoint, values secrets.Values) (*session, er
 	}
 	s.transport = config.NewUserAgentRoundTripper("sluice", config.NewHeadersRoundTripper(headers, authenticated))
 	return s, nil
+}
+
+// repeatable lets net/http send a query again if an idle connection turns out to be closed, as it does any GET.
+// The header has no value and is not sent, so it is set after a request has been signed.
+type repeatable struct{ next http.RoundTripper }
+
+func (r repeatable) RoundTrip(req *http.Request) (*http.Response, error) {
+	req = req.Clone(req.Context())
+	if _, set := req.Header["Idempotency-Key"]; !set {
+		req.Header["Idempotency-Key"] = nil
+	}
+	return r.next.RoundTrip(req)
 }
 
 // newPool makes the transport itself, as the one that config builds neither takes compressed replies nor, once

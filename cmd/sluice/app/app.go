@@ -2,9 +2,8 @@
 package app
 
 import (
+	"context"
 	"os"
-
-	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 
 	"sluice.dev/sluice/cloud"
 	"sluice.dev/sluice/cloud/aws"
@@ -26,5 +25,5 @@ func Main(plugins ...providers.Type) {
 		Builtin:  []providers.Type{prometheus.Type(), cloud.Type(), tenantquota.Type(), http.Type(), schedule.Type(), budget.Type()},
 		Plugins:  plugins,
 	}
-	os.Exit(cli.Execute(signals.SetupSignalHandler(), registry, os.Args, cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}))
+	os.Exit(cli.Execute(context.Background(), registry, os.Args, cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}))
 }

@@ -54,8 +54,7 @@ func inspect(reply *webclient.Reply, ranged bool) *providers.ReadError {
 		return &providers.ReadError{Summary: "the reply is partial: some of the backend's storage did not answer"}
 	}
 	for _, warning := range body.Warnings {
-		// Thanos, and Prometheus before it had infos, send harmless notes as warnings.
-		if !strings.HasPrefix(warning, "PromQL info") {
+		if !isHarmless(warning) {
 			return &providers.ReadError{Summary: "the reply came with a warning, so it may be partial", Detail: reply.Quote(warning)}
 		}
 	}
@@ -75,6 +74,11 @@ func inspect(reply *webclient.Reply, ranged bool) *providers.ReadError {
 	default:
 		return &providers.ReadError{Summary: notAResult}
 	}
+}
+
+// isHarmless knows the notes that Thanos and older Prometheus send as warnings, and that sort() does nothing in a range query.
+func isHarmless(warning string) bool {
+	return strings.HasPrefix(warning, "PromQL info") || strings.HasPrefix(warning, "PromQL warning: sort is ineffective")
 }
 
 func refusal(reply *webclient.Reply, body envelope) *providers.ReadError {
@@ -101,6 +105,10 @@ type series struct {
 
 // inspectSeries streams, so that a reply of countless tiny series is refused before they are held in memory.
 func inspectSeries(result json.RawMessage, each func(series) *providers.ReadError) *providers.ReadError {
+	// Old servers send this for no series.
+	if string(result) == "null" {
+		return nil
+	}
 	decoder := json.NewDecoder(bytes.NewReader(result))
 	if opening, err := decoder.Token(); err != nil || opening != json.Delim('[') {
 		return &providers.ReadError{Summary: notAResult}

@@ -77,12 +77,13 @@ func (t *transport) Do(ctx context.Context, req *http.Request) (*http.Response, 
 	return &http.Response{StatusCode: reply.Status}, reply.Body, nil
 }
 
-// askForWholeData tells Thanos and VictoriaMetrics not to answer from part of the data. Other servers ignore their
-// parameters, except Google's, which cannot be known by its address when it is behind its own proxy.
+// askForWholeData tells Thanos and VictoriaMetrics not to answer from part of the data. Without nocache, the latter
+// also leaves out the last 30 seconds, and so shows room that is gone. Other servers ignore these parameters, except
+// Google's, which cannot be known by its address when it is behind its own proxy.
 func (t *transport) askForWholeData(ctx context.Context, plain webclient.Request) (*webclient.Reply, error) {
 	if !t.plainOnly.Load() {
 		request := plain
-		request.Query = url.Values{"partial_response": {"false"}, "deny_partial_response": {"1"}}
+		request.Query = url.Values{"partial_response": {"false"}, "deny_partial_response": {"1"}, "nocache": {"1"}}
 		maps.Copy(request.Query, plain.Query)
 		reply, err := t.Web.Do(ctx, request)
 		if err != nil || reply.Status != http.StatusBadRequest || !bytes.Contains(reply.Body, []byte("Cannot bind query parameter")) {

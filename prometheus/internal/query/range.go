@@ -69,7 +69,9 @@ func askedTooMuch(err *providers.ReadError, steps int) bool {
 	if mentions("did not answer in time", "timed out", "deadline exceeded") {
 		return steps > firstSteps
 	}
-	return steps > 1 && mentions("reply is larger than", tooManySeries, tooManyValues, "too many samples", "too many points", "maximum resolution", "time range exceeds")
+	return steps > 1 && mentions("reply is larger than", tooManySeries, tooManyValues,
+		"too many samples", "too many points", "maximum resolution", "time range exceeds",
+		"maximum number of chunks", "aggregated chunks size limit", "maximum number of series")
 }
 
 // byStep turns series into one vector for each step. A step at which a series has no point lacks that series.

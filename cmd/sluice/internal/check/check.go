@@ -29,7 +29,7 @@ type Options struct {
 func Run(ctx context.Context, documents []manifest.Document, problems []manifest.Problem, options Options) *Result {
 	bundle := manifest.Load(ctx, documents)
 	set := bundle.Compile(options.Registry, options.Namespace)
-	result := &Result{Problems: append(problems, bundle.Problems...)}
+	result := &Result{Problems: append(problems, bundle.Problems...), Warnings: queryWarnings(bundle)}
 	subjects, notes, err := subjectsOf(bundle, set, options)
 	if err != nil {
 		result.Problems = append(result.Problems, manifest.Problem{Message: err.Error()})
@@ -42,7 +42,7 @@ func Run(ctx context.Context, documents []manifest.Document, problems []manifest
 	}
 	if options.Offline {
 		result.State = stateValid
-		result.Notes = []string{fmt.Sprintf("GatePolicies: %d, GateProviders: %d. PromQL is checked only by the server, without --offline.", len(bundle.Policies), len(bundle.Providers))}
+		result.Notes = []string{fmt.Sprintf("GatePolicies: %d, GateProviders: %d. No backend was asked.", len(bundle.Policies), len(bundle.Providers))}
 		return result
 	}
 	result.Notes = append(notes, caveats(bundle, options)...)
@@ -73,6 +73,7 @@ func Run(ctx context.Context, documents []manifest.Document, problems []manifest
 			result.Policies = append(result.Policies, judged(p, s.name, findings, report))
 		}
 	}
+	result.addQueries(bundle.Policies)
 	return result.conclude()
 }
 

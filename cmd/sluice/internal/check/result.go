@@ -3,6 +3,7 @@ package check
 import (
 	"io"
 	"slices"
+	"strings"
 
 	"sluice.dev/sluice/cmd/sluice/internal/manifest"
 	"sluice.dev/sluice/cmd/sluice/internal/screen"
@@ -22,6 +23,8 @@ type Result struct {
 	// State is Open, Closed, Unknown or Invalid, or with --offline Valid.
 	State    string             `json:"state"`
 	Problems []manifest.Problem `json:"problems,omitempty"`
+	// Warnings do not change State.
+	Warnings []manifest.Problem `json:"warnings,omitempty"`
 	Policies []PolicyResult     `json:"policies,omitempty"`
 	Notes    []string           `json:"notes,omitempty"`
 }
@@ -43,6 +46,8 @@ type GateResult struct {
 	Value   *float64 `json:"value,omitempty"`
 	Bound   string   `json:"bound,omitempty"`
 	Message string   `json:"message"`
+	// Query is that of a promql gate that is Unknown.
+	Query string `json:"query,omitempty"`
 }
 
 // worse prefers Closed to Unknown: one closed gate settles the matter, whatever the others would say.
@@ -85,11 +90,17 @@ func (r *Result) WriteText(out io.Writer) error {
 		var rows []screen.Row
 		for _, gate := range p.Gates {
 			rows = append(rows, screen.Row{gate.Name, screen.State(gate.State), gate.Message})
+			if gate.Query != "" {
+				rows = append(rows, screen.Row{"", "", "query: " + strings.Join(strings.Fields(gate.Query), " ")})
+			}
 		}
 		page.Table("  ", rows)
 	}
 	for _, problem := range r.Problems {
 		page.Line(screen.State(stateInvalid), ": ", problem)
+	}
+	for _, warning := range r.Warnings {
+		page.Line("Warning: ", warning)
 	}
 	if r.State == stateValid {
 		page.Line(screen.State(stateValid))

@@ -6,10 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
@@ -20,15 +18,10 @@ import (
 	"sluice.dev/sluice/providers"
 )
 
-const (
-	queueLabel         = "kueue.x-k8s.io/queue-name"
-	priorityClassLabel = "kueue.x-k8s.io/priority-class"
-	maxRunLabel        = "kueue.x-k8s.io/max-exec-time-seconds"
-	// placeholder stands for a flavor or ClusterQueue that the input does not name.
-	placeholder = "default"
-)
+// placeholder stands for a flavor or ClusterQueue that the input does not name.
+const placeholder = "default"
 
-// A subject is a Job or Workload as the controller would see it.
+// A subject is a job or Workload as the controller would see it.
 type subject struct {
 	name string
 	view *providers.Workload
@@ -43,18 +36,7 @@ func subjectsOf(b *manifest.Bundle, set policy.Set, options Options) (subjects [
 			notes = append(notes, fmt.Sprintf("Going by these files, in policy %s %s.", b.Policies[i].Name, fault))
 		}
 	}
-	workloads := slices.Clone(b.Workloads)
-	for i := range b.Jobs {
-		wl := workloadOf(&b.Jobs[i])
-		if label, set := b.Jobs[i].Labels[maxRunLabel]; set {
-			seconds, err := strconv.ParseInt(label, 10, 32)
-			if err != nil || seconds <= 0 {
-				return nil, nil, fmt.Errorf("job %s: Kueue refuses the label %s: %q is not a number of seconds above 0", wl.Name, maxRunLabel, label)
-			}
-			wl.Spec.MaximumExecutionTimeSeconds = new(int32(seconds))
-		}
-		workloads = append(workloads, wl)
-	}
+	workloads, notes := slices.Clone(b.Workloads), append(notes, b.Notes...)
 	if len(workloads) == 0 && options.Flavor != "" {
 		return nil, nil, errors.New("--flavor: the files have no Job or Workload to give it to")
 	}
@@ -63,9 +45,11 @@ func subjectsOf(b *manifest.Bundle, set policy.Set, options Options) (subjects [
 		wl.Namespace = cmp.Or(wl.Namespace, metav1.NamespaceDefault)
 		name := fmt.Sprintf("%s %s/%s", wl.Kind, wl.Namespace, wl.Name)
 		if wl.Status.Admission == nil {
-			if wl.Status.Admission, err = admissionFor(wl, b, options); err != nil {
+			admission, uncounted, err := admissionFor(wl, b, options)
+			if err != nil {
 				return nil, nil, err
 			}
+			wl.Status.Admission, notes = admission, append(notes, uncounted...)
 		}
 		digest := workload.DigestOf(wl)
 		notes = append(notes, fillIn(cluster, wl, digest)...)
@@ -99,32 +83,10 @@ func fillIn(cluster workload.Cluster, wl *kueue.Workload, digest *workload.Diges
 	return notes
 }
 
-// workloadOf follows Kueue's integration for batch Jobs, which copies none of a Job's own labels and annotations.
-func workloadOf(job *batchv1.Job) kueue.Workload {
-	count := *cmp.Or(job.Spec.Parallelism, new(int32(1)))
-	if job.Spec.Completions != nil {
-		count = min(count, *job.Spec.Completions)
-	}
-	wl := kueue.Workload{
-		TypeMeta:   metav1.TypeMeta{Kind: "Job"},
-		ObjectMeta: metav1.ObjectMeta{Namespace: job.Namespace, Name: cmp.Or(job.Name, job.GenerateName)},
-		Spec: kueue.WorkloadSpec{
-			QueueName: kueue.LocalQueueName(job.Labels[queueLabel]),
-			PodSets:   []kueue.PodSet{{Name: kueue.DefaultPodSetName, Count: count, Template: job.Spec.Template}},
-		},
-	}
-	if class := job.Labels[priorityClassLabel]; class != "" {
-		wl.Spec.PriorityClassRef = kueue.NewWorkloadPriorityClassRef(class)
-	} else if class := job.Spec.Template.Spec.PriorityClassName; class != "" {
-		wl.Spec.PriorityClassRef = kueue.NewPodPriorityClassRef(class)
-	}
-	return wl
-}
-
-func admissionFor(wl *kueue.Workload, b *manifest.Bundle, options Options) (*kueue.Admission, error) {
+func admissionFor(wl *kueue.Workload, b *manifest.Bundle, options Options) (admission *kueue.Admission, notes []string, err error) {
 	flavor, err := chooseFlavor(b, options.Flavor)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	queue := options.ClusterQueue
 	for _, local := range b.LocalQueues {
@@ -132,16 +94,17 @@ func admissionFor(wl *kueue.Workload, b *manifest.Bundle, options Options) (*kue
 			queue = cmp.Or(queue, string(local.Spec.ClusterQueue))
 		}
 	}
-	admission := &kueue.Admission{ClusterQueue: kueue.ClusterQueueReference(cmp.Or(queue, placeholder))}
+	admission = &kueue.Admission{ClusterQueue: kueue.ClusterQueueReference(cmp.Or(queue, placeholder))}
 	for _, set := range wl.Spec.PodSets {
-		assigned := kueue.PodSetAssignment{Name: set.Name, ResourceUsage: workload.PodRequests(&set.Template.Spec), Flavors: map[corev1.ResourceName]kueue.ResourceFlavorReference{}}
-		for name, amount := range assigned.ResourceUsage {
+		requests, uncounted := podRequests(b, wl.Namespace, &set.Template.Spec)
+		assigned := kueue.PodSetAssignment{Name: set.Name, ResourceUsage: requests, Flavors: map[corev1.ResourceName]kueue.ResourceFlavorReference{}}
+		for name, amount := range requests {
 			amount.Mul(int64(set.Count))
 			assigned.ResourceUsage[name], assigned.Flavors[name] = amount, kueue.ResourceFlavorReference(flavor)
 		}
-		admission.PodSetAssignments = append(admission.PodSetAssignments, assigned)
+		admission.PodSetAssignments, notes = append(admission.PodSetAssignments, assigned), append(notes, uncounted...)
 	}
-	return admission, nil
+	return admission, notes, nil
 }
 
 // chooseFlavor goes by the cloud gates' pools if the files have no ResourceFlavor: on any other, those would not apply.

@@ -24,6 +24,11 @@ const (
 	noon = "--at 2027-01-08T12:00+01:00"
 )
 
+func testCheck(policy string) string {
+	return "{apiVersion: kueue.x-k8s.io/v1beta2, kind: AdmissionCheck, metadata: {name: c}, spec: {controllerName: sluice.dev/admission-check," +
+		" parameters: {apiGroup: sluice.dev, kind: GatePolicy, name: " + policy + "}}}\n---\n"
+}
+
 func runningFor(seconds string) string {
 	return strings.Replace(job("", "1"), "name: train", "name: train, labels: {kueue.x-k8s.io/max-exec-time-seconds: '"+seconds+"'}", 1)
 }
@@ -93,6 +98,10 @@ func TestCheckGivesTheVerdictAsItsExitStatusAndInBothFormats(t *testing.T) {
 		"a run time that Kueue refuses":       {noon, nights + runningFor("1h"), 3, "not a number of seconds"},
 		"an unknown zone":                     {"", strings.Replace(nights, "Europe/", "", 1), 3, "schedule.timeZone"},
 		"a fraction with no quotes":           {"", strings.Replace(quota, "16", "2.5", 1), 3, "put a fraction in quotes"},
+		"no data shows the query":             {"--flavor t4", secret + strings.Replace(heat, "query: ", "query: no_such_metric + ", 1) + job("", "1"), 2, "no_such_metric"},
+		"a query that is not PromQL":          {"--offline", strings.Replace(heat, "query: ", "query: max(", 1), 0, "Prometheus would refuse it"},
+		"a check of a missing policy":         {"--offline", quota + testCheck("qouta"), 3, "qouta"},
+		"a check of a policy that is there":   {"--offline", testCheck("quota") + quota, 0, "Valid"},
 		"nothing":                             {"", "# empty\n", 3, "no GatePolicy"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -103,7 +112,7 @@ func TestCheckGivesTheVerdictAsItsExitStatusAndInBothFormats(t *testing.T) {
 				}
 				var result struct{ State string }
 				if want := []string{"Open", "Closed", "Unknown", "Invalid"}[c.status]; format == "json" &&
-					(json.Unmarshal([]byte(output), &result) != nil || result.State != want && result.State != c.words) {
+					(json.Unmarshal([]byte(output), &result) != nil || result.State != want && (want != "Open" || result.State != "Valid")) {
 					t.Errorf("want JSON with state %s, have\n%s", want, output)
 				}
 			}

@@ -16,7 +16,7 @@ type input struct {
 
 func addInputFlags(cmd *cobra.Command, namespace *string) *input {
 	in := &input{}
-	cmd.Flags().StringArrayVarP(&in.files, "filename", "f", nil, "a YAML or JSON file, a folder of them, or - for standard input")
+	cmd.Flags().StringArrayVarP(&in.files, "filename", "f", nil, "a YAML or JSON file, a folder of them at any depth, or - for standard input")
 	cmd.Flags().StringVar(namespace, "namespace", defaultNamespace, "Sluice's namespace: Secrets of any other are not used")
 	// This fails only for a flag that does not exist.
 	_ = cmd.MarkFlagFilename("filename", "yaml", "yml", "json")

@@ -12,6 +12,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 
 	"sluice.dev/sluice/controller"
 	"sluice.dev/sluice/internal/version"
@@ -61,7 +62,8 @@ func newRun(registry providers.Registry) *cobra.Command {
 			debug.SetGCPercent(33)
 		}
 		logger.Info("Starting", "version", version.String(), "namespace", options.Namespace)
-		return failed(controller.Run(cmd.Context(), config, options))
+		// Only this command has to tidy up. A signal ends the others at once, whatever they wait for.
+		return failed(controller.Run(signals.SetupSignalHandler(), config, options))
 	}
 	return cmd
 }

@@ -4,15 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
-	"slices"
-	"strings"
 
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	nodev1 "k8s.io/api/node/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
-	"k8s.io/apimachinery/pkg/util/json"
-	strictjson "sigs.k8s.io/json"
 	kueuev1beta1 "sigs.k8s.io/kueue/apis/kueue/v1beta1"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
@@ -25,9 +20,9 @@ import (
 
 // A Bundle is the objects, of the kinds that matter, in some files.
 type Bundle struct {
-	Policies        []v1alpha1.GatePolicy
-	Providers       []v1alpha1.GateProvider
-	Jobs            []batchv1.Job
+	Policies  []v1alpha1.GatePolicy
+	Providers []v1alpha1.GateProvider
+	// Workloads include those that Kueue would make of the jobs, each under its job's kind and name.
 	Workloads       []kueue.Workload
 	Flavors         []kueue.ResourceFlavor
 	LocalQueues     []kueue.LocalQueue
@@ -36,9 +31,14 @@ type Bundle struct {
 	PodClasses      []schedulingv1.PriorityClass
 	Nodes           []corev1.Node
 	NodePools       []fleet.NodePool
+	LimitRanges     []corev1.LimitRange
+	RuntimeClasses  []nodev1.RuntimeClass
+	KueueConfigs    []KueueConfig
 	Problems        []Problem
+	Notes           []string
 
 	secrets []corev1.Secret
+	checks  []Document
 	// ours holds each of our documents by kind and name, with those that were refused.
 	ours    map[string]Document
 	refused map[string]bool
@@ -52,6 +52,11 @@ func Load(ctx context.Context, documents []Document) *Bundle {
 			continue
 		}
 		if err := b.add(d); err != nil {
+			b.Problems = append(b.Problems, d.Problem(err))
+		}
+	}
+	for _, d := range b.checks {
+		if err := b.validateCheck(d); err != nil {
 			b.Problems = append(b.Problems, d.Problem(err))
 		}
 	}
@@ -86,8 +91,17 @@ func (b *Bundle) add(d Document) error {
 		return appendDecoded(&b.Nodes, d)
 	case "NodePool.karpenter.sh":
 		return appendPart(&b.NodePools, d)
-	case "Job.batch":
-		return appendDecoded(&b.Jobs, d)
+	case "LimitRange":
+		return appendDecoded(&b.LimitRanges, d)
+	case "RuntimeClass.node.k8s.io":
+		return appendDecoded(&b.RuntimeClasses, d)
+	case "Configuration.config.kueue.x-k8s.io":
+		return appendPart(&b.KueueConfigs, d)
+	case "ConfigMap":
+		return b.addConfigMap(d)
+	case "AdmissionCheck.kueue.x-k8s.io":
+		b.checks = append(b.checks, d)
+		return nil
 	case "PriorityClass.scheduling.k8s.io":
 		return appendDecoded(&b.PodClasses, d)
 	case "ResourceFlavor.kueue.x-k8s.io":
@@ -102,11 +116,7 @@ func (b *Bundle) add(d Document) error {
 		}
 		return appendDecoded(&b.Workloads, d)
 	default:
-		if group := d.GroupVersionKind().Group; strings.EqualFold(d.GetKind(), "Job") && (group == "" || group == "batch") {
-			// Skipped, it would leave a verdict on no Job at all.
-			return errors.New("a Job has apiVersion batch/v1 and kind Job")
-		}
-		return nil
+		return b.addJob(d)
 	}
 }
 
@@ -115,66 +125,13 @@ func (b *Bundle) addOldWorkload(d Document) error {
 	if err := appendDecoded(&old, d); err != nil {
 		return err
 	}
-	b.Workloads = append(b.Workloads, kueue.Workload{})
-	return old[0].ConvertTo(&b.Workloads[len(b.Workloads)-1])
-}
-
-// appendDecoded refuses unknown fields, as kubectl does, since a misspelt request would be judged as none.
-// It lets them pass in an object from a cluster, which may be newer than this program.
-func appendDecoded[T any](list *[]T, d Document) error {
-	object, unknown, err := decode[T](d)
-	if err == nil && len(unknown) > 0 && d.GetUID() == "" {
-		err = unknown[0]
+	var converted kueue.Workload
+	if err := old[0].ConvertTo(&converted); err != nil {
+		return err
 	}
-	if err == nil {
-		*list = append(*list, object)
-	}
-	return err
-}
-
-// appendPart is for a type that has only some of its kind's fields.
-func appendPart[T any](list *[]T, d Document) error {
-	object, _, err := decode[T](d)
-	if err == nil {
-		*list = append(*list, object)
-	}
-	return err
-}
-
-func decode[T any](d Document) (object T, unknown []error, err error) {
-	if !d.IsOurs() && hasEndlessAmount(d.Object, false) {
-		return object, nil, errors.New("has an amount of a resource that is out of range")
-	}
-	raw, err := json.Marshal(d.Object)
-	if err != nil {
-		return object, nil, err
-	}
-	if unknown, err = strictjson.UnmarshalStrict(raw, &object); err != nil {
-		err = errors.New(strings.TrimPrefix(err.Error(), "json: "))
-	}
-	return object, unknown, err
-}
-
-var (
-	amountFields = []string{"limits", "requests", "overhead", "resourceUsage", "resources", "allocatable", "capacity", "sizeLimit", "divisor"}
-	longExponent = regexp.MustCompile(`^\s*[-+]?[0-9.]*[eE][-+]?[0-9]{4,}\s*$`)
-)
-
-// hasEndlessAmount finds a quantity such as 1e-999999999, which would take hours to parse.
-func hasEndlessAmount(value any, isAmount bool) bool {
-	switch value := value.(type) {
-	case string:
-		return isAmount && longExponent.MatchString(value)
-	case []any:
-		return slices.ContainsFunc(value, func(item any) bool { return hasEndlessAmount(item, isAmount) })
-	case map[string]any:
-		for name, field := range value {
-			if hasEndlessAmount(field, isAmount || slices.Contains(amountFields, name)) {
-				return true
-			}
-		}
-	}
-	return false
+	converted.Kind = d.GetKind()
+	b.Workloads = append(b.Workloads, converted)
+	return nil
 }
 
 // Secrets serves those that are in the given namespace, or name none.

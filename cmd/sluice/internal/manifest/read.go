@@ -2,8 +2,6 @@
 package manifest
 
 import (
-	"bytes"
-	stdjson "encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,16 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	goyaml "go.yaml.in/yaml/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/util/json"
-	strictjson "sigs.k8s.io/json"
-	"sigs.k8s.io/yaml"
 )
-
-const maxFileBytes = 16 << 20
 
 // A Document is one object of a file.
 type Document struct {
@@ -48,9 +38,9 @@ func (d Document) Problem(err error) Problem {
 	return Problem{File: d.File, Object: strings.TrimSuffix(d.GetKind()+" "+d.GetName(), " "), Message: err.Error()}
 }
 
-// Read returns the objects in the files and folders. A path of - is stdin.
+// Read returns the objects in the files, and in the folders at any depth. A path of - is stdin.
 func Read(paths []string, stdin io.Reader) ([]Document, []Problem) {
-	var r reader
+	r := reader{seen: map[string]bool{}}
 	for _, path := range paths {
 		if path == "-" {
 			r.read("standard input", stdin)
@@ -64,33 +54,48 @@ func Read(paths []string, stdin io.Reader) ([]Document, []Problem) {
 type reader struct {
 	documents []Document
 	problems  []Problem
-	seen      []string
+	seen      map[string]bool
+	size      size
 }
 
 func (r *reader) fail(file string, err error) {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
-	r.problems = append(r.problems, Problem{File: file, Message: err.Error()})
+	r.problems = append(r.problems, Problem{File: file, Message: strings.Join(strings.Fields(err.Error()), " ")})
 }
 
 func (r *reader) readPath(path string) {
+	// A link may lead to what has been read, or back to a folder above it.
+	target, _ := filepath.EvalSymlinks(path)
+	if r.seen[target] && target != "" {
+		return
+	}
+	r.seen[target] = true
+	if !isFolder(path) {
+		r.readFile(path)
+		return
+	}
 	entries, err := os.ReadDir(path)
 	if err != nil {
-		r.readFile(path)
+		r.fail(path, err)
 	}
 	for _, entry := range entries {
-		if !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(entry.Name()))) {
-			r.readFile(filepath.Join(path, entry.Name()))
+		name, child := entry.Name(), filepath.Join(path, entry.Name())
+		isManifest := slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
+		// Hidden folders, such as .git and .github, belong to tools.
+		if isManifest || isFolder(child) && !strings.HasPrefix(name, ".") {
+			r.readPath(child)
 		}
 	}
 }
 
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
 func (r *reader) readFile(path string) {
-	if slices.Contains(r.seen, path) {
-		return
-	}
-	r.seen = append(r.seen, path)
 	file, err := os.Open(path)
 	if err != nil {
 		r.fail(path, err)
@@ -101,67 +106,19 @@ func (r *reader) readFile(path string) {
 }
 
 func (r *reader) read(file string, source io.Reader) {
-	content, err := io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
-	if err == nil && len(content) > maxFileBytes {
-		err = errors.New("is larger than 16 MiB")
-	}
+	documents, err := split(source, &r.size)
 	if err != nil {
 		r.fail(file, err)
-		return
 	}
-	// Files that were joined with cat have a byte order mark each.
-	content = bytes.ReplaceAll(content, []byte("\n\ufeff"), []byte("\n"))
-	decoder := goyaml.NewDecoder(bytes.NewReader(jsonStreamAsYAML(content)))
-	decoder.SetStrict(true)
-	for number := 1; ; number++ {
-		var document any
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return
-		} else if err != nil {
-			r.fail(file, errors.New(strings.Join(strings.Fields(err.Error()), " ")))
-			return
+	for i, document := range documents {
+		value, err := document()
+		if err == nil && value != nil {
+			err = r.add(file, value)
 		}
-		if err := r.decode(file, document); err != nil {
-			r.fail(file, fmt.Errorf("document %d: %w", number, err))
+		if err != nil {
+			r.fail(file, fmt.Errorf("document %d: %w", i+1, err))
 		}
 	}
-}
-
-// jsonStreamAsYAML parts JSON values that follow one another, as jq prints them. It leaves anything else as it is.
-func jsonStreamAsYAML(content []byte) []byte {
-	var values [][]byte
-	for decoder := stdjson.NewDecoder(bytes.NewReader(content)); ; {
-		var value stdjson.RawMessage
-		if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
-			return bytes.Join(values, []byte("\n---\n"))
-		} else if err != nil {
-			return content
-		}
-		// Written anew, as YAML lacks some of JSON's escapes. One with a key twice is left for the YAML decoder to refuse.
-		var parsed any
-		if twice, err := strictjson.UnmarshalStrict(value, &parsed); err == nil && len(twice) == 0 {
-			if value, err = goyaml.Marshal(parsed); err != nil {
-				return content
-			}
-		}
-		values = append(values, value)
-	}
-}
-
-func (r *reader) decode(file string, document any) error {
-	raw, err := goyaml.Marshal(document)
-	if err != nil {
-		return err
-	}
-	converted, err := yaml.YAMLToJSONStrict(raw)
-	if err != nil {
-		return errors.New(strings.Join(strings.Fields(err.Error()), " "))
-	}
-	var value any
-	if err := json.Unmarshal(converted, &value); err != nil || value == nil {
-		return err
-	}
-	return r.add(file, value)
 }
 
 func (r *reader) add(file string, value any) error {

@@ -1,10 +1,12 @@
 package manifest
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
@@ -54,7 +56,10 @@ func TestFilesAsTheyAreReallySavedGiveTheSameObjects(t *testing.T) {
 func TestWhatCannotBeReadWholeIsAProblem(t *testing.T) {
 	for content, words := range map[string]string{
 		first + "...\n" + second:                     "document start",
-		`{"kind": "a", "kind": "b"}`:                 `"kind" already set`,
+		`{"kind": "a", "kind": "b"}`:                 `duplicate field "kind"`,
+		"[" + strings.Repeat("0,", maxValues) + "0]": "1,000,000 values",
+		"a: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a,", 3000) + "]": "aliases",
+		"a: &a [*a]":                                 "aliases",
 		first + second:                               `"apiVersion" already set`,
 		clean + "\tlabels: {}\n":                     "line 13",
 		first + "---\nname: b\n":                     "document 2: is not a Kubernetes object",
@@ -68,10 +73,12 @@ func TestWhatCannotBeReadWholeIsAProblem(t *testing.T) {
 
 func TestAFolderGivesEachOfItsManifestsOnce(t *testing.T) {
 	dir := t.TempDir()
-	for name, content := range map[string]string{"a.YML": first, "b.json": otherJSON, "notes.txt": "{"} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
-			t.Fatal(err)
-		}
+	files := fstest.MapFS{
+		"sub/deep/a.YML": {Data: []byte(first)}, "b.json": {Data: []byte(otherJSON)}, "notes.txt": {Data: []byte("{")},
+		".github/ci.yaml": {Data: []byte("on: push")}, "sub/up": {Data: []byte(".."), Mode: fs.ModeSymlink},
+	}
+	if err := os.CopyFS(dir, files); err != nil {
+		t.Fatal(err)
 	}
 	documents, problems := Read([]string{dir + "/", filepath.Join(dir, "b.json"), filepath.Join(dir, "absent.yaml")}, nil)
 	if len(documents) != 2 || len(problems) != 1 || !strings.Contains(problems[0].String(), "absent.yaml: no such file") {
