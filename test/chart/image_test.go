@@ -136,8 +136,14 @@ func wantPublicRoots(t *testing.T, path string) {
 
 func TestGoInstallGivesABinaryThatWorksElsewhere(t *testing.T) {
 	dir := t.TempDir()
-	_, err := run(t, bed.Root, []string{"GOBIN=" + dir}, "go", "install", "./cmd/sluice")
+	_, err := run(t, bed.Root, []string{"GOBIN=" + dir}, "go", "install", "-buildvcs=auto", "./cmd/sluice")
 	must(t, err)
+	// A copy of the source with no history has no commit to know.
+	if commit, err := run(t, bed.Root, nil, "git", "rev-parse", "--short=12", "HEAD"); err == nil {
+		if version, err := run(t, dir, nil, filepath.Join(dir, "sluice"), "version"); !strings.Contains(version, strings.TrimSpace(commit)) {
+			t.Errorf("the version is %q, without the commit %s: %v", version, commit, err)
+		}
+	}
 	// Validation needs the CRDs, which must travel in the binary.
 	const policy = `{apiVersion: sluice.dev/v1alpha1, kind: GatePolicy, metadata: {name: p}, spec: {mode: %s, gates: [{name: g, tenantQuota: {limits: {cpu: 1}}}]}}`
 	check := func(mode string) error {

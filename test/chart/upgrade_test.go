@@ -3,6 +3,7 @@ package chart
 import (
 	"bytes"
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -44,7 +45,8 @@ func withHook(t *testing.T, verb, values string) {
 		if len(done) > 0 {
 			t.Fatal("Helm made no Job:", <-done)
 		}
-		return get(ctx, "sluice-crds", &job)
+		name, err := bed.Kubectl(ctx, "", "get", "jobs", "-n", namespace, "-l", "app.kubernetes.io/component=crds", "-o", "jsonpath={.items[0].metadata.name}")
+		return errors.Join(err, get(ctx, name, &job))
 	})
 	pod := job.Spec.Template.Spec
 	must(t, admitPod(t.Context(), pod))

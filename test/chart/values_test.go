@@ -62,7 +62,7 @@ func TestEveryValueReachesItsObject(t *testing.T) {
 		"a null entry":               objects["GatePolicy/gone"] == nil && objects["AdmissionCheck/gone"] == nil,
 		"secrets":                    string(as[corev1.Secret](t, objects["Secret/tls"]).Data["ca.crt"]) == "one\ntwo\n",
 		"serviceAccount.annotations": objects["ServiceAccount/sluice"].GetAnnotations()["eks.amazonaws.com/role-arn"] != "",
-		"crds.upgrade":               objects["Job/sluice-crds"] == nil,
+		"crds.upgrade":               objects["ClusterRole/sluice-crds"] == nil,
 		"replicas":                   *deployment.Spec.Replicas == 3,
 		"verbose":                    slices.Contains(container.Args, "--verbose"),
 		"resources":                  container.Resources.Limits.Memory().String() == "2Gi",

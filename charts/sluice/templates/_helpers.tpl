@@ -66,6 +66,11 @@ terminationMessagePolicy: FallbackToLogsOnError
 {{ .Values.metrics.secure | ternary 8443 8080 }}
 {{- end }}
 
+{{/* Argo CD renders without the cluster, so it cannot be told that a queue still needs what it would prune. */}}
+{{- define "sluice.gateMetadata" -}}
+{{ include "sluice.metadata" (merge (dict "clusterScoped" true "annotations" (dict "argocd.argoproj.io/sync-options" "Prune=false")) .) }}
+{{- end }}
+
 {{/* The names of the policies, as a JSON list. One set to null, as by a later values file, is left out. */}}
 {{- define "sluice.policyNames" -}}
 {{- $names := list }}

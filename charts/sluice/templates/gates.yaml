@@ -16,13 +16,13 @@ data:
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: GateProvider
-{{ include "sluice.metadata" (dict "root" $ "name" $name "clusterScoped" true) }}
+{{ include "sluice.gateMetadata" (dict "root" $ "name" $name) }}
 spec: {{- toYaml $spec | nindent 2 }}
 {{- end }}
 {{- end }}
 
 {{- range $name := include "sluice.policyNames" . | fromJsonArray }}
-{{- $metadata := include "sluice.metadata" (dict "root" $ "name" $name "clusterScoped" true) }}
+{{- $metadata := include "sluice.gateMetadata" (dict "root" $ "name" $name) }}
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: GatePolicy
