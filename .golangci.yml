@@ -38,3 +38,4 @@ formatters:
   enable: [gofmt]
 run:
   timeout: 30m
+  build-tags: [release]

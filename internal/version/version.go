@@ -4,6 +4,7 @@ package version
 import (
 	"cmp"
 	"runtime/debug"
+	"strings"
 )
 
 // stamped is set by the linker in `make build`.
@@ -11,9 +12,15 @@ var stamped string
 
 // String is the release or commit that the binary was built from.
 func String() string {
-	recorded := ""
-	if info, ok := debug.ReadBuildInfo(); ok {
-		recorded = info.Main.Version
+	info, ok := debug.ReadBuildInfo()
+	if stamped != "" || !ok {
+		return cmp.Or(stamped, "(devel)")
 	}
-	return cmp.Or(stamped, recorded, "(devel)")
+	// Go's version has the commit in it, except at a tag.
+	for _, setting := range info.Settings {
+		if commit := setting.Value[:min(12, len(setting.Value))]; setting.Key == "vcs.revision" && !strings.Contains(info.Main.Version, commit) {
+			return info.Main.Version + "+" + commit
+		}
+	}
+	return info.Main.Version
 }
