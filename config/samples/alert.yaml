@@ -15,11 +15,11 @@ spec:
     provider: alertmanager
     message: An incident is open, and no new jobs start until it is over.
     http:
-      path: api/v2/alerts?filter=hold_jobs="true"&silenced=false&inhibited=false
+      path: /api/v2/alerts?filter=hold_jobs="true"&silenced=false&inhibited=false
       open: size(response) == 0
   # Alerts also end when Prometheus stops sending them. Watchdog, of kube-prometheus, fires for as long as it does send.
   - name: alerting-works
     provider: alertmanager
     http:
-      path: api/v2/alerts?filter=alertname="Watchdog"
+      path: /api/v2/alerts?filter=alertname="Watchdog"
       open: size(response) > 0

@@ -33,7 +33,22 @@ func (p *pass) mayStart(t *tracked) bool {
 }
 
 func (p *pass) takenBy(t *tracked) []ledger.Claim {
-	return p.round.Taken(t.situation.policies, p.engine.viewOf(t), t.grant())
+	return p.round.Taken(p.engine.countedUnder(t), p.engine.viewOf(t), t.grant())
+}
+
+// countedUnder adds the policies of checks that have just joined a running Workload's queue. Kueue takes some seconds to
+// put them on every Workload, and may ask about a new one first.
+func (e *Engine) countedUnder(t *tracked) []*policy.Policy {
+	policies, given := t.situation.policies, t.object.Assignment
+	if t.object.Stage != workload.Running || given == nil || e.queues.ByName[given.ClusterQueue] == nil {
+		return policies
+	}
+	for _, name := range e.queues.ByName[given.ClusterQueue].ChecksFor(given) {
+		if pol := e.checks[name]; pol != nil && !slices.Contains(policies, pol) {
+			policies = append(slices.Clip(policies), pol)
+		}
+	}
+	return policies
 }
 
 // bookGranted enters a Workload that may start at any moment.
@@ -65,7 +80,7 @@ func (p *pass) bookRunning(t *tracked) {
 		if t.object.Stage == workload.Finished {
 			p.bookedSlices[t] = true
 		}
-		if len(t.situation.policies) == 0 && t.grant() == nil {
+		if t.grant() == nil && len(p.engine.countedUnder(t)) == 0 {
 			continue
 		}
 		claims := p.takenBy(t)

@@ -112,6 +112,22 @@ func TestWhatWasGrantedCountsWhateverBecomesOfItsPolicy(t *testing.T) {
 	}
 }
 
+func TestRunningJobsCountAsSoonAsACheckJoinsTheirQueue(t *testing.T) {
+	w := onePolicy(t, "{name: team, hold: Forever, tenantQuota: {limits: {pods: 5}}}", "")
+	w.queue(100, 0)
+	w.enqueue("a", "before", 4, "")
+	w.settle()
+	w.wantRunning("before")
+	w.queue(100, 0, "check")
+	w.enqueue("a", "after", 2, "")
+	w.deliver(100)
+	for _, action := range w.plan() {
+		if action.Kind == decide.Grant {
+			t.Errorf("%s is granted what the running job has", action.Workload.Name)
+		}
+	}
+}
+
 func TestPodsThatHaveFinishedFreeTheirPartOfARecordedGrant(t *testing.T) {
 	w := onePolicy(t, "{name: team, hold: Forever, tenantQuota: {limits: {pods: 5}}}", "")
 	w.submit("a", "first", 5, "check")

@@ -53,7 +53,7 @@ function OpenDialog({ policy, onClose }: Props): ReactElement {
     >
       <div>
         {t(
-          'The {{waiting}} jobs that wait, and all new ones, pass the gates that you tick. The others still hold them.',
+          'The jobs that wait ({{waiting}} now), and all new ones, pass the gates that you tick. The others still hold them.',
           { waiting: policy.waiting }
         )}
       </div>

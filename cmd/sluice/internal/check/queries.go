@@ -17,12 +17,24 @@ func queryWarnings(b *manifest.Bundle) (warnings []manifest.Problem) {
 			if gate.PromQL == nil {
 				continue
 			}
-			if _, err := parser.ParseExpr(gate.PromQL.Query); err != nil {
-				warnings = append(warnings, b.PolicyProblem(p.Name, fmt.Errorf("spec.gates[%d].promql.query: Prometheus would refuse it: %w", i, err)))
+			if err := parse(gate.PromQL.Query); err != nil {
+				warnings = append(warnings, b.PolicyProblem(p.Name, fmt.Errorf("spec.gates[%d].promql.query: %w", i, err)))
 			}
 		}
 	}
 	return warnings
+}
+
+func parse(query string) error {
+	parsed, err := parser.ParseExpr(query)
+	switch {
+	case err != nil:
+		return fmt.Errorf("is not PromQL: %w", err)
+	case parsed.Type() != parser.ValueTypeVector && parsed.Type() != parser.ValueTypeScalar:
+		return fmt.Errorf("gives a %s, and a gate needs one number for each series", parser.DocumentedType(parsed.Type()))
+	default:
+		return nil
+	}
 }
 
 // addQueries gives each Unknown gate its query, since a wrong name in that is the usual cause.

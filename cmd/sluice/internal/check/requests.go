@@ -11,7 +11,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	nodev1 "k8s.io/api/node/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"sluice.dev/sluice/cmd/sluice/internal/manifest"
 	"sluice.dev/sluice/internal/workload"
@@ -36,7 +35,7 @@ func podRequests(b *manifest.Bundle, namespace string, template *corev1.PodSpec)
 			resources := &containers[i].Resources
 			resources.Requests = merged(defaults, resources.Requests)
 			if len(resources.Requests)+len(resources.Limits) == 0 && pod.Resources == nil {
-				notes = append(notes, "A container requests nothing. If a LimitRange gives it defaults, add that to the files.")
+				notes = append(notes, "A container requests nothing. If a LimitRange of its namespace gives it defaults, add that to the files.")
 			}
 		}
 	}
@@ -51,7 +50,8 @@ func podRequests(b *manifest.Bundle, namespace string, template *corev1.PodSpec)
 func defaultRequests(ranges []corev1.LimitRange, namespace string) (defaults corev1.ResourceList) {
 	for _, limitRange := range ranges {
 		for _, item := range limitRange.Spec.Limits {
-			if item.Type == corev1.LimitTypeContainer && cmp.Or(limitRange.Namespace, metav1.NamespaceDefault) == namespace {
+			// One with no namespace is meant to be applied beside the job.
+			if item.Type == corev1.LimitTypeContainer && cmp.Or(limitRange.Namespace, namespace) == namespace {
 				defaults = merged(item.Min, item.Max, item.Default, item.DefaultRequest, defaults)
 			}
 		}

@@ -99,7 +99,7 @@ func TestCheckGivesTheVerdictAsItsExitStatusAndInBothFormats(t *testing.T) {
 		"an unknown zone":                     {"", strings.Replace(nights, "Europe/", "", 1), 3, "schedule.timeZone"},
 		"a fraction with no quotes":           {"", strings.Replace(quota, "16", "2.5", 1), 3, "put a fraction in quotes"},
 		"no data shows the query":             {"--flavor t4", secret + strings.Replace(heat, "query: ", "query: no_such_metric + ", 1) + job("", "1"), 2, "no_such_metric"},
-		"a query that is not PromQL":          {"--offline", strings.Replace(heat, "query: ", "query: max(", 1), 0, "Prometheus would refuse it"},
+		"a query that is not PromQL":          {"--offline", strings.Replace(heat, "query: ", "query: max(", 1), 0, "is not PromQL"},
 		"a check of a missing policy":         {"--offline", quota + testCheck("qouta"), 3, "qouta"},
 		"a check of a policy that is there":   {"--offline", testCheck("quota") + quota, 0, "Valid"},
 		"nothing":                             {"", "# empty\n", 3, "no GatePolicy"},

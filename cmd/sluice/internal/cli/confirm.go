@@ -85,15 +85,6 @@ func agrees(cmd *cobra.Command) bool {
 		return true
 	}
 	cmd.PrintErr("Go ahead? [y/N] ")
-	answers := make(chan string, 1)
-	go func() {
-		answer, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
-		answers <- answer
-	}()
-	select {
-	case <-cmd.Context().Done():
-		return false
-	case answer := <-answers:
-		return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
-	}
+	answer, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
+	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
 }

@@ -50,7 +50,7 @@ func TestCheckCountsEachKindOfJobAsKueueDoes(t *testing.T) {
 			" annotations: {kueue.x-k8s.io/pod-group-total-count: '3'}}, spec: SPEC"), 1, "needs 3 "},
 		"CronJob":         {object("batch/v1", "CronJob", "metadata: {name: j}, spec: {jobTemplate: {META, spec: {parallelism: 2, template: POD}}}"), 1, "needs 2 "},
 		"Deployment":      {object("apps/v1", "Deployment", "META, spec: {replicas: 3, template: POD}"), 1, "one by one"},
-		"with no queue":   {object("apps/v1", "Deployment", "metadata: {name: j}, spec: {template: POD}"), 0, "no tenant"},
+		"with no queue":   {object("apps/v1", "Deployment", "metadata: {name: j}, spec: {template: POD}"), 0, "Deployment j has no queue label"},
 		"StatefulSet":     {object("apps/v1", "StatefulSet", "META, spec: {replicas: 3, template: POD}"), 1, "needs 3 "},
 		"LeaderWorkerSet": {object(lws, "LeaderWorkerSet", "META, spec: {replicas: 2, leaderWorkerTemplate: {size: 4, workerTemplate: POD}}"), 1, "needs 8 "},
 		"with a leader": {object(lws, "LeaderWorkerSet", "META, spec: {replicas: 2, leaderWorkerTemplate: {size: 4, workerTemplate: POD,"+

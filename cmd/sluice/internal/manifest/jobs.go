@@ -38,7 +38,10 @@ func (b *Bundle) addJob(d Document) error {
 		return errors.New("a Job has apiVersion batch/v1 and kind Job")
 	case !known && namesAQueue(d.Object):
 		return fmt.Errorf("names a queue, and its kind in %s cannot be judged; %s", d.GetAPIVersion(), passItsWorkload)
+	case !known && !strings.HasSuffix(d.GetKind(), "Job"):
+		return nil
 	case !known, kind.needsQueue && !namesAQueue(d.Object):
+		b.Notes = append(b.Notes, fmt.Sprintf("%s %s has no queue label, and was not judged.", d.GetKind(), d.GetName()))
 		return nil
 	}
 	// Of a kind that Kubernetes itself has, a misspelt field can be told.

@@ -82,8 +82,9 @@ func (r *reader) readPath(path string) {
 	}
 	for _, entry := range entries {
 		name, child := entry.Name(), filepath.Join(path, entry.Name())
-		isManifest := slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
-		// Hidden folders, such as .git and .github, belong to tools.
+		isManifest := slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))) &&
+			!strings.HasPrefix(name, "kustomization.")
+		// Hidden folders, such as .git and .github, belong to tools, as a kustomization does.
 		if isManifest || isFolder(child) && !strings.HasPrefix(name, ".") {
 			r.readPath(child)
 		}

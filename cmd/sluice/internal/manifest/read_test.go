@@ -75,7 +75,7 @@ func TestAFolderGivesEachOfItsManifestsOnce(t *testing.T) {
 	dir := t.TempDir()
 	files := fstest.MapFS{
 		"sub/deep/a.YML": {Data: []byte(first)}, "b.json": {Data: []byte(otherJSON)}, "notes.txt": {Data: []byte("{")},
-		".github/ci.yaml": {Data: []byte("on: push")}, "sub/up": {Data: []byte(".."), Mode: fs.ModeSymlink},
+		"kustomization.yaml": {Data: []byte("resources: [sub]")}, ".github/ci.yaml": {Data: []byte("on: push")}, "sub/up": {Data: []byte(".."), Mode: fs.ModeSymlink},
 	}
 	if err := os.CopyFS(dir, files); err != nil {
 		t.Fatal(err)
