@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	// EveryGate, among an override's gates, stands for all of them.
+	// EveryGate stands for all gates, in an override's list of them.
 	EveryGate = "*"
 	// EndedByAnnotation ends a GateOverride early, and names who did that.
 	EndedByAnnotation = "sluice.dev/ended-by"

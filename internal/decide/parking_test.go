@@ -26,9 +26,9 @@ func (w *world) heat(h100, a100 model.SampleValue) {
 	})
 }
 
-func (w *world) sweep(namespace string, count int, pods int32) {
+func (w *world) sweep(count int, pods int32) {
 	for i := range count {
-		w.enqueue(namespace, fmt.Sprintf("%s%04d", namespace, i), pods, "none")
+		w.enqueue("a", fmt.Sprintf("a%04d", i), pods, "none")
 	}
 }
 
@@ -56,7 +56,7 @@ func (w *world) wantCount(what string, is func(*kueue.Workload) bool, want int) 
 func TestASweepIsParkedCountedAndWokenInOrder(t *testing.T) {
 	w := onePolicy(t, teamGate, "")
 	w.queue(24, 0, "check")
-	w.sweep("a", 60, 2)
+	w.sweep(60, 2)
 	w.enqueue("b", "other", 4, "none")
 	w.pass(3 * time.Second)
 	w.wantRunning("a0000", "a0001", "other")
@@ -75,7 +75,7 @@ func TestRoomThatIsOnlyKeptIsNotReportedAsUsed(t *testing.T) {
 	w := onePolicy(t, teamGate, "")
 	w.queue(4, 0, "check")
 	w.enqueue("b", "other", 3, "none")
-	w.sweep("a", 3, 2)
+	w.sweep(3, 2)
 	w.settle()
 	w.wantCount("parked", parked, 1)
 	w.wantMessage("a0002", "counting the Workloads ahead of this one")
@@ -88,7 +88,7 @@ func TestAGateClosedToAllParksNobodyUntilThatHelps(t *testing.T) {
 	w := onePolicy(t, hotGate, "backoff: {hold: 1m}")
 	w.queue(2, 0, "check")
 	w.read(60)
-	w.sweep("a", 32, 1)
+	w.sweep(32, 1)
 	w.settle()
 	w.read(91)
 	w.remove("a0000")
@@ -110,7 +110,7 @@ func TestWhatTurnsParkingOff(t *testing.T) {
 		w := onePolicy(t, flavorGate, settings)
 		w.queue(1, 0, "check")
 		w.heat(91, 60)
-		w.sweep("a", 3, 1)
+		w.sweep(3, 1)
 		w.pass(5 * time.Second)
 		if w.get("a0002").Status.Conditions != nil || w.get("a0002").Spec.PodSets[0].Template.Spec.Affinity != nil {
 			t.Errorf("with %s, a queued Workload was written to", settings)
@@ -151,7 +151,7 @@ func TestADeadlineCountsParkedTime(t *testing.T) {
 		w := onePolicy(t, flavorGate, "deadline: {after: 5m, then: "+then+"}")
 		w.queue(1, 0, "check")
 		w.heat(60, 60)
-		w.sweep("a", 2, 1)
+		w.sweep(2, 1)
 		w.settle()
 		w.heat(91, 60)
 		w.settle()
@@ -186,7 +186,7 @@ func TestRenewalsStayUnderTwoASecond(t *testing.T) {
 	const count = 300
 	w := onePolicy(t, teamGate, "backoff: {initial: 10s, max: 20s}")
 	w.queue(4, 0, "check")
-	w.sweep("a", count, 4)
+	w.sweep(count, 4)
 	w.pass(30 * time.Second)
 	for range 5 {
 		if writes := w.pass(time.Minute); writes == 0 || writes >= 2*60 {
@@ -239,7 +239,7 @@ func TestPoliciesTakeTurnsAtRetries(t *testing.T) {
 func TestARetryThatLetsAJobStartIsNotRationedLikeTheOthers(t *testing.T) {
 	w := onePolicy(t, teamGate, "")
 	w.queue(64, 0, "check")
-	w.sweep("a", 64, 1)
+	w.sweep(64, 1)
 	w.settle()
 	w.edit(map[string]string{"check": "{gates: [{name: team, tenantQuota: {limits: {" + gpu + ": 4}, overrides: [{tenant: b, limits: {" + gpu + ": 60}}]}}]}"})
 	w.enqueue("b", "other", 60, "none")
@@ -251,7 +251,7 @@ func TestSteeringMovesAtOnceAndIsUndoneWhenItsReasonEnds(t *testing.T) {
 	w := onePolicy(t, flavorGate, "steer: true")
 	w.queue(4, 2, "check")
 	w.heat(91, 60)
-	w.sweep("a", 6, 1)
+	w.sweep(6, 1)
 	w.settle()
 	w.wantRunning("a0004", "a0005")
 	w.remove("a0004")
@@ -270,7 +270,7 @@ func TestWithoutSteeringAJobHeldOnItsFlavorWaitsOutEachDelay(t *testing.T) {
 	w := onePolicy(t, flavorGate, "backoff: {hold: 0s, initial: 1m, max: 1m}")
 	w.queue(1, 1, "check")
 	w.heat(91, 60)
-	w.sweep("a", 1, 1)
+	w.sweep(1, 1)
 	w.pass(125 * time.Second)
 	w.wantMessage("a0000", "attempt 3")
 }
@@ -279,7 +279,7 @@ func TestARefusedSteerDoesNotKeepAWorkloadParked(t *testing.T) {
 	w := onePolicy(t, flavorGate, "steer: true, backoff: {hold: 0s, initial: 1h}")
 	w.queue(1, 1, "check")
 	w.heat(91, 91)
-	w.sweep("a", 1, 1)
+	w.sweep(1, 1)
 	w.settle()
 	w.heat(91, 60)
 	for range 2 {

@@ -9,7 +9,8 @@ const (
 	// PassesLease is renewed only while the leader makes passes.
 	PassesLease = "sluice-passes"
 
-	// Period is the time between its renewals, and Patience how old it may be. That allows for a clean change of leader.
-	Period   = 4 * time.Second
+	// Period is the time between its renewals.
+	Period = 4 * time.Second
+	// Patience is how old it may be. That allows for a clean change of leader.
 	Patience = 15 * time.Second
 )

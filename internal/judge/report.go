@@ -60,10 +60,12 @@ func (r *Round) CountWaiting(findings Findings, view *providers.Workload, since 
 func (p *policyRound) tally() Tally {
 	t := Tally{Waiting: len(p.waiting), Requests: Requests{}, ByGate: map[string]Requests{}}
 	for _, w := range p.waiting {
-		if w.as == workload.BackingOff {
+		switch w.as {
+		case workload.BackingOff:
 			t.BackingOff++
-		} else if w.as == workload.Parked {
+		case workload.Parked:
 			t.Parked++
+		default:
 		}
 		if t.Since.IsZero() || w.since.Before(t.Since) {
 			t.Since = w.since

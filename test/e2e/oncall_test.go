@@ -150,7 +150,7 @@ func TestBadInputOnCallIsNamedAndChangesNothing(t *testing.T) {
 	s.await("train", s.held())
 	operator, owner := s.asOnCall(), s.asTenant("owner", "jobs, workloads")
 	operator.reads("pass trian -n NAME --reason x", 1, `no job or Workload "trian"`)
-	operator.reads("pass train -n NAME --reason x --gate tempreature", 1, `no gate "tempreature"`)
+	operator.reads("pass train -n NAME --reason x --gate heat-typo", 1, `no gate "heat-typo"`)
 	operator.reads("pass train -n NAME", 3, "--reason")
 	operator.reads("open NAME-typo --reason x", 1, `no GatePolicy "NAME-typo"`)
 	operator.reads("open --reason x", 3, "one GatePolicy, or --all")

@@ -54,9 +54,10 @@ func TestFlavorsAsPeopleWriteThem(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := vendors[c.vendor].open(t, func(s *fakecloud.State) {
-				if c.vendor == "aws" {
+				switch c.vendor {
+				case "aws":
 					s.Reservations = []fakecloud.Reservation{{ID: "cr-1", Machine: "p5.48xlarge", Count: 1, Block: true}}
-				} else if c.vendor == "gcp" {
+				case "gcp":
 					s.Machines = append(s.Machines, h200, fakecloud.Machine{Name: "n1-standard-4", VCPUs: 4, GiB: 16})
 					s.Reservations, s.Limits["NVIDIA_T4_GPUS"], s.Limits[fakecloud.SpotH100s] = []fakecloud.Reservation{{ID: "cr-1", Machine: h200.Name, Count: 1, Targeted: true}}, 0, 1
 				}

@@ -34,7 +34,7 @@ func Run(ctx context.Context, documents []manifest.Document, problems []manifest
 	if err != nil {
 		result.Problems = append(result.Problems, manifest.Problem{Message: err.Error()})
 	}
-	if len(result.Problems) == 0 && len(bundle.Policies) == 0 && (!options.Offline || len(bundle.Providers) == 0) {
+	if len(result.Problems) == 0 && len(bundle.Policies) == 0 && (!options.Offline || !slices.ContainsFunc(documents, manifest.Document.IsOurs)) {
 		result.Problems = append(result.Problems, manifest.Problem{Message: "the files have no GatePolicy"})
 	}
 	if len(result.Problems) > 0 {
