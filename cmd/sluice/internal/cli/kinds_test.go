@@ -55,7 +55,8 @@ func TestCheckCountsEachKindOfJobAsKueueDoes(t *testing.T) {
 		"LeaderWorkerSet": {object(lws, "LeaderWorkerSet", "META, spec: {replicas: 2, leaderWorkerTemplate: {size: 4, workerTemplate: POD}}"), 1, "needs 8 "},
 		"with a leader": {object(lws, "LeaderWorkerSet", "META, spec: {replicas: 2, leaderWorkerTemplate: {size: 4, workerTemplate: POD,"+
 			" leaderTemplate: {spec: {containers: [{name: c}]}}}}"), 1, "needs 6 "},
-		"another kind": {object("kubeflow.org/v1", "TFJob", "META"), 3, "pass its Workload"},
+		"another kind":        {object("kubeflow.org/v1", "TFJob", "META"), 3, "pass its Workload"},
+		"a label deep inside": {object("argoproj.io/v1alpha1", "Workflow", "spec: {podMetadata: {labels: {kueue.x-k8s.io/queue-name: q}}}"), 3, "pass its Workload"},
 		"an old Workload": {object("kueue.x-k8s.io/v1beta1", "Workload", "META, spec: {podSets: [{name: main, count: 2, template: POD}]}"),
 			1, "Workload default/j"},
 		"a LimitRange": {bare("") + object("v1", "LimitRange", "metadata: {name: l}, spec: {limits: [{type: Container, default: {cpu: 3}}]}"), 1, "needs 6 cpu"},

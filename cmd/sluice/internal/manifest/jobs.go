@@ -81,7 +81,7 @@ func namesAQueue(value any) bool {
 	case []any:
 		return slices.ContainsFunc(value, namesAQueue)
 	case map[string]any:
-		labels, _ := valueAt(value, "metadata.labels").(map[string]any)
+		labels, _ := value["labels"].(map[string]any)
 		return labels[queueLabel] != nil || namesAQueue(slices.Collect(maps.Values(value)))
 	default:
 		return false
