@@ -22,8 +22,9 @@ test: test-go ## Run all tests
 
 test-go: test-unit test-e2e ## Run the tests that need no Node.js
 
+# Packages with no tests are left out, which spares compiling the clouds' SDKs a second time.
 test-unit: test-tools ## Run the unit tests with the race detector
-	CGO_ENABLED=1 go test -race $$(go list ./... | grep -v '^sluice.dev/sluice/test/')
+	CGO_ENABLED=1 go test -race $$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./... | grep -v '^sluice.dev/sluice/test/')
 
 test-e2e: test-tools build ## Run the end-to-end tests; RUN=regexp and SUITE=folder pick some
 	go -C test/plugin test .
