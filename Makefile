@@ -24,7 +24,10 @@ test-go: test-unit test-e2e ## Run the tests that need no Node.js
 
 # Packages with no tests are left out, which spares compiling the clouds' SDKs a second time.
 test-unit: test-tools ## Run the unit tests with the race detector
-	CGO_ENABLED=1 go test -race $$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./... | grep -v '^sluice.dev/sluice/test/')
+	CGO_ENABLED=1 go test -race $$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./... | grep -Ev '^sluice.dev/sluice/(test/|internal/decide$$)')
+	@# Decisions are made on one goroutine, and their property tests take minutes with the detector. Plugins run on others.
+	go test ./internal/decide
+	CGO_ENABLED=1 go test -race -run 'AGate|SlowGate|Plugin' ./internal/decide
 
 test-e2e: test-tools build ## Run the end-to-end tests; RUN=regexp and SUITE=folder pick some
 	go -C test/plugin test .
