@@ -19,7 +19,7 @@ type intent struct {
 	by *check
 }
 
-// intentOf is the table "Check states" in docs/concepts.md, row for row.
+// intentOf is the table "What is written to a Workload" in CONTRIBUTING.md, row for row.
 func intentOf(s *situation, findings judge.Findings, now time.Time) intent {
 	held := findings.Hold()
 	switch s.stage {

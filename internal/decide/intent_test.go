@@ -115,7 +115,7 @@ func TestIntentIsTheTableInTheManual(t *testing.T) {
 			{delayed, long, closed}, {situation{stage: parked, requeueAt: later, retried: true}, 0, closed}, {situation{stage: parked, requeueAt: later}, 0, ramp},
 		}},
 	}
-	manual, err := os.ReadFile("../../docs/concepts.md")
+	manual, err := os.ReadFile("../../CONTRIBUTING.md")
 	if err != nil {
 		t.Fatal(err)
 	}
