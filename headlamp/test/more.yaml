@@ -9,6 +9,8 @@ kind: GatePolicy
 metadata: { name: everything }
 spec:
   steer: true
+  # A job that gets the hot flavor before Sluice sees it is steered only after its hold.
+  backoff: { hold: 1s }
   gates:
     - name: room-heat
       provider: prometheus

@@ -407,14 +407,6 @@ test("a deleted policy's page says that it is gone", async () => {
 });
 
 test('a Kueue that serves only v1beta1 works too', async () => {
-  await bed.serveOnly('kueue.x-k8s.io', ['v1beta1']);
-  await expect.poll(() => bed.versionsOf('kueue.x-k8s.io')).toEqual(['v1beta1']);
-  // The API server refuses lists while it rebuilds its caches.
-  for (const plural of ['admissionchecks', 'clusterqueues', 'workloads']) {
-    await expect
-      .poll(() => bed.get(`/apis/kueue.x-k8s.io/v1beta1/${plural}`))
-      .toHaveProperty('items');
-  }
   // This Kueue stores v1beta2, which drops the field. An older one would return it.
   await tab.page.route(/v1beta1\/admissionchecks\?$/, async route => {
     const response = await route.fetch();
@@ -427,6 +419,14 @@ test('a Kueue that serves only v1beta1 works too', async () => {
     }
     await route.fulfill({ response, json });
   });
+  await bed.serveOnly('kueue.x-k8s.io', ['v1beta1']);
+  await expect.poll(() => bed.versionsOf('kueue.x-k8s.io')).toEqual(['v1beta1']);
+  // The API server refuses lists while it rebuilds its caches.
+  for (const plural of ['admissionchecks', 'clusterqueues', 'workloads']) {
+    await expect
+      .poll(() => bed.get(`/apis/kueue.x-k8s.io/v1beta1/${plural}`))
+      .toHaveProperty('items');
+  }
   await tab.choose('Admission Checks');
   await textOf(tab.row('cheap-power')).toContain('20m – 1h');
   await textOf(tab.row('autoscaler')).toContain('15m (ignored by Kueue)');
