@@ -12,9 +12,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	batchv1 "k8s.io/api/batch/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
@@ -161,7 +163,12 @@ func (s *scenario) newJob(name string, options ...jobOption) *batchv1.Job {
 
 func (s *scenario) submit(name string, options ...jobOption) {
 	s.Helper()
-	s.must(bed.Client.Create(s.Context(), s.newJob(name, options...)))
+	s.must(s.createJob(name, options))
+}
+
+// createJob tries again when the API server's call to Kueue's webhook meets a connection that has just been closed.
+func (s *scenario) createJob(name string, options []jobOption) error {
+	return retry.OnError(retry.DefaultBackoff, apierrors.IsInternalError, func() error { return bed.Client.Create(s.Context(), s.newJob(name, options...)) })
 }
 
 // submitMany submits job-000 and so on, several at a time.
@@ -174,7 +181,7 @@ func (s *scenario) submitMany(count int, optionsOf func(i int) []jobOption) {
 		if optionsOf != nil {
 			options = optionsOf(i)
 		}
-		group.Go(func() error { return bed.Client.Create(s.Context(), s.newJob(fmt.Sprintf("job-%03d", i), options...)) })
+		group.Go(func() error { return s.createJob(fmt.Sprintf("job-%03d", i), options) })
 	}
 	s.must(group.Wait())
 }
