@@ -33,7 +33,7 @@ func (p *pass) mayStart(t *tracked) bool {
 }
 
 func (p *pass) takenBy(t *tracked) []ledger.Claim {
-	return p.round.Taken(p.engine.countedUnder(t), p.engine.viewOf(t), t.grant())
+	return p.round.Taken(t.situation.policies, p.engine.viewOf(t), t.grant())
 }
 
 // countedUnder adds the policies of checks that have just joined a running Workload's queue. Kueue takes some seconds to
@@ -80,10 +80,11 @@ func (p *pass) bookRunning(t *tracked) {
 		if t.object.Stage == workload.Finished {
 			p.bookedSlices[t] = true
 		}
-		if t.grant() == nil && len(p.engine.countedUnder(t)) == 0 {
+		policies := p.engine.countedUnder(t)
+		if len(policies) == 0 && t.grant() == nil {
 			continue
 		}
-		claims := p.takenBy(t)
+		claims := p.round.Taken(policies, p.engine.viewOf(t), t.grant())
 		if newest {
 			p.engine.chargeRunning(t, claims, p.now)
 		}
