@@ -28,6 +28,20 @@ func parked(wl testbed.Version) error {
 	return unless(backingOff(wl) == nil && d != nil && d.Reason == workload.Parked, "is not parked")
 }
 
+// awaitParked waits until so many have stayed parked for a moment. Kueue's scheduler writes from its own copy of a queued
+// Workload, and so can undo a park that has just been made. Sluice then parks it again.
+func (s *scenario) awaitParked(count int) {
+	s.Helper()
+	s.eventually(func() error {
+		before := len(history.In(s.namespaces...))
+		if err := s.count(parked, count)(); err != nil {
+			return err
+		}
+		time.Sleep(3 * time.Second)
+		return unless(len(history.In(s.namespaces...)) == before, "the Workloads are still being written to")
+	})
+}
+
 func withCPU(job *batchv1.Job) {
 	job.Spec.Template.Spec.Containers[0].Resources.Requests = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("500m"), testbed.GPU: resource.MustParse("1")}
 }
@@ -73,7 +87,7 @@ func TestASweepIsParkedBeforeItTakesQuotaAndWokenInOrder(t *testing.T) {
 			s.submit("filler", s.in("NAME-b", "NAME"))
 			s.eventually(s.count(admitted, 2))
 			s.submitInOrder(4, options...)
-			s.eventually(s.count(parked, 4))
+			s.awaitParked(4)
 			s.submit("other", s.in("NAME-c", "NAME"))
 			s.finishJob("filler")
 			s.await("other", admitted)
@@ -134,7 +148,7 @@ func TestAJobThatCanStartSmallerIsParkedOnlyIfItsSmallestSizeIsHeld(t *testing.T
 	}
 	s.submit("at-least-two", pods(4), atLeast("2"))
 	s.submit("flexible", pods(4), atLeast("1"))
-	s.await("at-least-two", parked)
+	s.awaitParked(1)
 	s.finishJob("leaves")
 	if wl := s.await("flexible", admitted); *wl.Status.Admission.PodSetAssignments[0].Count != 1 || slices.ContainsFunc(s.versions("flexible"), func(wl testbed.Version) bool { return parked(wl) == nil }) {
 		t.Error("it was parked, or did not start with one pod")
