@@ -49,8 +49,14 @@ func (s *survey) rank(sh *shape, count int) []*fit {
 }
 
 func falseFirst(a, b bool) int {
-	order := map[bool]int{true: 1}
-	return order[a] - order[b]
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	default:
+		return 1
+	}
 }
 
 func (s *survey) weightOf(p *pool) int32 {

@@ -136,17 +136,18 @@ func (g *gate) Claims(r providers.Reading, workload *providers.Workload) []provi
 	if len(j.sets) == 0 {
 		return nil
 	}
-	claims := append(make([]providers.Claim, 0, 1+len(j.sets)), providers.Claim{Pool: g.scope, Part: j.name, Amount: float64(j.pods), Detail: claim{job: j}, Note: j.note})
+	claims, accountID := make([]providers.Claim, 1, 1+len(j.sets)), ""
 	if s := surveyOf(r); s != nil && s.fleet != nil {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		claims[0].Detail = claim{j, s.ID}
+		accountID = s.ID
 		for _, set := range j.sets {
 			if ranked := s.rank(set.shape, set.pods); len(ranked) > 0 {
 				claims = append(claims, providers.Claim{Pool: ranked[0].pool.line, Amount: float64(set.pods)})
 			}
 		}
 	}
+	claims[0] = providers.Claim{Pool: g.scope, Part: j.name, Amount: float64(j.pods), Detail: claim{j, accountID}, Note: j.note}
 	return claims
 }
 

@@ -34,8 +34,12 @@ func (b pods) plus(more pods) pods {
 }
 
 func (b pods) in(p *pool) pods {
-	part := maps.Clone(b)
-	maps.DeleteFunc(part, func(f *fit, _ int) bool { return f.pool != p })
+	part := pods{}
+	for f, count := range b {
+		if f.pool == p {
+			part[f] = count
+		}
+	}
 	return part
 }
 
