@@ -12,6 +12,7 @@ import (
 )
 
 const (
+	count     = 10_000
 	tenants   = 500
 	fiveGates = `{backoff: {hold: Forever}, gates: [
   {name: heat, provider: p, when: "workload.priorityClass != 'critical'",
@@ -27,14 +28,15 @@ const (
 
 // BenchmarkPass times one pass, each on new readings, over Workloads that all wait and have been told why.
 func BenchmarkPass(b *testing.B) {
-	b.Run("five gates", func(b *testing.B) { benchmarkPass(b, fiveGates) })
+	b.Run("five gates", func(b *testing.B) { benchmarkPass(b, fiveGates, 1) })
 	b.Run("with a schedule and a budget", func(b *testing.B) {
-		benchmarkPass(b, strings.Replace(fiveGates, "gates: [", "gates: ["+timeGates, 1))
+		benchmarkPass(b, strings.Replace(fiveGates, "gates: [", "gates: ["+timeGates, 1), 1)
 	})
+	b.Run("with no two jobs alike", func(b *testing.B) { benchmarkPass(b, fiveGates, count/tenants) })
 }
 
-func benchmarkPass(b *testing.B, spec string) {
-	const count = 10_000
+// benchmarkPass gives each tenant jobs of so many sizes.
+func benchmarkPass(b *testing.B, spec string, sizes int) {
 	w := newWorld(b, map[string]string{"check": spec})
 	var perTenant model.Vector
 	for i := range tenants {
@@ -50,7 +52,7 @@ func benchmarkPass(b *testing.B, spec string) {
 	}
 	read()
 	for i := range count {
-		wl := w.newWorkload(fmt.Sprint("team-", i%tenants), fmt.Sprint("job-", i), 1, "check")
+		wl := w.newWorkload(fmt.Sprint("team-", i%tenants), fmt.Sprint("job-", i), int32(1+i/tenants%sizes), "check")
 		w.reserve(wl)
 		w.stored = append(w.stored, w.stamp(wl))
 	}

@@ -5,6 +5,7 @@ import (
 
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
+	"sluice.dev/sluice/internal/judge"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/workload"
 	"sluice.dev/sluice/providers"
@@ -18,8 +19,9 @@ type option struct {
 	checks   []kueue.AdmissionCheckReference
 	policies []*policy.Policy
 	// view is made when it is first needed.
-	view  *providers.Workload
-	fault error
+	view     *providers.Workload
+	fault    error
+	likeness judge.Likeness
 }
 
 // prospects are what a Workload could be given at its next reservation.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"sluice.dev/sluice/internal/judge"
 	"sluice.dev/sluice/internal/workload"
 	"sluice.dev/sluice/providers"
 )
@@ -24,6 +25,7 @@ type tracked struct {
 	// view is made when it is first needed. It memoizes what gates made of it.
 	view      *providers.Workload
 	viewFault error
+	likeness  judge.Likeness
 	// uses and prospects are also made when first needed.
 	uses      []workload.Use
 	prospects *prospects
@@ -56,7 +58,9 @@ func (t *tracked) grant() *workload.Grant {
 	return t.object.Decision.Grant
 }
 
-func (t *tracked) forgetViews() { t.view, t.uses, t.prospects = nil, nil, nil }
+func (t *tracked) forgetViews() {
+	t.view, t.likeness, t.uses, t.prospects = nil, judge.Likeness{}, nil, nil
+}
 
 // usesNow is only for a Workload with quota.
 func (t *tracked) usesNow() []workload.Use {

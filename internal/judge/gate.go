@@ -77,6 +77,9 @@ func (r *Round) ask(f *Finding, p *policyRound, g *gateRound, s *Subject) {
 		return
 	default:
 		f.claims, f.Outcome = demand.Claims, r.outcomeOf(g, view, demand.Claims)
+		if g.unusable == nil {
+			f.judgedBy = g
+		}
 		f.keepsPlace = f.Cause == FromGate && f.Verdict.State == providers.Closed && !f.Verdict.Hopeless
 		f.afterOthers = f.keepsPlace && slices.ContainsFunc(f.claims, r.ledger.Kept)
 		for _, claim := range f.claims {
@@ -105,7 +108,6 @@ func (r *Round) outcomeOf(g *gateRound, view *providers.Workload, claims []provi
 	if g.unusable != nil {
 		return *g.unusable
 	}
-	g.judged++
 	verdict, failure := g.Judge(g.snapshot.Reading, view, g.ledger)
 	switch {
 	case failure != nil:

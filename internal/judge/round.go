@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 	"time"
+	"unique"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -28,6 +29,8 @@ type Round struct {
 	policies        map[*policy.Policy]*policyRound
 	// uncounted are the gates that could not say what some Workload takes, so that their pools look emptier than they are.
 	uncounted []*gateRound
+	// precedents are by likeness.
+	precedents map[unique.Handle[string]]precedent
 }
 
 type policyRound struct {
@@ -43,7 +46,10 @@ type policyRound struct {
 
 // NewRound begins with an empty ledger. The previous round, if any, tells which gates are slow.
 func NewRound(previous *Round, policies iter.Seq[*policy.Policy], snapshotOf Snapshots, book *meter.Book, now time.Time) *Round {
-	r := &Round{ledger: ledger.New(), granted: ledger.New(), book: book, now: now, policies: map[*policy.Policy]*policyRound{}}
+	r := &Round{
+		ledger: ledger.New(), granted: ledger.New(), book: book, now: now,
+		policies: map[*policy.Policy]*policyRound{}, precedents: map[unique.Handle[string]]precedent{},
+	}
 	allowances := previous.nextAllowances(now)
 	for p := range policies {
 		if r.policies[p] != nil {
@@ -77,10 +83,11 @@ type Subject struct {
 	Credit []ledger.Claim
 	// HeldSince is when its deadlines count from. None applies if it is zero.
 	HeldSince time.Time
+	// Likeness may be nil.
+	Likeness *Likeness
 }
 
-// Judge gives a finding for each gate of each policy. It books nothing.
-func (r *Round) Judge(s Subject) Findings {
+func (r *Round) askAll(s *Subject) Findings {
 	defer r.ledger.EndTrial()
 	for _, claim := range s.Credit {
 		r.ledger.Credit(claim.Claim)
@@ -92,7 +99,7 @@ func (r *Round) Judge(s Subject) Findings {
 	findings := make(Findings, 0, gates)
 	for _, p := range s.Policies {
 		pr := r.policies[p]
-		switch passes := pr.overrides.passesFor(&s); {
+		switch passes := pr.overrides.passesFor(s); {
 		case s.Fault != nil:
 			findings = append(findings, Finding{Policy: p, Effect: Holds, Outcome: hopeless(InvalidAdmission, s.Fault)})
 			continue
@@ -108,7 +115,7 @@ func (r *Round) Judge(s Subject) Findings {
 		}
 		for _, g := range pr.gates {
 			findings = append(findings, Finding{Policy: p, Gate: g.Gate})
-			r.ask(&findings[len(findings)-1], pr, g, &s)
+			r.ask(&findings[len(findings)-1], pr, g, s)
 		}
 	}
 	return findings

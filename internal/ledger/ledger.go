@@ -12,8 +12,9 @@ import (
 
 // A Ledger holds booked claims, and on trial those of the Workload being judged.
 type Ledger struct {
-	pools map[string]*pool
-	trial []providers.Claim
+	pools   map[string]*pool
+	trial   []providers.Claim
+	version int
 }
 
 type pool struct {
@@ -34,6 +35,9 @@ func (p parts) overlap(claim providers.Claim) bool {
 // New returns an empty ledger.
 func New() *Ledger { return &Ledger{pools: map[string]*pool{}} }
 
+// Version changes whenever something is booked, kept or blocked.
+func (l *Ledger) Version() int { return l.version }
+
 func (l *Ledger) pool(name string) *pool {
 	p := l.pools[name]
 	if p == nil {
@@ -51,6 +55,7 @@ func (l *Ledger) Book(claim providers.Claim, started time.Time) {
 	if !Bookable(claim) {
 		return
 	}
+	l.version++
 	var shownFrom time.Time
 	if claim.Settles && !started.IsZero() {
 		shownFrom = started.Add(claim.Settle)
@@ -105,8 +110,9 @@ func (l *Ledger) EndTrial() { l.trial = l.trial[:0] }
 
 // Block keeps a place in line for a claim that does not fit.
 func (l *Ledger) Block(claim providers.Claim) {
-	if Bookable(claim) {
+	if Bookable(claim) && !l.pool(claim.Pool).blocked[claim.Part] {
 		l.pool(claim.Pool).blocked[claim.Part] = true
+		l.version++
 	}
 }
 

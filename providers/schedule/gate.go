@@ -88,10 +88,17 @@ func (g *gate) Judge(reading providers.Reading, workload *providers.Workload, _ 
 	if !ok {
 		return providers.Verdict{}
 	}
+	return m.verdict(g.runOf(workload))
+}
+
+func (g *gate) Likeness(workload *providers.Workload) string { return g.runOf(workload).String() }
+
+// runOf is how long a job needs before the next closure.
+func (g *gate) runOf(workload *providers.Workload) time.Duration {
 	if g.assume == 0 {
-		return m.verdict(0)
+		return 0
 	}
-	return m.verdict(cmp.Or(workload.MaxRun, g.assume))
+	return cmp.Or(workload.MaxRun, g.assume)
 }
 
 // verdict is on a job that must run so long before a closure.
