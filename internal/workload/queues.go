@@ -9,6 +9,9 @@ import (
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 )
 
+// QueueLabel names a job's LocalQueue.
+const QueueLabel = "kueue.x-k8s.io/queue-name"
+
 // Queues is what Sluice knows of Kueue's queues. It errs towards more quota than there is: it leaves out lending limits,
 // namespace selectors and topology.
 type Queues struct {

@@ -34,7 +34,6 @@ const (
 	byKueue  = "Kueue"
 	byCheck  = "AdmissionCheck"
 
-	queueLabel = "kueue.x-k8s.io/queue-name"
 	// rejectedReason is that of the Evicted and Requeued conditions once a check has said Rejected.
 	rejectedReason = kueue.WorkloadDeactivated + "DueTo" + kueue.WorkloadEvictedByAdmissionCheck
 )

@@ -76,7 +76,7 @@ func (c *Cluster) Explain(ctx context.Context, target Target) (*Explanation, err
 	case err != nil && (job == nil || !apierrors.IsForbidden(err)):
 		return nil, err
 	case wl == nil:
-		x.Target, x.LocalQueue, x.Events = Target{"Job", job.Name}, job.Labels[queueLabel], c.events(ctx, job.UID)
+		x.Target, x.LocalQueue, x.Events = Target{"Job", job.Name}, job.Labels[workload.QueueLabel], c.events(ctx, job.UID)
 		x.Diagnosis = diagnoseJob(job, !c.optional("Workloads", err))
 	default:
 		c.explainWorkload(ctx, x, wl)

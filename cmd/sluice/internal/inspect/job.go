@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
+
+	"sluice.dev/sluice/internal/workload"
 )
 
 // diagnoseJob is for a Job whose Workload does not exist or, if hidden, may not be read.
@@ -20,8 +22,8 @@ func diagnoseJob(job *batchv1.Job, hidden bool) Diagnosis {
 	case hidden:
 		d.State, d.Why = stateUnknown, []string{"The Job is suspended. The reason is on its Workload, which you may not read; Kueue repeats some of it in the Job's events."}
 		d.Next = "Ask for the right to list workloads.kueue.x-k8s.io in this namespace."
-	case job.Labels[queueLabel] == "":
-		d.Why = []string{"The Job is suspended and has no label " + queueLabel + ", so Kueue has made no Workload for it and Sluice has not seen it."}
+	case job.Labels[workload.QueueLabel] == "":
+		d.Why = []string{"The Job is suspended and has no label " + workload.QueueLabel + ", so Kueue has made no Workload for it and Sluice has not seen it."}
 		d.Next = "Give it that label, with the name of a LocalQueue."
 	default:
 		d.HeldBy, d.Why = byKueue, []string{"Kueue has made no Workload for the Job, so Sluice has not seen it."}

@@ -14,10 +14,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"sluice.dev/sluice/internal/workload"
 )
 
 const (
-	queueLabel         = "kueue.x-k8s.io/queue-name"
 	priorityClassLabel = "kueue.x-k8s.io/priority-class"
 	maxRunLabel        = "kueue.x-k8s.io/max-exec-time-seconds"
 	podGroupAnnotation = "kueue.x-k8s.io/pod-group-total-count"
@@ -82,7 +83,7 @@ func namesAQueue(value any) bool {
 		return slices.ContainsFunc(value, namesAQueue)
 	case map[string]any:
 		labels, _ := value["labels"].(map[string]any)
-		return labels[queueLabel] != nil || namesAQueue(slices.Collect(maps.Values(value)))
+		return labels[workload.QueueLabel] != nil || namesAQueue(slices.Collect(maps.Values(value)))
 	default:
 		return false
 	}
@@ -90,7 +91,7 @@ func namesAQueue(value any) bool {
 
 // applyLabels copies none of them, as Kueue copies none.
 func applyLabels(spec *kueue.WorkloadSpec, labels map[string]any) error {
-	queue, _ := labels[queueLabel].(string)
+	queue, _ := labels[workload.QueueLabel].(string)
 	spec.QueueName = kueue.LocalQueueName(queue)
 	if class, _ := labels[priorityClassLabel].(string); class != "" {
 		spec.PriorityClassRef = kueue.NewWorkloadPriorityClassRef(class)
