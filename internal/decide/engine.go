@@ -102,8 +102,9 @@ func (e *Engine) findEnforced() {
 	}
 }
 
-// enforcesNear reports whether Sluice can hold Workloads that compete for a queue's quota. An unknown queue's may be held.
-func (e *Engine) enforcesNear(queue *workload.Queue) bool {
+// enforcesNear reports whether Sluice can hold Workloads that compete with this one for quota. In an unknown queue it may.
+func (e *Engine) enforcesNear(t *tracked) bool {
+	queue, _ := e.queues.Of(t.object)
 	return queue == nil || e.enforced[queue.Cohort]
 }
 
@@ -181,11 +182,8 @@ func (e *Engine) update(t *tracked, wl *workload.Digest, now time.Time) {
 	if !t.isAt(wl) {
 		t.write.sawNewVersion()
 	}
-	if (t.view != nil || t.uses != nil || t.prospects != nil) && !wl.LooksLike(t.object) {
-		t.forgetViews()
-	} else if wl.Stage == workload.Running {
-		t.prospects = nil
-	}
+	// A view shares its labels with the version that it was made from, and would keep them in memory.
+	t.forgetViews()
 	if t.object, t.situation = wl, situationOf(wl, e.checks); t.situation.stage != queued {
 		t.dueQuotaSince = time.Time{}
 	}

@@ -33,7 +33,7 @@ const (
 // serveQueued judges a Workload without quota, and keeps its place or its room. That grants nothing: it is judged afresh
 // once it has quota. If its turn has not come, that turn is returned.
 func (p *pass) serveQueued(t *tracked, now turn) turn {
-	if queue, _ := p.engine.queues.Of(t.object); t.situation.stage == queued && len(t.object.Avoids) == 0 && !p.engine.enforcesNear(queue) {
+	if t.situation.stage == queued && len(t.object.Avoids) == 0 && !p.engine.enforcesNear(t) {
 		return now
 	}
 	pr := p.engine.prospectsOf(t)
@@ -100,10 +100,14 @@ func (p *pass) planParks() {
 }
 
 func (p *pass) planQueued(d draft) Kind {
+	d.situation.offCourse = !slices.Equal(d.avoids, d.tracked.object.Avoids)
 	in := intentOf(&d.situation, d.findings, p.now)
-	// Steering comes first, unless the API server has just refused a write: it must not keep a Workload parked.
-	if d.situation.offCourse = !slices.Equal(d.avoids, d.tracked.object.Avoids); !d.tracked.write.refused || in.kind == nothing || in.kind == Hold {
-		in = intentOf(&d.situation, d.findings, p.now)
+	// Steering that the API server has just refused must not keep a Workload parked.
+	if in.kind == Steer && d.tracked.write.refused {
+		d.situation.offCourse = false
+		if instead := intentOf(&d.situation, d.findings, p.now); instead.kind != nothing && instead.kind != Hold {
+			in = instead
+		}
 	}
 	p.plan(d, in)
 	return in.kind

@@ -56,6 +56,9 @@ func NewRound(previous *Round, policies iter.Seq[*policy.Policy], snapshotOf Sna
 			continue
 		}
 		pr := &policyRound{Policy: p, overrides: overridesOf(p, now)}
+		if previous != nil && previous.policies[p] != nil {
+			pr.waiting = make([]waiter, 0, len(previous.policies[p].waiting))
+		}
 		for _, gate := range p.Gates {
 			pr.gates = append(pr.gates, r.newGateRound(gate, snapshotOf, allowances(gate)))
 		}

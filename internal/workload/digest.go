@@ -2,8 +2,6 @@ package workload
 
 import (
 	"cmp"
-	"maps"
-	"reflect"
 	"slices"
 	"time"
 
@@ -115,13 +113,6 @@ func (d *Digest) readPodSets(wl *kueue.Workload) {
 		}
 		d.podSets = append(d.podSets, spec)
 	}
-}
-
-// LooksLike reports whether gates see the same of two versions of a Workload.
-func (d *Digest) LooksLike(other *Digest) bool {
-	return d.Job == other.Job && d.localQueue == other.localQueue && d.maxRun == other.maxRun &&
-		maps.Equal(d.Labels, other.Labels) && maps.Equal(d.Annotations, other.Annotations) &&
-		reflect.DeepEqual([]any{d.class, d.podSets, d.JudgedOn()}, []any{other.class, other.podSets, other.JudgedOn()})
 }
 
 // GetObjectKind implements runtime.Object, so that a Digest can be an item of a list.
