@@ -19,7 +19,8 @@ type intent struct {
 	by *check
 }
 
-// intentOf is the table "What is written to a Workload" in CONTRIBUTING.md, row for row.
+// intentOf is the table "What is written to a Workload" in CONTRIBUTING.md, row for row. An empty case writes nothing.
+// The kind Hold only says why the Workload waits. situation.go explains the stages and the other facts.
 func intentOf(s *situation, findings judge.Findings, now time.Time) intent {
 	held := findings.Hold()
 	switch s.stage {
@@ -86,7 +87,7 @@ func intentOf(s *situation, findings judge.Findings, now time.Time) intent {
 			return intent{kind: Steer}
 		case !held || s.dueForRejection(findings, now):
 			return intent{kind: Wake}
-		case s.firmness > mayPass && s.dueForRenewal(now):
+		case s.firmness != mayPass && s.dueForRenewal(now):
 			return intent{Renew, s.parkedBy(findings)}
 		case s.firmness == mayPass && s.mustBeWoken(findings, now):
 			return intent{kind: Wake}
@@ -97,7 +98,8 @@ func intentOf(s *situation, findings judge.Findings, now time.Time) intent {
 	return intent{}
 }
 
-// worthParking spares a write for each Workload behind a gate that is closed to all, as long as that hurts nobody.
+// worthParking is true of a Workload that is held on every flavor, if the reason is its own, such as its tenant's limit, or if
+// it could take another's quota. That spares a write for each Workload behind a gate that is closed to all.
 func (s *situation) worthParking(findings judge.Findings) bool {
 	own := func(f *judge.Finding) bool { return f.Verdict.Own && f.Policy.Parks(f.Gate) }
 	return s.firmness == heldForSure && !s.setAside && (s.inTheWay || s.couldPreempt || findings.HoldBy(own))
@@ -113,7 +115,7 @@ func (s *situation) parkedBy(findings judge.Findings) *check {
 	return nil
 }
 
-// dueForRejection must get quota to be rejected. That is not worth another's eviction.
+// dueForRejection is past a deadline that rejects, and must get quota for that. It is not, if it could evict another to get it.
 func (s *situation) dueForRejection(findings judge.Findings, now time.Time) bool {
 	return s.rejectedBy(findings, now) != nil && !s.couldPreempt
 }
@@ -161,7 +163,7 @@ func (s *situation) retriedBy(findings judge.Findings, now time.Time) *check {
 
 // holdLimit is how long a policy's findings let the Workload keep its quota.
 func (s *situation) holdLimit(p *policy.Policy, findings judge.Findings) time.Duration {
-	// Another check may have waited hours for its nodes.
+	// A Retry would stop pods that run, or undo what another check may have waited hours for.
 	if s.mayBeRunning() || s.readyTakenBack && s.otherPending {
 		return policy.Forever
 	}
