@@ -27,6 +27,9 @@ func (s *survey) candidatesFor(sh *shape) *candidates {
 		return c
 	}
 	c = &candidates{uncovered: sh.stated.Uncovered}
+	if region := sh.flavorLabels[corev1.LabelTopologyRegion]; !sh.listed && !agree(region, s.Region) {
+		c.uncovered = fmt.Sprintf("it is in region %s, and the gate's provider reads %s", region, s.Region)
+	}
 	if s.candidates[sh.key] = c; c.uncovered != "" {
 		return c
 	}
@@ -47,7 +50,7 @@ func (s *survey) candidatesFor(sh *shape) *candidates {
 	if len(c.fits) > 0 {
 		c.uncovered = ""
 	} else if c.uncovered == "" {
-		c.uncovered = "its labels name no instance type, and no Node or NodePool has them"
+		c.uncovered = "its labels name no instance type, nor does a Node or NodePool that suits its pods"
 	}
 	return c
 }
@@ -69,6 +72,7 @@ func (s *survey) keep(c *candidates, sh *shape, pools []*pool, named bool) {
 	}
 }
 
+// typesNamedFor leaves out those that the pods rule out, unless that is all of them.
 func (s *survey) typesNamedFor(sh *shape) []string {
 	types := sh.types
 	for _, r := range s.Reservations {
@@ -76,7 +80,19 @@ func (s *survey) typesNamedFor(sh *shape) []string {
 			types = append(types, r.Machine)
 		}
 	}
-	return types
+	if len(types) <= 1 {
+		return types
+	}
+	wanted := alternativesOf(sh.NodeSelector, sh.NodeAffinity)
+	allowed := slices.DeleteFunc(slices.Clone(types), func(name string) bool {
+		machine, _ := s.Machine(name, sh.attached())
+		labels := s.typesWith(sh.attached())[cmp.Or(machine.Name, name)]
+		return !slices.ContainsFunc(wanted, func(rs requirements) bool { return rs.canBeMet(labels, always) })
+	})
+	if len(allowed) == 0 {
+		return types
+	}
+	return allowed
 }
 
 // asStated takes a machine to be on-demand unless the shape says otherwise.
@@ -85,8 +101,9 @@ func (s *survey) asStated(sh *shape, machine string) (pools []*pool) {
 	if len(capacities) == 0 || sh.stated.Capacity != "" {
 		capacities = []v1alpha1.CapacityType{v1alpha1.CapacityOnDemand}
 	}
+	zones := s.zonesUnder(alternativesOf(nil, sh.NodeAffinity)...)
 	for _, capacity := range capacities {
-		pools = append(pools, s.poolOf(overlay(account.PoolSpec{Machine: machine, Capacity: capacity, Attached: sh.attached()}, sh.stated)))
+		pools = append(pools, s.poolWithin(zones, overlay(account.PoolSpec{Machine: machine, Capacity: capacity, Attached: sh.attached()}, sh.stated)))
 	}
 	return pools
 }

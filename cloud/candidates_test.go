@@ -44,6 +44,7 @@ func (w *world) teamNode(machine string, gpus float64) *providers.Node {
 func TestTheMachinesBehindAFlavor(t *testing.T) {
 	const (
 		capacity = account.KarpenterCapacityType
+		zone     = corev1.LabelTopologyZone
 		onDemand = "requirements: [{key: " + capacity + ", operator: In, values: [on-demand]}]"
 		onlyBig  = "requirements: [{key: " + capacity + ", operator: In, values: [on-demand]}, {key: vendor/cpu, operator: Gt, values: ['100']}]"
 	)
@@ -86,6 +87,28 @@ func TestTheMachinesBehindAFlavor(t *testing.T) {
 		{"types in an affinity", "", 768, func(w *world) work {
 			return w.job(1, 1, team, requiring(corev1.LabelInstanceTypeStable, corev1.NodeSelectorOpIn, "big", "g.4"))
 		}, "Open HasRoom needs 1 more g.4"},
+		{"an affinity narrows a list", "pools: [{flavor: h100, instanceTypes: [big, small]}]", 100, func(w *world) work {
+			return w.job(1, 8, team, requiring(corev1.LabelInstanceTypeStable, corev1.NodeSelectorOpNotIn, "small"))
+		}, "Closed LargerThanQuota needs 1 more big"},
+		{"but is no way out of it", "pools: [{flavor: h100, instanceTypes: [big, small]}]", 0, func(w *world) work {
+			return w.job(1, 8, team, requiring("vendor/family", corev1.NodeSelectorOpIn, "g"))
+		}, "Closed LargerThanQuota"},
+		{"an affinity for a zone without the type", "", 768, func(w *world) work { return w.job(1, 8, requiring(zone, corev1.NodeSelectorOpNotIn, "a")) }, "Closed NotOffered needs 1 more big; big is not offered in b"},
+		{"or for any of several", "", 768, func(w *world) work { return w.job(1, 8, requiring(zone, corev1.NodeSelectorOpIn, "a", "b")) }, "Open HasRoom"},
+		{"or for a zone without the reservation", "pools: [{flavor: h100, reservation: cr-1}]", 768, func(w *world) work {
+			reserve(w, func(r *account.Reservation) { r.Zone = "b" })
+			return w.job(1, 8, requiring(zone, corev1.NodeSelectorOpIn, "a"))
+		}, "Closed NoReservation"},
+		{"a NodePool in a zone without the type", "", 768, func(w *world) work {
+			w.nodePool("gpu", "requirements: [{key: "+zone+", operator: In, values: [b]}]", "")
+			return w.job(1, 8)
+		}, "Closed NotOffered"},
+		{"a flavor of another region", "", 0, func(w *world) work { return w.job(1, 8, label(corev1.LabelTopologyRegion, "elsewhere")) }, "Open Uncovered flavor h100 is not covered: it is in region elsewhere"},
+		{"a job's own word for that counts for nothing", "", 0, func(w *world) work {
+			return w.job(1, 8, func(_ *providers.PodSet, pod *providers.Pod) {
+				pod.NodeSelector = map[string]string{corev1.LabelTopologyRegion: "elsewhere"}
+			})
+		}, "Closed LargerThanQuota"},
 		{"Spot in an affinity", "", 768, func(w *world) work { return w.job(1, 8, requiring(capacity, corev1.NodeSelectorOpIn, "spot")) }, "Closed LargerThanQuota needs 1 more big (192 vCPUs); 0 of 0 are free in Spot"},
 		{"or all but on-demand", "", 768, func(w *world) work { return w.job(1, 8, requiring(capacity, corev1.NodeSelectorOpNotIn, "on-demand")) }, "Closed LargerThanQuota"},
 		{"a reservation tells its type", "pools: [{flavor: h100, reservation: cr-1}]", 0, func(w *world) work {
@@ -141,6 +164,19 @@ func TestOnlyAFlavorThatIsNamedAsUncoveredIsSkipped(t *testing.T) {
 		applies, _ := w.gate.Screen(w.job(1, 8, only("team", team)))
 		if why := w.gate.Uncovered(r.reading, "h100", map[string]string{"team": team}); applies == skipped || (why != "") != skipped {
 			t.Errorf("team %s: applies: %t, uncovered: %q", team, applies, why)
+		}
+	}
+}
+
+func TestAMisspeltInstanceTypeIsNamedBeforeAnyJobMeetsIt(t *testing.T) {
+	for types, want := range map[string]string{
+		"big, small": "",
+		"big, smal":  `no type "smal", so only the flavor's other types count`,
+		"bog":        `no type "bog", so its jobs are held`,
+	} {
+		w := newWorld(t, 0, "pools: [{flavor: h100, instanceTypes: ["+types+"]}]")
+		if why := w.gate.Uncovered(w.round().reading, "h100", nil); why != want {
+			t.Errorf("%s: have %q, want %q", types, why, want)
 		}
 	}
 }

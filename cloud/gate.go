@@ -1,6 +1,7 @@
 package cloud
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -191,5 +192,5 @@ func (g *gate) Uncovered(r providers.Reading, flavor string, nodeLabels map[stri
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.uncovered(flavor, nodeLabels)
+	return cmp.Or(s.uncovered(flavor, nodeLabels), s.misnamed(flavor, nodeLabels))
 }

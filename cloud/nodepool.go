@@ -25,11 +25,12 @@ func (s *survey) ofNodePools(sh *shape, wanted []requirements, isNamed func(stri
 		free := func(label string) bool { return s.isWellKnown(label) || requirements(np.Requirements).mention(label) }
 		for _, alternative := range wanted {
 			both := slices.Concat(alternative, np.Requirements, requirements{labelIs(account.KarpenterNodePool, np.Name)})
+			zones := s.zonesUnder(both)
 			for _, capacity := range capacitiesUnder(both, sh, free) {
 				for name, labels := range s.typesWith(sh.attached()) {
 					if isNamed(name) && both.canBeMet(labels, free) {
 						spec := account.PoolSpec{Machine: name, Attached: sh.attached(), Capacity: capacity, Karpenter: true, NodePool: np.Name}
-						pools = append(pools, s.poolOf(overlay(spec, sh.stated)))
+						pools = append(pools, s.poolWithin(zones, overlay(spec, sh.stated)))
 					}
 				}
 			}

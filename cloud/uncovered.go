@@ -1,6 +1,10 @@
 package cloud
 
-import "sluice.dev/sluice/providers"
+import (
+	"slices"
+
+	"sluice.dev/sluice/providers"
+)
 
 // uncovered says why no pod on a flavor would be counted, if that is so.
 func (s *survey) uncovered(flavor string, nodeLabels map[string]string) string {
@@ -9,6 +13,23 @@ func (s *survey) uncovered(flavor string, nodeLabels map[string]string) string {
 		return "it " + err.Error()
 	}
 	return s.candidatesFor(sh).uncovered
+}
+
+// misnamed tells of an instance type or zone that is named for a flavor, and that the cloud does not know.
+func (s *survey) misnamed(flavor string, nodeLabels map[string]string) string {
+	sh, err := s.gate.flavorShape(flavor, nodeLabels)
+	if err != nil {
+		return ""
+	}
+	fits := s.candidatesFor(sh).fits
+	switch at := slices.IndexFunc(fits, func(f *fit) bool { return f.pool.unknown != "" }); {
+	case at < 0:
+		return ""
+	case slices.ContainsFunc(fits, func(f *fit) bool { return f.pool.unknown == "" }):
+		return fits[at].pool.unknown + ", so only the flavor's other types count"
+	default:
+		return fits[at].pool.unknown + ", so its jobs are held"
+	}
 }
 
 // ignores reports whether the pods pass for want of any machines, and their whole flavor is known for that.

@@ -120,7 +120,7 @@ func (s *session) fetchSizes(ctx context.Context) (map[string]size, error) {
 		return nil
 	})
 	if err == nil && len(sizes) == 0 {
-		err = &providers.ReadError{Summary: readSizes + " listed nothing"}
+		err = &providers.ReadError{Summary: readSizes + " listed nothing for region " + s.spec.Region}
 	}
 	return sizes, err
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
@@ -36,5 +37,7 @@ func (s *session) explain(action string, err error) error {
 }
 
 func (s *session) failure(summary string, err error) *providers.ReadError {
-	return &providers.ReadError{Summary: summary, Detail: text.Line(s.values.Redact(err.Error()), 400)}
+	// The SDK sets the reply off with long rules, and ends with Azure's own words.
+	detail := strings.ReplaceAll(s.values.Redact(err.Error()), strings.Repeat("-", 80), "")
+	return &providers.ReadError{Summary: summary, Detail: text.Line(detail, 700)}
 }

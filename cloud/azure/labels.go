@@ -3,6 +3,7 @@ package azure
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -39,11 +40,35 @@ func (c *catalog) Types(v1alpha1.Accelerator) map[string]map[string]string {
 	all := make(map[string]map[string]string, len(c.sizes))
 	for _, t := range c.sizes {
 		_, short, _ := strings.Cut(t.name, "_")
+		maker, gpuName := t.gpuModel()
 		all[t.name] = map[string]string{
 			corev1.LabelInstanceTypeStable: t.name, corev1.LabelArchStable: cmp.Or(map[string]string{"Arm64": "arm64"}[t.arch], "amd64"),
 			karpenter + "sku-name": t.name, karpenter + "sku-family": short[:min(1, len(short))],
 			karpenter + "sku-cpu": fmt.Sprint(t.usableCPUs), karpenter + "sku-gpu-count": fmt.Sprint(t.gpus),
+			karpenter + "sku-gpu-name": gpuName, karpenter + "sku-gpu-manufacturer": maker,
+			karpenter + "sku-version": cmp.Or(firstGroup(versionInName, t.name), "1"), karpenter + "sku-memory": fmt.Sprint(int(t.gib * 1024)),
 		}
 	}
 	return all
+}
+
+// Only the name of a size, such as Standard_NC16as_T4_v3, tells these.
+var (
+	gpuInName     = regexp.MustCompile(`_N[^_]*(?:_[^_]+)*?_([A-Z]+[0-9]+[A-Z]*)(?:_|$)`)
+	versionInName = regexp.MustCompile(`_[vV]([0-9]+)(?:_Promo)?$`)
+)
+
+func firstGroup(pattern *regexp.Regexp, name string) string {
+	return append(pattern.FindStringSubmatch(name), "", "")[1]
+}
+
+func (t size) gpuModel() (maker, name string) {
+	switch {
+	case t.gpus == 0:
+		return "", ""
+	case amdGPUs.MatchString(t.name):
+		return "amd", firstGroup(gpuInName, t.name)
+	default:
+		return "nvidia", firstGroup(gpuInName, t.name)
+	}
 }

@@ -94,7 +94,7 @@ func (s *session) fetchQuotas(ctx context.Context) (map[string]account.Quota, er
 		return nil
 	})
 	if err == nil && len(quotas) == 0 {
-		err = &providers.ReadError{Summary: readUsages + " listed nothing"}
+		err = &providers.ReadError{Summary: readUsages + " listed nothing for region " + s.spec.Region}
 	}
 	return quotas, err
 }

@@ -80,6 +80,14 @@ func TestAzuresTokenGoesToNoOtherHostAndItsSecretIsNeverShown(t *testing.T) {
 	}
 }
 
+func TestAzuresOwnWordsAreKeptInAFailure(t *testing.T) {
+	words := "The client " + strings.Repeat("with a long name ", 10) + "has no authorization"
+	p := onAzure(t, fault(fakecloud.ReadUsages, fakecloud.Reply(403, `{"error": {"code": "AuthorizationFailed", "message": "`+words+`"}}`)))
+	if failure := p.fails(time.Minute, "Sluice lacks the Azure permission"); !strings.Contains(failure.Error(), words) {
+		t.Error(failure)
+	}
+}
+
 func TestAzureSignsInWithAWorkloadIdentityAndNothingElse(t *testing.T) {
 	p := onAzure(t, nil)
 	spec := gatetest.Parse[v1alpha1.GateProviderSpec](t, p.ProviderSpec("keys", ""))

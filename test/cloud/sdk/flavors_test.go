@@ -30,7 +30,7 @@ func TestFlavorsAsPeopleWriteThem(t *testing.T) {
 		"an instance type":                   {"aws", instanceType + "p4d.24xlarge", "", "", "Closed: needs 1 more p4d.24xlarge...on-demand P"},
 		"of a Spot node group":               {"aws", instanceType + "p4d.24xlarge", "eks.amazonaws.com/capacityType: SPOT", "", "Closed: ...Spot P"},
 		"Karpenter's Spot":                   {"aws", "karpenter.sh/capacity-type: spot", "", gpuNodePool, "Closed: needs 1 more p5.48xlarge...Spot P"},
-		"with no NodePool":                   {"aws", "karpenter.sh/capacity-type: spot", "", "", uncovered + "its labels name no instance type, and no Node or NodePool has them"},
+		"with no NodePool":                   {"aws", "karpenter.sh/capacity-type: spot", "", "", uncovered + "its labels name no instance type, nor does a Node or NodePool"},
 		"a GPU's product name":               {"aws", "karpenter.sh/capacity-type: on-demand, nvidia.com/gpu.product: NVIDIA-H100-80GB-HBM3", "", gpuNodePool, "Closed: needs 1 more p5.48xlarge...on-demand P"},
 		"Karpenter's family":                 {"aws", "karpenter.k8s.aws/instance-family: p5", "", "", "Closed: needs 1 more p5.48xlarge"},
 		"Auto Mode's GPU name":               {"aws", "eks.amazonaws.com/instance-gpu-name: a100", "", "", "Closed: needs 1 more p4d.24xlarge"},
@@ -49,7 +49,10 @@ func TestFlavorsAsPeopleWriteThem(t *testing.T) {
 		"that has been scaled to nothing":    {"gcp", "cloud.google.com/gke-nodepool: gpus", "", "", uncovered},
 		"an AKS node pool":                   {"azure", "agentpool: batch", instanceType + fakecloud.ND96 + ", topology.kubernetes.io/zone: '0'", "", "Closed: ...standardNDSH100v5Family"},
 		"one on Spot":                        {"azure", "agentpool: batch", instanceType + fakecloud.ND96 + ", kubernetes.azure.com/scalesetpriority: spot", "", "Closed: ...lowPriorityCores"},
-		"a family of node auto-provisioning": {"azure", "karpenter.azure.com/sku-family: 'N'", "", "", "Closed: needs 1 more Standard_ND96isr_H100_v5"},
+		"its GPU name":                       {"azure", "karpenter.azure.com/sku-gpu-name: T4", "", "", "Closed: needs 1 more Standard_NC64as_T4_v3"},
+		"its version":                        {"azure", "karpenter.azure.com/sku-version: '5'", "", "", "Closed: needs 1 more Standard_ND96isr_H100_v5"},
+		"a NodePool's GPU name":              {"azure", "karpenter.sh/capacity-type: on-demand", "", `{metadata: {name: gpu}, spec: {template: {spec: {requirements: [{key: karpenter.azure.com/sku-gpu-name, operator: In, values: [H100]}]}}}}`, "Closed: needs 1 more Standard_ND96isr_H100_v5"},
+		"a family of node auto-provisioning": {"azure", "karpenter.azure.com/sku-family: 'N'", "", "", "Closed: needs 1 more Standard_NC64as_T4_v3"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -57,6 +60,8 @@ func TestFlavorsAsPeopleWriteThem(t *testing.T) {
 				switch c.vendor {
 				case "aws":
 					s.Reservations = []fakecloud.Reservation{{ID: "cr-1", Machine: "p5.48xlarge", Count: 1, Block: true}}
+				case "azure":
+					s.Machines = append(s.Machines, fakecloud.Machine{Name: "Standard_NC64as_T4_v3", VCPUs: 64, GiB: 440, GPUs: 4, Family: fakecloud.H100Family})
 				case "gcp":
 					s.Machines = append(s.Machines, h200, fakecloud.Machine{Name: "n1-standard-4", VCPUs: 4, GiB: 16})
 					s.Reservations, s.Limits["NVIDIA_T4_GPUS"], s.Limits[fakecloud.SpotH100s] = []fakecloud.Reservation{{ID: "cr-1", Machine: h200.Name, Count: 1, Targeted: true}}, 0, 1
