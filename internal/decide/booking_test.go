@@ -11,6 +11,7 @@ import (
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/internal/decide"
+	"sluice.dev/sluice/internal/workload"
 )
 
 func TestAGrantThatTheWatchHasNotShownYetIsStillBooked(t *testing.T) {
@@ -267,4 +268,23 @@ func TestAnEditThatFailsOnARunningWorkloadKeepsItsClaims(t *testing.T) {
 		}
 		w.wantRunning("old", "1")
 	}
+}
+
+func TestOnlyOurOwnWriteAndTheStartThatFollowsAGrantAreForeseen(t *testing.T) {
+	w := onePolicy(t, teamGate, "")
+	foreseen := func(what string, want bool) {
+		t.Helper()
+		if w.engine.Foresaw(workload.DigestOf(w.get("train"))) != want {
+			t.Errorf("%s: want %t", what, want)
+		}
+		w.deliver(len(w.watch))
+	}
+	w.submit("a", "train", 1, "check")
+	foreseen("a new Workload", false)
+	w.complete(w.plan()[0])
+	foreseen("its grant", true)
+	w.kueueStep("train")
+	foreseen("its start", true)
+	w.update("train", func(wl *kueue.Workload) { wl.Status.ReclaimablePods = []kueue.ReclaimablePod{{Name: "main", Count: 1}} })
+	foreseen("a pod's end", false)
 }

@@ -124,6 +124,13 @@ func (e *Engine) SetCluster(cluster workload.Cluster) {
 	}
 }
 
+// Foresaw reports whether a version of a Workload changes nothing that a pass has not counted on: it is what our own write
+// made, or it has only started as it was granted. It is asked before Observe.
+func (e *Engine) Foresaw(wl *workload.Digest) bool {
+	t := e.workloads[wl.UID]
+	return t != nil && (t.isAt(wl) || t.situation.stage == granted && wl.Stage == workload.Running)
+}
+
 // Observe takes a version of a Workload from the watch, which may be older than one that a write returned.
 func (e *Engine) Observe(wl *workload.Digest, now time.Time) {
 	t := e.workloads[wl.UID]

@@ -56,15 +56,17 @@ type Loop struct {
 	fleetWatch *objects.FleetWatch
 	fleet      *providers.Fleet
 
-	engine   *decide.Engine
-	config   config
-	cluster  workload.Cluster
-	queues   workload.Queues
-	inbox    inbox
-	stale    map[objects.Topic]bool
-	results  chan result
-	inFlight int
-	writes   sync.WaitGroup
+	engine  *decide.Engine
+	config  config
+	cluster workload.Cluster
+	queues  workload.Queues
+	inbox   inbox
+	stale   map[objects.Topic]bool
+	// unforeseen is set if a Workload has changed in a way that calls for a pass before the next tick.
+	unforeseen bool
+	results    chan result
+	inFlight   int
+	writes     sync.WaitGroup
 	// lastPass is nil until this replica leads.
 	lastPass atomic.Pointer[time.Time]
 }
@@ -118,7 +120,7 @@ func (l *Loop) Run(ctx context.Context) error {
 			urgent, report = true, true
 		case <-l.inbox.signal:
 			l.takeChanges()
-			due, urgent = true, l.inbox.alerted.Swap(false) || len(l.stale) > 0 || urgent
+			due, urgent = due || l.unforeseen, l.inbox.alerted.Swap(false) || len(l.stale) > 0 || urgent
 		case r := <-l.results:
 			l.inFlight--
 			if l.Metrics.Wrote(r.action, r.outcome); r.outcome == decide.Written {
@@ -138,7 +140,10 @@ func (l *Loop) takeChanges() []objects.Change {
 		wl, isWorkload := change.Object.(*workload.Digest)
 		if !isWorkload {
 			l.stale[change.Topic] = true
-		} else if l.engine.Observe(wl, now); change.Deleted {
+			continue
+		}
+		l.unforeseen = l.unforeseen || change.Deleted || !l.engine.Foresaw(wl)
+		if l.engine.Observe(wl, now); change.Deleted {
 			l.engine.Forget(wl.UID, now)
 		}
 	}
@@ -193,6 +198,7 @@ func (l *Loop) pass(ctx context.Context) error {
 	l.Writer.Events.Pause(l.engine.InRush(began))
 	l.Metrics.Passed(l.engine.Round(), time.Since(began))
 	clear(l.stale)
+	l.unforeseen = false
 	l.lastPass.Store(new(time.Now()))
 	return nil
 }
