@@ -167,8 +167,6 @@ func (r *rig) parked(count int) {
 	r.inParallel(count+16, r.submitLarge)
 	r.await(func() bool { return r.held(backlog, "Parked|BackingOff") == count }, "all are parked")
 	must(r.bed.LimitKueue(r.ctx))
-	// That restarts Kueue, which then goes through every Workload on the same cores.
-	r.sleep(window)
 	began := time.Now()
 	rates := r.rates(window, func() float64 { return r.sluice.metric("sluice_pass_duration_seconds_sum") }, func() float64 { return r.sluice.metric("sluice_pass_duration_seconds_count") })
 	made, failed := r.writes(backlog, began)
