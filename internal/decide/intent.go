@@ -31,7 +31,7 @@ func intentOf(s *situation, findings judge.Findings, now time.Time) intent {
 
 	case queued:
 		switch {
-		case s.worthParking(findings) && !s.dueForRejection(findings, now):
+		case s.worthParking(findings) && !s.justSubmitted && !s.dueForRejection(findings, now):
 			return intent{Park, s.parkedBy(findings)}
 		case s.offCourse:
 			return intent{kind: Steer}

@@ -47,7 +47,7 @@ func TestIntentIsTheTableInTheManual(t *testing.T) {
 	}{
 		{"Running, being evicted, deactivated, rejected or finished", "", nothing, []example{{}, {by: closed, waited: day}}},
 		{"No quota, and a verdict left over", "", Reset, []example{{situation: situation{stage: leftover}}}},
-		{"Queued", "It is held on every flavor, and parking helps", Park, []example{
+		{"Queued", "It is not new, is held on every flavor, and parking helps", Park, []example{
 			{situation{stage: queued, firmness: heldForSure}, 0, own}, {situation{stage: queued, firmness: heldForSure, inTheWay: true}, 0, closed},
 			{situation{stage: queued, firmness: heldForSure, couldPreempt: true, offCourse: true}, day, closed},
 		}},
@@ -55,7 +55,7 @@ func TestIntentIsTheTableInTheManual(t *testing.T) {
 		{"Queued", "Otherwise", nothing, []example{
 			{situation: situation{stage: queued}}, {situation{stage: queued}, 0, own}, {situation{stage: queued, firmness: heldForSure}, 0, closed},
 			{situation{stage: queued, firmness: heldInDoubt, inTheWay: true}, 0, silent}, {situation{stage: queued, firmness: heldForSure}, day, own},
-			{situation{stage: queued, firmness: heldForSure, setAside: true}, 0, own},
+			{situation{stage: queued, firmness: heldForSure, setAside: true}, 0, own}, {situation{stage: queued, firmness: heldForSure, justSubmitted: true}, 0, own},
 		}},
 		{"Has quota", "No gate holds it", Grant, []example{{situation: waits}, {situation: waits, waited: day}}},
 		{"Has quota", "A gate's first answer is a moment away", nothing, []example{{waits, day, starting}}},

@@ -294,3 +294,16 @@ func TestARefusedSteerDoesNotKeepAWorkloadParked(t *testing.T) {
 		t.Errorf("it is %s", d.Reason)
 	}
 }
+
+func TestANewWorkloadIsLeftToKueuesSchedulerForAMoment(t *testing.T) {
+	w := onePolicy(t, teamGate, "")
+	w.queue(50, 0, "check")
+	w.unplaceable = "large"
+	w.enqueue("a", "large", 50, "")
+	w.update("large", func(wl *kueue.Workload) { wl.CreationTimestamp = w.second() })
+	if writes := w.after(2 * time.Second); writes != 0 {
+		t.Errorf("%d writes", writes)
+	}
+	w.after(time.Second)
+	w.wantMessage("large", "Parked")
+}

@@ -13,6 +13,9 @@ import (
 const (
 	// reserveTime is how long room is kept for a Workload that Kueue has quota for. Kueue needs a second.
 	reserveTime = 5 * time.Second
+	// firstTryTime is left to Kueue before a new Workload is parked. Its scheduler writes from its own copy, whatever the
+	// version. That would undo a park made meanwhile, and a preemptor could then evict its victim twice.
+	firstTryTime = 2 * time.Second
 	// handOverTime is allowed where others must first give their quota up.
 	handOverTime = time.Minute
 )
@@ -85,6 +88,7 @@ func (p *pass) queuedSituation(t *tracked, pr *prospects) situation {
 		s.add(check{name: name, policy: p.engine.checks[name], index: -1, state: kueue.CheckStatePending})
 	}
 	s.setAside = s.setAside || pr.stopped || s.mayBeRunning()
+	s.justSubmitted = !policy.Elapsed(t.object.CreationTimestamp.Time, p.now, firstTryTime)
 	s.couldPreempt = !s.setAside && p.quota().couldPreempt(t, pr)
 	return s
 }

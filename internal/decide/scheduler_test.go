@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -51,9 +52,10 @@ func (w *world) queues() workload.Queues {
 	return workload.NewQueues([]kueue.ClusterQueue{queue}, local, nil)
 }
 
-// enqueue stores a Workload of one GPU for each pod, which Kueue tries before Sluice can see it.
+// enqueue stores a Workload of one GPU for each pod, which Kueue tried some seconds before Sluice sees it.
 func (w *world) enqueue(namespace, name string, pods int32, class string) {
 	wl := w.newWorkload(namespace, name, pods, w.scheduler.checks...)
+	wl.CreationTimestamp.Time = wl.CreationTimestamp.Add(-3 * time.Second)
 	wl.Spec.QueueName, wl.Spec.PriorityClassRef = "queue", kueue.NewWorkloadPriorityClassRef(class)
 	wl.Spec.PodSets[0].Template.Spec.Containers = []corev1.Container{{Resources: corev1.ResourceRequirements{Limits: corev1.ResourceList{gpu: resource.MustParse("1")}}}}
 	w.stored = append(w.stored, w.stamp(wl))

@@ -67,6 +67,8 @@ type situation struct {
 	// These take a look at its queue. inTheWay is set if it could take quota that a Workload which would pass waits for.
 	firmness               firmness
 	couldPreempt, inTheWay bool
+	// justSubmitted may be with Kueue's scheduler right now.
+	justSubmitted bool
 	// offCourse is not steered as it should be. mayMove has quota, and would pass on another flavor.
 	offCourse, mayMove bool
 }
