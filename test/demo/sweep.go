@@ -45,7 +45,7 @@ func sweep(s *stage) error {
 			})
 		},
 		func() error {
-			s.say("Two Jobs of the sweep run. The other %d are parked, and keep no quota:", jobs-2)
+			s.say("Two Jobs of the sweep run. The other %d are parked or backing off, and keep no quota:", jobs-2)
 			last := fmt.Sprint("sweep-", jobs)
 			s.quote(last + ": " + s.history.Latest(name)[last].Check(name).Message)
 			return nil
