@@ -15,6 +15,7 @@ type quota struct {
 }
 
 type queueUse struct {
+	// cohort has only what its queues draw from it.
 	own, cohort amounts
 	// lastHolder is the Workload with quota that is last in line, and so the first to be preempted.
 	lastHolder *tracked
@@ -78,19 +79,21 @@ func (q *quota) of(queue *workload.Queue) *queueUse {
 
 func (q *quota) take(queue *workload.Queue, uses []workload.Use, running bool) {
 	for _, use := range uses {
-		for _, sums := range []amounts{q.of(queue).own, q.of(queue).cohort} {
-			sum := sums[use.Of]
-			if sum.taken += use.Thousandths; running {
-				sum.running += use.Thousandths
-			}
-			sums[use.Of] = sum
+		sums, limits := q.of(queue), queue.Quotas[use.Of]
+		own, cohort := sums.own[use.Of], sums.cohort[use.Of]
+		cohort.taken += limits.Drawn(own.taken, use.Thousandths)
+		own.taken += use.Thousandths
+		if running {
+			cohort.running += limits.Drawn(own.running, use.Thousandths)
+			own.running += use.Thousandths
 		}
+		sums.own[use.Of], sums.cohort[use.Of] = own, cohort
 	}
 }
 
 func (q *quota) lacks(queue *workload.Queue, use workload.Use) bool {
-	taken, limits := q.of(queue), queue.Quotas[use.Of]
-	return taken.own[use.Of].taken+use.Thousandths > limits.Most || taken.cohort[use.Of].taken+use.Thousandths > limits.Cohort
+	sums := q.of(queue)
+	return !queue.Quotas[use.Of].Allows(sums.own[use.Of].taken, sums.cohort[use.Of].taken, use.Thousandths)
 }
 
 // has reports whether the queue has so much free. There are no uses where the queue is not known.
@@ -101,8 +104,8 @@ func (q *quota) has(queue *workload.Queue, uses []workload.Use) bool {
 // wouldHave reports whether it would, once all that does not run has given its quota back.
 func (q *quota) wouldHave(queue *workload.Queue, uses []workload.Use) bool {
 	return !slices.ContainsFunc(uses, func(use workload.Use) bool {
-		taken, limits := q.of(queue), queue.Quotas[use.Of]
-		return taken.own[use.Of].running+use.Thousandths > limits.Most || taken.cohort[use.Of].running+use.Thousandths > limits.Cohort
+		sums := q.of(queue)
+		return !queue.Quotas[use.Of].Allows(sums.own[use.Of].running, sums.cohort[use.Of].running, use.Thousandths)
 	})
 }
 

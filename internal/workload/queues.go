@@ -1,19 +1,17 @@
 package workload
 
 import (
-	"math"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 )
 
 // QueueLabel names a job's LocalQueue.
 const QueueLabel = "kueue.x-k8s.io/queue-name"
 
-// Queues is what Sluice knows of Kueue's queues. It errs towards more quota than there is: it leaves out lending limits,
-// namespace selectors and topology.
+// Queues is what Sluice knows of Kueue's queues. It errs towards more quota than there is: it leaves out the limits of
+// a Cohort within another, namespace selectors and topology.
 type Queues struct {
 	ByName map[string]*Queue
 	// local is by namespace and name.
@@ -25,10 +23,7 @@ type localQueue struct {
 	stopped      bool
 }
 
-// A FlavorResource is what a quota is of.
-type FlavorResource struct{ Flavor, Resource string }
-
-// A Queue is a ClusterQueue. Its amounts are in thousandths.
+// A Queue is a ClusterQueue.
 type Queue struct {
 	Name string
 	// Cohort is the same for all queues that can borrow from each other.
@@ -47,9 +42,6 @@ type ResourceGroup struct {
 	Flavors   []string
 }
 
-// A Quota is a queue's own share, the most that it can have by borrowing, and what its whole cohort has.
-type Quota struct{ Nominal, Most, Cohort float64 }
-
 // NewQueues indexes the objects.
 func NewQueues(clusterQueues []kueue.ClusterQueue, localQueues []kueue.LocalQueue, cohorts []kueue.Cohort) Queues {
 	q := Queues{ByName: map[string]*Queue{}, local: map[[2]string]localQueue{}}
@@ -58,7 +50,7 @@ func NewQueues(clusterQueues []kueue.ClusterQueue, localQueues []kueue.LocalQueu
 		parents[kueue.CohortReference(cohort.Name)] = cohort.Spec.ParentName
 	}
 	for _, cohort := range cohorts {
-		totals.add(rootOf(kueue.CohortReference(cohort.Name), parents), cohort.Spec.ResourceGroups)
+		totals.add(rootOf(kueue.CohortReference(cohort.Name), parents), cohort.Spec.ResourceGroups, nominal)
 	}
 	for i := range clusterQueues {
 		object := &clusterQueues[i]
@@ -68,7 +60,7 @@ func NewQueues(clusterQueues []kueue.ClusterQueue, localQueues []kueue.LocalQueu
 			queue.Cohort = rootOf(object.Spec.CohortName, parents)
 		}
 		q.ByName[queue.Name], stopped[queue.Name] = queue, isStopped(object.Spec.StopPolicy)
-		totals.add(queue.Cohort, object.Spec.ResourceGroups)
+		totals.add(queue.Cohort, object.Spec.ResourceGroups, lent)
 	}
 	for i := range clusterQueues {
 		queue := q.ByName[clusterQueues[i].Name]
@@ -100,29 +92,6 @@ func rootOf(name kueue.CohortReference, parents map[kueue.CohortReference]kueue.
 	return string(name)
 }
 
-type cohortTotals map[string]map[FlavorResource]float64
-
-func (t cohortTotals) add(cohort string, groups []kueue.ResourceGroup) {
-	if t[cohort] == nil {
-		t[cohort] = map[FlavorResource]float64{}
-	}
-	eachQuota(groups, func(of FlavorResource, quota kueue.ResourceQuota) { t[cohort][of] += thousandths(quota.NominalQuota) })
-}
-
-func eachQuota(groups []kueue.ResourceGroup, do func(FlavorResource, kueue.ResourceQuota)) {
-	for _, group := range groups {
-		for _, flavor := range group.Flavors {
-			for _, quota := range flavor.Resources {
-				do(FlavorResource{string(flavor.Name), string(quota.Name)}, quota)
-			}
-		}
-	}
-}
-
-func thousandths(amount resource.Quantity) float64 {
-	return math.Round(min(amount.AsApproximateFloat64(), largestAmount) * 1000)
-}
-
 func (q *Queue) read(spec *kueue.ClusterQueueSpec, inCohort map[FlavorResource]float64) {
 	for _, group := range spec.ResourceGroups {
 		read := ResourceGroup{Resources: group.CoveredResources}
@@ -131,13 +100,7 @@ func (q *Queue) read(spec *kueue.ClusterQueueSpec, inCohort map[FlavorResource]f
 		}
 		q.Groups = append(q.Groups, read)
 	}
-	eachQuota(spec.ResourceGroups, func(of FlavorResource, given kueue.ResourceQuota) {
-		quota := Quota{Nominal: thousandths(given.NominalQuota), Most: inCohort[of], Cohort: inCohort[of]}
-		if given.BorrowingLimit != nil {
-			quota.Most = min(quota.Most, quota.Nominal+thousandths(*given.BorrowingLimit))
-		}
-		q.Quotas[of] = quota
-	})
+	eachQuota(spec.ResourceGroups, func(of FlavorResource, given kueue.ResourceQuota) { q.Quotas[of] = quotaOf(given, inCohort[of]) })
 	if spec.AdmissionChecksStrategy != nil {
 		q.Checks = spec.AdmissionChecksStrategy.AdmissionChecks
 	}

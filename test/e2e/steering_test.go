@@ -1,9 +1,11 @@
 package e2e
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"testing"
+	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -85,6 +87,25 @@ func TestSteeringIsUndoneWhenTheFlavorOpensAgain(t *testing.T) {
 	if affinity := affinityOf(s.await("second", s.runsOn("NAME"))); affinity != nil {
 		t.Errorf("it keeps the affinity %v", affinity)
 	}
+}
+
+func TestAJobIsSteeredToANeighboursFlavorOnlyOnceThatIsLent(t *testing.T) {
+	s := parallel(t)
+	s.heatOf("NAME", 91)
+	s.heatOf("NAME-cool", 60)
+	s.policy("NAME", heatByFlavor+"\nbackoff: {hold: 1h}")
+	s.queue(testbed.Queue{SecondFlavor: s.named("NAME-cool"), Spec: s.named("cohortName: NAME")})
+	lend := func(cool int) {
+		s.apply(fmt.Sprintf(`{apiVersion: kueue.x-k8s.io/v1beta2, kind: ClusterQueue, metadata: {name: NAME-lender}, spec: {cohortName: NAME, resourceGroups: [
+  {coveredResources: [%[1]s], flavors: [{name: NAME, resources: [{name: %[1]s, nominalQuota: 1}]},
+   {name: NAME-cool, resources: [{name: %[1]s, nominalQuota: 1, lendingLimit: %[2]d}]}]}]}}`, testbed.GPU, cool))
+	}
+	lend(0)
+	s.submit("job")
+	s.await("job", s.held())
+	s.consistently(3*time.Second, s.count(s.held(), 1))
+	lend(1)
+	s.await("job", s.runsOn("NAME-cool"))
 }
 
 func TestAPolicyNamesTheFlavorsThatItCannotSteerAwayFrom(t *testing.T) {
