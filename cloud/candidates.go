@@ -121,9 +121,7 @@ func (sh *shape) attached() v1alpha1.Accelerator {
 
 func (s *survey) inCluster(sh *shape, wanted []requirements, whose string) []*pool {
 	types := s.typesNamedFor(sh)
-	isNamed := func(machine string) bool {
-		return len(types) == 0 || slices.ContainsFunc(types, func(name string) bool { return strings.EqualFold(name, machine) })
-	}
+	isNamed := func(machine string) bool { return len(types) == 0 || hasName(types, machine) }
 	key := fmt.Sprint(sh.where.Value(), whose, sh.flavorLabels)
 	ofNodes, known := s.poolsOfNodes[key]
 	if !known {
@@ -202,7 +200,7 @@ func (s *survey) shortlist(sh *shape, source string, list func() []*pool) (kept 
 		}
 	}
 	slices.SortFunc(all, func(a, b *pool) int {
-		return cmp.Or(cmp.Compare(holds[b], holds[a]), cmp.Compare(a.vCPUs(), b.vCPUs()), cmp.Compare(a.id, b.id))
+		return cmp.Or(cmp.Compare(holds[b], holds[a]), cmp.Compare(a.vCPUs, b.vCPUs), cmp.Compare(a.id, b.id))
 	})
 	for _, p := range all {
 		// If none will do, the best one tells why.

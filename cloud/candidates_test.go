@@ -140,6 +140,11 @@ func TestTheMachinesBehindAFlavor(t *testing.T) {
 			w.grant(w.job(2, 8, team))
 			return w.job(2, 8, team)
 		}, "Closed QuotaFull needs 2 more big (16 nvidia.com/gpu); 8 of 24 are free in NodePool/gpu/nvidia.com/gpu"},
+		{"the tightest quota is named", "", 768, func(w *world) work {
+			w.nodePool("gpu", onlyBig, "limits: {nvidia.com/gpu: 16}")
+			return w.job(1, 8, team)
+		},
+			"Open HasRoom needs 1 more big (8 nvidia.com/gpu); 16 of 16 are free in NodePool/gpu/nvidia.com/gpu"},
 		{"a limit of 0 too", "", 768, func(w *world) work { w.nodePool("gpu", onlyBig, "limits: {cpu: 0}"); return w.job(1, 8) }, "Closed LargerThanQuota"},
 		{"Karpenter's on-demand machines use no open reservation", "", 384, func(w *world) work {
 			reserve(w, func(*account.Reservation) {})

@@ -6,7 +6,6 @@ import (
 	"unique"
 
 	"sluice.dev/sluice/api/v1alpha1"
-	"sluice.dev/sluice/cloud/internal/account"
 	"sluice.dev/sluice/providers"
 )
 
@@ -33,14 +32,14 @@ func (s *survey) rank(sh *shape, count int) []*fit {
 	all = slices.Clone(all)
 	slices.SortFunc(all, func(a, b *fit) int {
 		return cmp.Or(
-			falseFirst(a.unfit(), b.unfit()), cmp.Compare(s.weightOf(b.pool), s.weightOf(a.pool)), falseFirst(a.wastesDevices(), b.wastesDevices()),
+			falseFirst(a.unfit, b.unfit), cmp.Compare(b.pool.weight, a.pool.weight), falseFirst(a.wastesDevices, b.wastesDevices),
 			slices.Index(karpentersOrder, a.pool.Capacity)-slices.Index(karpentersOrder, b.pool.Capacity),
-			machines(a)-machines(b), cmp.Compare(a.pool.vCPUs(), b.pool.vCPUs()), cmp.Compare(a.pool.id, b.pool.id),
+			machines(a)-machines(b), cmp.Compare(a.pool.vCPUs, b.pool.vCPUs), cmp.Compare(a.pool.id, b.pool.id),
 		)
 	})
 	for _, f := range all {
 		cheaper := func(earlier *fit) bool { return earlier.pool.costsNoMore(machines(earlier), f.pool, machines(f)) }
-		if len(ranked) == 0 || f.slots > 0 || !f.unfit() && !slices.ContainsFunc(ranked, cheaper) {
+		if len(ranked) == 0 || f.slots > 0 || !f.unfit && !slices.ContainsFunc(ranked, cheaper) {
 			ranked = append(ranked, f)
 		}
 	}
@@ -57,24 +56,6 @@ func falseFirst(a, b bool) int {
 	default:
 		return 1
 	}
-}
-
-func (s *survey) weightOf(p *pool) int32 {
-	if np := s.nodePools[p.NodePool]; np != nil {
-		return np.Weight
-	}
-	return 0
-}
-
-func (f *fit) unfit() bool {
-	return f.perNode == 0 || f.pool.whyUncountable() != "" || f.pool.lacksReservation()
-}
-
-func (f *fit) wastesDevices() bool {
-	has := func(of providers.Resources) bool {
-		return slices.ContainsFunc(account.Devices, func(name account.Device) bool { return of[name] > 0 })
-	}
-	return has(f.pool.machine.Size) && !has(f.Requests)
 }
 
 // place adds pods of one shape to a job's own. They go where Nodes have room, else to the first pool that can add

@@ -12,6 +12,7 @@ import (
 	scheduling "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
+	"sluice.dev/sluice/cloud/internal/account"
 	"sluice.dev/sluice/providers"
 )
 
@@ -25,6 +26,8 @@ type fit struct {
 	perNode int
 	// slots is how many more the existing Nodes hold.
 	slots int
+	// unfit is set if no new Node could be had for them, and wastesDevices if that would have GPUs which they do not use.
+	unfit, wastesDevices bool
 }
 
 // A nodeSet is those of a pool's Nodes that accept some pods, whatever their size.
@@ -103,8 +106,14 @@ func (s *survey) fitOf(sh *shape, p *pool) *fit {
 	f := &fit{shape: sh, pool: p, nodes: s.nodeSetOf(sh, p)}
 	f.room = sh.roomOn(f.nodes.fresh)
 	f.perNode, f.slots = sh.perNodeOf(f.room, nil), f.slotsBeside(nil)
+	f.unfit = f.perNode == 0 || p.whyUncountable() != "" || p.lacksReservation()
+	f.wastesDevices = hasDevices(p.machine.Size) && !hasDevices(sh.Requests)
 	s.fits[inPool{sh.key, p}] = f
 	return f
+}
+
+func hasDevices(of providers.Resources) bool {
+	return slices.ContainsFunc(account.Devices, func(name account.Device) bool { return of[name] > 0 })
 }
 
 // roomOn is what a new Node has of each resource that the pods ask for.

@@ -126,6 +126,7 @@ func TestVerdicts(t *testing.T) {
 
 		{"Spot has its own quota", "", 768, func(w *world) work { return w.job(1, 8, label("karpenter.sh/capacity-type", "spot")) }, "Closed LargerThanQuota needs 1 more big (192 vCPUs); 0 of 0 are free in Spot"},
 		{"a quota can be ignored", "ignoreQuotas: [P]", 0, func(w *world) work { return w.job(1, 8) }, "Open HasRoom"},
+		{"in any case", "ignoreQuotas: [p]", 0, func(w *world) work { return w.job(1, 8) }, "Open HasRoom"},
 		{"a missing quota is not unlimited", "", 768, func(w *world) work { delete(w.Quotas, "P"); return w.job(1, 8) }, "Unknown UnknownQuota"},
 		{"an unknown type", "", 768, func(w *world) work { return w.job(1, 8, label(corev1.LabelInstanceTypeStable, "huge")) }, "Unknown UnknownMachine"},
 		{"an unknown zone", "", 768, func(w *world) work { return w.job(1, 8, label(corev1.LabelTopologyZone, "z")) }, `Unknown UnknownMachine region has no zone "z"`},

@@ -19,6 +19,9 @@ type pool struct {
 	// id is also that under which machines are counted that can be had neither from a reservation nor from quota.
 	id      string
 	machine account.Machine
+	vCPUs   float64
+	// weight is its NodePool's.
+	weight int32
 	// unknown is set if the pool names something that the cloud does not know.
 	unknown string
 	// reservations are the usable ones, which are filled first. The rest is charged cost, if the pool may use quota.
@@ -45,11 +48,15 @@ func (s *survey) poolOf(spec account.PoolSpec) *pool {
 
 func (s *survey) newPool(spec account.PoolSpec) *pool {
 	p := &pool{PoolSpec: spec, id: fmt.Sprint(spec), line: s.gate.scope + "/" + text.Fingerprint(s.ID) + "/"}
+	if np := s.nodePools[spec.NodePool]; np != nil {
+		p.weight = np.Weight
+	}
 	var err error
 	if p.machine, err = s.Machine(spec.Machine, spec.Attached); err != nil {
 		p.unknown = err.Error()
 		return p
 	}
+	p.vCPUs = p.machine.Size[corev1.ResourceCPU]
 	if spec.Zone != "" && s.Zones[spec.Zone] == "" {
 		p.unknown = fmt.Sprintf("%s has no zone %q", s.Region, spec.Zone)
 		return p
@@ -58,7 +65,7 @@ func (s *survey) newPool(spec account.PoolSpec) *pool {
 	if p.cost = p.machine.OnDemand; p.Spot() {
 		p.cost = p.machine.Spot
 	}
-	ignored := func(c account.Charge) bool { return slices.Contains(s.gate.ignored, c.Quota) }
+	ignored := func(c account.Charge) bool { return hasName(s.gate.ignored, c.Quota) }
 	p.cost.Charges, p.limits = slices.DeleteFunc(slices.Clone(p.cost.Charges), ignored), slices.DeleteFunc(s.limitsOn(p.NodePool, p.machine), ignored)
 	if len(p.machine.Zones) == 0 || p.Zone != "" && !slices.Contains(p.machine.Zones, p.Zone) {
 		p.cost.Impossible = fmt.Sprintf("%s is not offered in %s", p.Machine, cmp.Or(spec.Zone, s.Region))
@@ -73,8 +80,6 @@ func (s *survey) newPool(spec account.PoolSpec) *pool {
 	}
 	return p
 }
-
-func (p *pool) vCPUs() float64 { return p.machine.Size[corev1.ResourceCPU] }
 
 func (p *pool) charges() []account.Charge {
 	if len(p.limits) == 0 {
@@ -134,6 +139,11 @@ func (p *pool) spend(machines int, spent, late amounts) {
 // choosierFirst lets the pools with the fewest reservations to choose from have theirs first.
 func choosierFirst(a, b *pool) int {
 	return cmp.Or(cmp.Compare(len(a.reservations), len(b.reservations)), cmp.Compare(b.Capacity, a.Capacity), cmp.Compare(a.id, b.id))
+}
+
+// hasName ignores case, as the clouds do.
+func hasName(names []string, name string) bool {
+	return slices.ContainsFunc(names, func(each string) bool { return strings.EqualFold(each, name) })
 }
 
 func agree(a, b string) bool { return a == "" || b == "" || strings.EqualFold(a, b) }

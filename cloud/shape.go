@@ -81,12 +81,11 @@ func (g *gate) flavorShape(flavor string, nodeLabels map[string]string) (*shape,
 func (sh *shape) state(labelled account.PoolSpec, entry v1alpha1.CloudPool) error {
 	sh.stated, sh.types = overlay(labelled, specOf(entry)), typesOf(entry)
 	sh.stated.Machine = ""
-	selected := func(name string) bool { return strings.EqualFold(name, labelled.Machine) }
 	switch {
 	case labelled.Capacity != "" && labelled.Spot() != sh.stated.Spot():
 		return fmt.Errorf("selects %s nodes, but the gate's pools say that flavor %q is %s", labelled.Capacity, entry.Flavor, sh.stated.Capacity)
 	case labelled.Machine == "":
-	case len(sh.types) == 0 || slices.ContainsFunc(sh.types, selected):
+	case len(sh.types) == 0 || hasName(sh.types, labelled.Machine):
 		sh.types = []string{labelled.Machine}
 	case labelled.Uncovered != "":
 		sh.stated.Uncovered = ""

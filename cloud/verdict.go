@@ -32,7 +32,7 @@ func (s *survey) verdictOnShape(sh *shape) (providers.Verdict, bool) {
 	if slices.ContainsFunc(fits, func(f *fit) bool { return f.pool.unknown == "" && f.perNode > 0 }) {
 		return providers.Verdict{}, false
 	}
-	f := slices.MaxFunc(fits, func(a, b *fit) int { return cmp.Compare(a.pool.vCPUs(), b.pool.vCPUs()) })
+	f := slices.MaxFunc(fits, func(a, b *fit) int { return cmp.Compare(a.pool.vCPUs, b.pool.vCPUs) })
 	if f.pool.unknown != "" {
 		return unknown("UnknownMachine", f.pool.unknown), true
 	}
@@ -108,7 +108,7 @@ func (c change) verdictsFor(of *pool) (verdicts []providers.Verdict) {
 	if len(c.own.in(of)) == 0 && more <= 0 && len(of.reservations) == 0 {
 		return nil
 	}
-	for _, charge := range of.charges() {
+	for _, charge := range c.tightestFirst(of.charges()) {
 		if c.added(charge.Quota) > 0 && (more > 0 || len(c.own.in(of)) == 0) {
 			verdicts = append(verdicts, c.onQuota(of, charge, max(1, more)))
 		}
@@ -121,6 +121,16 @@ func (c change) verdictsFor(of *pool) (verdicts []providers.Verdict) {
 		verdicts = append(verdicts, providers.Verdict{State: providers.Open, Reason: "HasRoom", Message: words})
 	}
 	return verdicts
+}
+
+// tightestFirst orders quotas by how many more machines they allow, so that a verdict names the one that matters.
+func (p *plan) tightestFirst(charges []account.Charge) []account.Charge {
+	if len(charges) <= 1 {
+		return charges
+	}
+	return slices.SortedStableFunc(slices.Values(charges), func(a, b account.Charge) int {
+		return cmp.Compare(p.free(a.Quota)/a.Amount, p.free(b.Quota)/b.Amount)
+	})
 }
 
 func (c change) beyondReservations(of *pool, more int) providers.Verdict {
