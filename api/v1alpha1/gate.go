@@ -12,7 +12,7 @@ import (
 // +kubebuilder:validation:XValidation:rule=`!has(self.tenantQuota) || !(has(self.provider) || has(self.ttl) || has(self.maxStale) || has(self.onUnknown))`,message="a tenantQuota gate reads nothing, so it takes no provider, ttl, maxStale or onUnknown"
 // +kubebuilder:validation:XValidation:rule=`!(has(self.schedule) || has(self.budget)) || !(has(self.provider) || has(self.ttl) || has(self.maxStale) || has(self.onUnknown))`,message="a schedule or budget gate reads nothing, so it takes no provider, ttl, maxStale or onUnknown"
 type Gate struct {
-	// Name appears in messages and status.
+	// Name appears in messages and status. It has lower-case letters, digits and dashes.
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
 	Name string `json:"name"`

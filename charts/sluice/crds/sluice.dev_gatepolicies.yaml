@@ -395,7 +395,8 @@ spec:
                       maxLength: 256
                       type: string
                     name:
-                      description: Name appears in messages and status.
+                      description: Name appears in messages and status. It has lower-case
+                        letters, digits and dashes.
                       maxLength: 63
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       type: string

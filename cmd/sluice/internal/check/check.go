@@ -30,7 +30,7 @@ func Run(ctx context.Context, documents []manifest.Document, problems []manifest
 	bundle := manifest.Load(ctx, documents)
 	set := bundle.Compile(options.Registry, options.Namespace)
 	result := &Result{Problems: append(problems, bundle.Problems...), Warnings: queryWarnings(bundle)}
-	subjects, notes, err := subjectsOf(bundle, set, options)
+	subjects, notes, err := subjectsOf(bundle, options)
 	if err != nil {
 		result.Problems = append(result.Problems, manifest.Problem{Message: err.Error()})
 	}
@@ -42,10 +42,10 @@ func Run(ctx context.Context, documents []manifest.Document, problems []manifest
 	}
 	if options.Offline {
 		result.State = stateValid
-		result.Notes = []string{fmt.Sprintf("GatePolicies: %d, GateProviders: %d. No backend was asked.", len(bundle.Policies), len(bundle.Providers))}
+		result.Notes = append(missingFlavors(bundle, set), leftUndone(bundle, len(subjects)))
 		return result
 	}
-	result.Notes = append(notes, caveats(bundle, options)...)
+	result.Notes = slices.Concat(missingFlavors(bundle, set), notes, caveats(bundle, options))
 	snapshots, at := readAll(ctx, set), cmp.Or(options.At, time.Now())
 	nodes := fleetOf(bundle)
 	snapshotOf := func(gate *policy.Gate) readings.Snapshot {
@@ -75,22 +75,6 @@ func Run(ctx context.Context, documents []manifest.Document, problems []manifest
 	}
 	result.addQueries(bundle.Policies)
 	return result.conclude()
-}
-
-func caveats(bundle *manifest.Bundle, options Options) (notes []string) {
-	if len(bundle.Nodes) > 0 {
-		notes = append(notes, "The Nodes in the files are taken to be idle.")
-	}
-	for _, p := range bundle.Policies {
-		for _, gate := range p.Spec.Gates {
-			if gate.Budget != nil {
-				notes = append(notes, fmt.Sprintf("%s/%s is judged as if nothing had been spent. `sluice status %[1]s` shows what has.", p.Name, gate.Name))
-			} else if gate.Provider != "" && !options.At.IsZero() {
-				notes = append(notes, fmt.Sprintf("%s/%s goes by what its backend says now, whatever --at is.", p.Name, gate.Name))
-			}
-		}
-	}
-	return notes
 }
 
 // readAll reads at once, and each distinct question only one time.

@@ -13,7 +13,6 @@ import (
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/cmd/sluice/internal/manifest"
-	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/workload"
 	"sluice.dev/sluice/providers"
 )
@@ -28,15 +27,9 @@ type subject struct {
 }
 
 // subjectsOf also returns notes on what it had to assume.
-func subjectsOf(b *manifest.Bundle, set policy.Set, options Options) (subjects []subject, notes []string, err error) {
+func subjectsOf(b *manifest.Bundle, options Options) (subjects []subject, notes []string, err error) {
 	cluster := workload.NewCluster(b.Namespaces, b.Flavors, b.WorkloadClasses, b.PodClasses)
-	for i := range b.Policies {
-		// The files need not hold every flavor of the cluster, so this is no error.
-		if fault := set.Policies[b.Policies[i].Name].MissingFlavor(cluster.Flavors); fault != "" && len(b.Flavors) > 0 {
-			notes = append(notes, fmt.Sprintf("Going by these files, in policy %s %s.", b.Policies[i].Name, fault))
-		}
-	}
-	workloads, notes := slices.Clone(b.Workloads), append(notes, b.Notes...)
+	workloads, notes := slices.Clone(b.Workloads), slices.Clone(b.Notes)
 	if len(workloads) == 0 && options.Flavor != "" {
 		return nil, nil, errors.New("--flavor: the files have no Job or Workload to give it to")
 	}

@@ -1,0 +1,52 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/cmd/sluice/internal/manifest"
+	"sluice.dev/sluice/internal/policy"
+	"sluice.dev/sluice/internal/workload"
+)
+
+// missingFlavors are no error, as the files need not hold every flavor of the cluster.
+func missingFlavors(bundle *manifest.Bundle, set policy.Set) (notes []string) {
+	flavors := workload.NewCluster(nil, bundle.Flavors, nil, nil).Flavors
+	for _, p := range bundle.Policies {
+		if fault := set.Policies[p.Name].MissingFlavor(flavors); fault != "" && len(flavors) > 0 {
+			notes = append(notes, fmt.Sprintf("Going by these files, in policy %s %s.", p.Name, fault))
+		}
+	}
+	return notes
+}
+
+// leftUndone says what Valid does not mean.
+func leftUndone(bundle *manifest.Bundle, jobs int) string {
+	note := fmt.Sprintf("GatePolicies: %d, GateProviders: %d. No backend was asked.", len(bundle.Policies), len(bundle.Providers))
+	if jobs > 0 {
+		note += " No job was judged."
+	}
+	for _, p := range bundle.Policies {
+		if slices.ContainsFunc(p.Spec.Gates, func(gate v1alpha1.Gate) bool { return gate.Cloud != nil }) {
+			return note + " Which flavors a cloud gate covers is not known without the cloud."
+		}
+	}
+	return note
+}
+
+func caveats(bundle *manifest.Bundle, options Options) (notes []string) {
+	if len(bundle.Nodes) > 0 {
+		notes = append(notes, "The Nodes in the files are taken to be idle.")
+	}
+	for _, p := range bundle.Policies {
+		for _, gate := range p.Spec.Gates {
+			if gate.Budget != nil {
+				notes = append(notes, fmt.Sprintf("%s/%s is judged as if nothing had been spent. `sluice status %[1]s` shows what has.", p.Name, gate.Name))
+			} else if gate.Provider != "" && !options.At.IsZero() {
+				notes = append(notes, fmt.Sprintf("%s/%s goes by what its backend says now, whatever --at is.", p.Name, gate.Name))
+			}
+		}
+	}
+	return notes
+}
