@@ -1,0 +1,58 @@
+import { expect, test } from 'vitest';
+import { textOf } from '../browser';
+import { anotherTab, started } from '../story';
+
+test('nothing is cut off at 400 px, in either theme', async () => {
+  for (const colorScheme of ['light', 'dark'] as const) {
+    const narrow = await anotherTab({ user: 'on-call', width: 400, colorScheme });
+    for (const [route, words] of [
+      ['waiting', 'power-price: 31.5'],
+      ['gatepolicies', 'room-heat: Closed'],
+      ['gatepolicies/everything', 'next-in'],
+    ]) {
+      await narrow.load(route);
+      await textOf(narrow.main).toContain(words);
+      expect(await narrow.cutOff()).toEqual([]);
+      await narrow.screenshot(`narrow-${route.replace('/', '-')}-${colorScheme}`);
+    }
+  }
+});
+
+test('someone on call lets a job through, and closes and opens a policy', async () => {
+  const onCall = await anotherTab({ user: 'on-call' });
+  const dialog = onCall.page.getByRole('dialog');
+  const confirm = async (action: string, reason: string): Promise<void> => {
+    expect(await dialog.getByRole('button', { name: action }).isDisabled()).toBe(true);
+    await dialog.getByRole('textbox', { name: 'Reason' }).fill(reason);
+    await dialog.getByRole('button', { name: action }).click();
+    await dialog.waitFor({ state: 'detached' });
+  };
+  await onCall.load('gatepolicies/overnight');
+  await onCall.row('thumbnail-backfill').getByText('Let this job through').click();
+  await textOf(dialog).toContain('It is now held by power-price.');
+  await onCall.screenshot('pass');
+  await confirm('Let it through', 'paper deadline');
+  await expect.poll(() => started('vision', 'thumbnail-backfill')).toBe(true);
+  expect(await started('vision', 'reindex-archive')).toBe(false);
+
+  await onCall.main.getByText('Close for…').click();
+  await confirm('Close it', 'repair');
+  await textOf(onCall.main.getByRole('alert')).toContain(
+    'Closed by override: repair it holds every job Made by on-call. It ends at'
+  );
+  await onCall.choose('Overrides');
+  await textOf(onCall.row('paper deadline')).toContain(
+    'Lets Job vision/thumbnail-backfill through every policy on-call paper deadline 1 In force'
+  );
+  await onCall.row('repair').getByText('End it now').click();
+  await textOf(onCall.row('repair')).toContain('Ended by on-call');
+  await onCall.screenshot('overrides');
+
+  await onCall.load('gatepolicies/everything');
+  await onCall.main.getByText('Open for…').click();
+  await dialog.getByLabel('freeze (http)').uncheck();
+  await onCall.screenshot('open');
+  await confirm('Open it', 'sensor fault');
+  await textOf(onCall.main.getByRole('alert')).toContain('it passes room-heat, but not freeze');
+  await expect.poll(() => started('vision', 'next-in')).toBe(true);
+});

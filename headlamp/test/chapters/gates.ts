@@ -1,0 +1,71 @@
+import { expect, test } from 'vitest';
+import { textOf } from '../browser';
+import { anotherTab, bed, policies, started, tab } from '../story';
+
+test('Shadow mode stands out, and an override goes when it ends', async () => {
+  await tab.choose('Gate Policies');
+  await textOf(tab.row('overnight')).toContain(
+    'Enforce Closed by override power-price: Closed 2 Ready'
+  );
+  await bed.patch(`${policies}/training`, { spec: { mode: 'Shadow' } });
+  await textOf(tab.row('training')).toContain('Shadow temperature: Open');
+  await tab.screenshot('policies');
+  await bed.patch(`${policies}/overnight`, {
+    spec: { override: { until: new Date(Date.now() + 2000) } },
+  });
+  await textOf(tab.row('overnight')).toContain('Enforce power-price: Closed');
+  await tab.follow('training');
+  await textOf(tab.main.getByRole('alert')).toContain('Shadow mode Every Workload is admitted.');
+});
+
+test('every type of gate has its card, and a steered job says so', async () => {
+  await bed.set({ 'room_heat{flavor="hot"}': 40, 'room_heat{flavor="cool"}': 20 });
+  await bed.apply('AZURE_PROVIDER');
+  await bed.applyFile('more.yaml');
+  await bed.queue('everything', ['hot', 'cool'], 8);
+  await tab.choose('Gate Providers');
+  await textOf(tab.row('azure')).toMatch(/^azure azure 0000.*, eastus2 Ready/);
+  await tab.choose('Gate Policies');
+  await tab.follow('everything');
+  await textOf(tab.gate('room-heat')).toContain('Closed 40 must be below 28, as it closed at 35');
+  await textOf(tab.gate('freeze')).toMatch(/http calendar.* Open .*path \/bed\/freeze/);
+  await textOf(tab.gate('nights')).toMatch(/schedule.* Now: \w+ \d\d:\d\d Europe\/Berlin/);
+  await tab.gate('nights').getByTitle('Open Sat 00:00–06:00').waitFor();
+  await textOf(tab.gate('quota')).toContain('0 must be at most 960 vCPUs');
+  await textOf(tab.main.getByRole('alert')).toContain('Gate quota does not cover flavor cool');
+
+  await bed.submit('vision', 'first-in', 'everything', 8);
+  await expect.poll(() => started('vision', 'first-in')).toBe(true);
+  await bed.submit('vision', 'next-in', 'everything', 8);
+  await textOf(tab.row('next-in')).toContain('Steered away from room=hot');
+  await textOf(tab.gate('gpu-hours')).toMatch(/budget.* must be at most 500, [\d.]+ more promised/);
+  await textOf(tab.row('nvidia.com/gpu')).toMatch(/^vision nvidia.com\/gpu [\d.]+ [\d.]+ 492$/);
+  await tab.screenshot('every-gate');
+});
+
+test("a job behind a broken policy is listed with the policy's fault", async () => {
+  await bed.queue('broken', ['h100']);
+  await bed.submit('vision', 'stuck', 'broken', 1);
+  await tab.choose('Gate Policies');
+  await tab.search('not ready');
+  await tab.listed().toEqual(['broken']);
+  await tab.search('bad');
+  await tab.listed().toEqual([]);
+  await tab.search('');
+  await tab.follow('broken');
+  await textOf(tab.row('stuck')).toMatch(/GateProvider "missing" does not exist.* Queue inactive/);
+  await textOf(tab.main.getByRole('alert')).toContain(
+    'Override passes nothing: a try it passes no gate, as the policy is invalid'
+  );
+  await textOf(tab.gate('tide')).toContain('plugin Not read plugin example.com/tide');
+  await tab.screenshot('broken');
+
+  await tab.choose('Waiting Workloads');
+  await bed.patch(`${policies}/overnight`, { spec: { backoff: { max: '1s' } } });
+  await textOf(tab.row('reindex-archive')).toMatch(/cannot be applied.* Queue inactive/);
+  await bed.patch(`${policies}/overnight`, { spec: { backoff: { max: '1h' } } });
+  await textOf(tab.row('reindex-archive')).toContain('power-price');
+  const owner = await anotherTab({ user: 'job-owner' });
+  await owner.load('waiting?namespace=vision');
+  await textOf(owner.row('stuck')).toContain('ClusterQueue broken is inactive');
+});
