@@ -2,7 +2,7 @@
 import { Browser } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, onTestFinished } from 'vitest';
 import { Bed } from './bed';
-import { launchChromium, Tab, TabOptions, textOf } from './browser';
+import { launchChromium, Tab, TabOptions } from './browser';
 import { buildSite } from './host/site';
 
 export const policies = '/apis/sluice.dev/v1alpha1/gatepolicies';
