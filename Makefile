@@ -6,6 +6,9 @@ LDFLAGS := -X sluice.dev/sluice/internal/version.stamped=$(VERSION)
 # One setting for every build but the race detector's, so that they share Go's build cache.
 export CGO_ENABLED := 0
 
+# `make lint` runs go vet. Left on here, it would go through every dependency twice more.
+GO_TEST := go test -vet=off
+
 .PHONY: help build demo test test-go test-unit test-e2e testbed test-tools bench generate generate-api lint
 
 help: ## List the targets
@@ -24,15 +27,15 @@ test-go: test-unit test-e2e ## Run the tests that need no Node.js
 
 # Packages with no tests are left out, which spares compiling the clouds' SDKs a second time.
 test-unit: test-tools ## Run the unit tests with the race detector
-	CGO_ENABLED=1 go test -race $$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./... | grep -Ev '^sluice.dev/sluice/(test/|internal/decide$$)')
+	CGO_ENABLED=1 $(GO_TEST) -race $$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./... | grep -Ev '^sluice.dev/sluice/(test/|internal/decide$$)')
 	@# Decisions are made on one goroutine, and their property tests take minutes with the detector. Plugins run on others.
-	go test ./internal/decide
-	CGO_ENABLED=1 go test -race -run 'AGate|SlowGate|Plugin' ./internal/decide
+	$(GO_TEST) ./internal/decide
+	CGO_ENABLED=1 $(GO_TEST) -race -run 'AGate|SlowGate|Plugin' ./internal/decide
 
 test-e2e: test-tools build ## Run the end-to-end tests; RUN=regexp and SUITE=folder pick some
-	go -C test/plugin test .
+	cd test/plugin && $(GO_TEST) .
 	go -C test/plugin build -o $(BIN)/sluice-with-switch .
-	go test -count=1 -p 1 -parallel 8 -timeout 30m $(if $(RUN),-v -run '$(RUN)') $(or $(SUITE),./test/...)
+	$(GO_TEST) -count=1 -p 1 -parallel 8 -timeout 30m $(if $(RUN),-v -run '$(RUN)') $(or $(SUITE),./test/...)
 
 bench: testbed build ## Measure speed and memory on the test bed; ONLY=regexp picks parts
 	go test -run '^$$' -bench Pass -benchtime 5s -count 3 ./internal/decide
@@ -51,11 +54,11 @@ generate-api:
 	$(BIN)/controller-gen object crd:allowDangerousTypes=true rbac:roleName=sluice paths=./api/... paths=./controller/... \
 		output:crd:dir=config/crd output:rbac:dir=config/rbac
 
+# The example plugin's workspace has both modules, so one run analyses the dependencies for both.
 lint: ## Run go vet and golangci-lint
 	@test/tools/install.sh golangci-lint
-	go vet ./...
-	$(BIN)/golangci-lint run ./...
-	cd test/plugin && go vet . && $(BIN)/golangci-lint run .
+	GOWORK=$(CURDIR)/test/plugin/go.work go vet -tags release ./... ./test/plugin
+	GOWORK=$(CURDIR)/test/plugin/go.work $(BIN)/golangci-lint run ./... ./test/plugin
 
 # Other parts add their own steps to test, generate and lint.
 include $(wildcard */*.mk)

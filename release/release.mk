@@ -14,7 +14,7 @@ release: headlamp ## Put everything that is released into dist/; PLATFORMS picks
 test: test-release
 
 test-release: test-tools build ## Make a release for this machine, and install from it
-	go test -count=1 -timeout 30m -tags release ./test/release
+	$(GO_TEST) -count=1 -timeout 30m -tags release ./test/release
 
 lint: lint-workflows
 
