@@ -128,9 +128,14 @@ func (p *plan) tightestFirst(charges []account.Charge) []account.Charge {
 	if len(charges) <= 1 {
 		return charges
 	}
-	return slices.SortedStableFunc(slices.Values(charges), func(a, b account.Charge) int {
-		return cmp.Compare(p.free(a.Quota)/a.Amount, p.free(b.Quota)/b.Amount)
-	})
+	allows := func(charge account.Charge) float64 {
+		if p.quotas[charge.Quota].Unknown != "" {
+			// Its figures mean nothing, so it ranks with a quota that is not listed.
+			return 0
+		}
+		return p.free(charge.Quota) / charge.Amount
+	}
+	return slices.SortedStableFunc(slices.Values(charges), func(a, b account.Charge) int { return cmp.Compare(allows(a), allows(b)) })
 }
 
 func (c change) beyondReservations(of *pool, more int) providers.Verdict {
