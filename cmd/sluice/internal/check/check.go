@@ -29,7 +29,9 @@ type Options struct {
 func Run(ctx context.Context, documents []manifest.Document, problems []manifest.Problem, options Options) *Result {
 	bundle := manifest.Load(ctx, documents)
 	set := bundle.Compile(options.Registry, options.Namespace)
-	result := &Result{Problems: append(problems, bundle.Problems...), Warnings: queryWarnings(bundle)}
+	start := cmp.Or(options.At, time.Now())
+	set.AddOverrides(bundle.Overrides, start)
+	result := &Result{Problems: append(problems, bundle.Problems...), Warnings: append(queryWarnings(bundle), overrideWarnings(bundle, start)...)}
 	subjects, notes, err := subjectsOf(bundle, options)
 	if err != nil {
 		result.Problems = append(result.Problems, manifest.Problem{Message: err.Error()})

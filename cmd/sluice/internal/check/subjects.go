@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
+	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/cmd/sluice/internal/manifest"
 	"sluice.dev/sluice/internal/workload"
 	"sluice.dev/sluice/providers"
@@ -33,6 +35,7 @@ func subjectsOf(b *manifest.Bundle, options Options) (subjects []subject, notes 
 	if len(workloads) == 0 && options.Flavor != "" {
 		return nil, nil, errors.New("--flavor: the files have no Job or Workload to give it to")
 	}
+	needsLabels := slices.ContainsFunc(b.Policies, readsNamespaceLabels)
 	for i := range workloads {
 		wl := &workloads[i]
 		wl.Namespace = cmp.Or(wl.Namespace, metav1.NamespaceDefault)
@@ -45,6 +48,9 @@ func subjectsOf(b *manifest.Bundle, options Options) (subjects []subject, notes 
 			wl.Status.Admission, notes = admission, append(notes, uncounted...)
 		}
 		digest := workload.DigestOf(wl)
+		if needsLabels && !slices.ContainsFunc(b.Namespaces, func(n corev1.Namespace) bool { return n.Name == wl.Namespace }) {
+			notes = append(notes, fmt.Sprintf("Namespace %q is taken to have no labels. Add it to the files to change that.", wl.Namespace))
+		}
 		notes = append(notes, fillIn(cluster, wl, digest)...)
 		view, fault := cluster.View(digest, digest.Assignment)
 		if fault != nil {
@@ -54,6 +60,12 @@ func subjectsOf(b *manifest.Bundle, options Options) (subjects []subject, notes 
 	}
 	slices.Sort(notes)
 	return subjects, slices.Compact(notes), nil
+}
+
+// readsNamespaceLabels goes by the text, as any field of a plugin's gate may be an expression. Only a note depends on it.
+func readsNamespaceLabels(p v1alpha1.GatePolicy) bool {
+	gates, err := json.Marshal(p.Spec.Gates)
+	return err == nil && strings.Contains(string(gates), "namespaceLabels")
 }
 
 // fillIn adds to the cluster what a Workload names and the files lack.

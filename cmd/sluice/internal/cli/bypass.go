@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"sluice.dev/sluice/cmd/sluice/internal/oncall"
@@ -15,7 +17,12 @@ func newBypass(registry providers.Registry) *cobra.Command {
 and leaves other controllers' checks and delays alone. If it is cut off, run it again or undo it.`,
 		Example: `  sluice bypass --reason "Sluice is down"
   sluice bypass --undo`,
-		Args: cobra.NoArgs,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return errors.New("bypass acts on all policies at once, and takes no name; for one policy use open")
+			}
+			return nil
+		},
 	}
 	flags := addActionFlags(cmd, registry, "")
 	undo := cmd.Flags().Bool("undo", false, "put the checks back as they were")

@@ -29,6 +29,10 @@ func testCheck(policy string) string {
 		" parameters: {apiGroup: sluice.dev, kind: GatePolicy, name: " + policy + "}}}\n---\n"
 }
 
+func testOverride(spec string) string {
+	return "{apiVersion: sluice.dev/v1alpha1, kind: GateOverride, metadata: {name: o}, spec: {reason: test, by: me, " + spec + "}}\n---\n"
+}
+
 func runningFor(seconds string) string {
 	return strings.Replace(job("", "1"), "name: train", "name: train, labels: {kueue.x-k8s.io/max-exec-time-seconds: '"+seconds+"'}", 1)
 }
@@ -105,6 +109,15 @@ func TestCheckGivesTheVerdictAsItsExitStatusAndInBothFormats(t *testing.T) {
 		"a query that is not PromQL":          {"--offline", strings.Replace(heat, "query: ", "query: max(", 1), 0, "is not PromQL"},
 		"a check of a missing policy":         {"--offline", quota + testCheck("qouta"), 3, "qouta"},
 		"a check of a policy that is there":   {"--offline", testCheck("quota") + quota, 0, "Valid"},
+		"a misspelt controller":               {"--offline", quota + strings.Replace(testCheck("quota"), "sluice.dev/", "sluice.io/", 1), 3, "spec.controllerName"},
+		"another's check":                     {"--offline", quota + strings.ReplaceAll(testCheck("other"), "sluice.dev", "example.com"), 0, "Valid"},
+		"a Closed override":                   {"", quota + testOverride("state: Closed") + job("", "1"), 1, "closed by an operator"},
+		"an Open override":                    {"", quota + testOverride("state: Open, gates: [tenant]") + job("", "17"), 0, "override"},
+		"an override that has ended":          {noon, quota + testOverride("state: Closed, until: '2027-01-08T10:00:00Z'"), 0, "has ended"},
+		"an override of a missing policy":     {"--offline", quota + testOverride("state: Closed, policy: qouta"), 0, "qouta"},
+		"an override of a missing gate":       {"--offline", quota + testOverride("state: Open, gates: [tennant]"), 0, "tennant"},
+		"a pass":                              {"", quota + testOverride("state: Open, gates: ['*'], job: {namespace: default, kind: Job, name: train, uid: u}") + job("", "17"), 1, "not applied"},
+		"a missing Namespace":                 {"", strings.Replace(quota, "{limits", "{tenant: workload.namespaceLabels.team, limits", 1) + job("", "1"), 2, "taken to have no labels"},
 		"nothing":                             {"", "# empty\n", 3, "no GatePolicy"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -131,6 +144,11 @@ func TestMistakesOnTheCommandLineAreNamed(t *testing.T) {
 		"check -f - --at 2027-01-08T12:00":   "with its zone",
 		"explain":                            "give the name",
 		"explain research/job/train":         "give the namespace with -n",
+		"bypass -n research --reason x":      "all namespaces",
+		"close --all -n research --reason x": "all namespaces",
+		"bypass training --reason x":         "takes no name",
+		"open training --gate= --reason x":   "the name of a gate",
+		"pass train --gate a, --reason x":    "the name of a gate",
 		"backtest -f - --since yesterday":    "--since",
 		"backtest -f - --since 0s":           "must be before",
 		"backtest -f - --until 2999-01-01":   "future",

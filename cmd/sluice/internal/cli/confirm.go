@@ -34,6 +34,17 @@ func addActionFlags(cmd *cobra.Command, registry providers.Registry, namespaceUs
 	cmd.Flags().StringVar(&a.reason, "reason", "", "why, for the record")
 	cmd.Flags().BoolVar(&a.dryRun, "dry-run", false, "print what would be done, and change nothing")
 	cmd.Flags().BoolVarP(&a.yes, "yes", "y", false, "do not ask first")
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		// Whoever types -n means one namespace, and would get them all.
+		if namespaceUsage == "" && cmd.Flags().Changed("namespace") {
+			return fmt.Errorf("--namespace: %s acts on all namespaces at once", cmd.Name())
+		}
+		// An unset variable in a script must not choose other gates.
+		if gates, _ := cmd.Flags().GetStringSlice("gate"); cmd.Flags().Changed("gate") && (len(gates) == 0 || slices.Contains(gates, "")) {
+			return errors.New("--gate: give the name of a gate, or '*' for all")
+		}
+		return nil
+	}
 	return a
 }
 

@@ -35,6 +35,8 @@ func TestCheckCountsEachKindOfJobAsKueueDoes(t *testing.T) {
 	}{
 		"JobSet": {object("jobset.x-k8s.io/v1alpha2", "JobSet", "META, spec: {replicatedJobs: [{name: a, template: {spec: {template: POD}}},"+
 			" {name: b, replicas: 4, template: {spec: {parallelism: 3, completions: 2, template: POD}}}]}"), 1, "needs 9 "},
+		"a misspelt count": {object("jobset.x-k8s.io/v1alpha2", "JobSet", "META, spec: {replicatedJobs: [{name: a, replica: 4, template: {spec: {template: POD}}}]}"),
+			1, "these pods: 1 of a."},
 		"RayCluster":         {object("ray.io/v1", "RayCluster", "META, spec: "+cluster), 1, "needs 7 "},
 		"RayJob":             {object("ray.io/v1", "RayJob", "META, spec: {submitterPodTemplate: POD, rayClusterSpec: "+cluster+"}"), 1, "needs 8 "},
 		"its own submitter":  {object("ray.io/v1", "RayJob", "META, spec: {rayClusterSpec: "+cluster+"}"), 1, " cpu"},

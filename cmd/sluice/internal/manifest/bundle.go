@@ -22,6 +22,7 @@ import (
 type Bundle struct {
 	Policies  []v1alpha1.GatePolicy
 	Providers []v1alpha1.GateProvider
+	Overrides []v1alpha1.GateOverride
 	// Workloads include those that Kueue would make of the jobs, each under its job's kind and name.
 	Workloads       []kueue.Workload
 	Flavors         []kueue.ResourceFlavor
@@ -83,6 +84,8 @@ func (b *Bundle) add(d Document) error {
 		return appendDecoded(&b.Policies, d)
 	case "GateProvider.sluice.dev":
 		return appendDecoded(&b.Providers, d)
+	case "GateOverride.sluice.dev":
+		return appendDecoded(&b.Overrides, d)
 	case "Secret":
 		return appendDecoded(&b.secrets, d)
 	case "Namespace":
@@ -180,4 +183,9 @@ func (b *Bundle) Compile(registry providers.Registry, namespace string) policy.S
 // PolicyProblem places an error in the file of the named policy.
 func (b *Bundle) PolicyProblem(name string, err error) Problem {
 	return b.ours["GatePolicy/"+name].Problem(err)
+}
+
+// OverrideProblem places an error in the file of the named GateOverride.
+func (b *Bundle) OverrideProblem(name string, err error) Problem {
+	return b.ours["GateOverride/"+name].Problem(err)
 }

@@ -13,20 +13,21 @@ import (
 	strictjson "sigs.k8s.io/json"
 )
 
-func (d Document) refuseUnknownFields() error {
+// refuseUnknownFields can check only the kinds that Kubernetes itself has.
+func (d Document) refuseUnknownFields() (checked bool, err error) {
 	switch d.GetKind() {
 	case "Job":
-		return appendDecoded(new([]batchv1.Job), d)
+		return true, appendDecoded(new([]batchv1.Job), d)
 	case "CronJob":
-		return appendDecoded(new([]batchv1.CronJob), d)
+		return true, appendDecoded(new([]batchv1.CronJob), d)
 	case "Deployment":
-		return appendDecoded(new([]appsv1.Deployment), d)
+		return true, appendDecoded(new([]appsv1.Deployment), d)
 	case "StatefulSet":
-		return appendDecoded(new([]appsv1.StatefulSet), d)
+		return true, appendDecoded(new([]appsv1.StatefulSet), d)
 	case "Pod":
-		return appendDecoded(new([]corev1.Pod), d)
+		return true, appendDecoded(new([]corev1.Pod), d)
 	default:
-		return nil
+		return false, nil
 	}
 }
 

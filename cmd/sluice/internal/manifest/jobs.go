@@ -45,8 +45,8 @@ func (b *Bundle) addJob(d Document) error {
 		b.Notes = append(b.Notes, fmt.Sprintf("%s %s has no queue label, and was not judged.", d.GetKind(), d.GetName()))
 		return nil
 	}
-	// Of a kind that Kubernetes itself has, a misspelt field can be told.
-	if err := d.refuseUnknownFields(); err != nil {
+	spellingChecked, err := d.refuseUnknownFields()
+	if err != nil {
 		return err
 	}
 	wl := kueue.Workload{
@@ -66,6 +66,9 @@ func (b *Bundle) addJob(d Document) error {
 	if err := applyLabels(&wl.Spec, labels); err != nil {
 		return err
 	}
+	if !spellingChecked {
+		b.Notes = append(b.Notes, podCounts(&wl))
+	}
 	if kind.note != "" {
 		b.Notes = append(b.Notes, kind.note)
 	}
@@ -74,6 +77,16 @@ func (b *Bundle) addJob(d Document) error {
 	}
 	b.Workloads = append(b.Workloads, wl)
 	return nil
+}
+
+// podCounts lets the user see a misspelt count, which is taken to be unset.
+func podCounts(wl *kueue.Workload) string {
+	var counts []string
+	for _, set := range wl.Spec.PodSets {
+		counts = append(counts, fmt.Sprintf("%d of %s", set.Count, set.Name))
+	}
+	return fmt.Sprintf("%s %s is judged with these pods: %s. A misspelt field outside its pod templates is not caught.",
+		wl.Kind, wl.Name, strings.Join(counts, ", "))
 }
 
 // namesAQueue looks at every depth, since some kinds have the label on a template.

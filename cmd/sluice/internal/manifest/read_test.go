@@ -31,6 +31,7 @@ func savedForms() map[string]string {
 		"UTF-16LE": utf16(unicode.LittleEndian), "UTF-16BE": utf16(unicode.BigEndian),
 		"empty documents":               "---\n# none\n---\n" + first + "--- # next\n\n---\n" + second + "---",
 		"a directive and an end marker": "%YAML 1.1\n---\n" + first + "...\n---\n" + second,
+		"a ! that hides nothing":        "# mind! this\n" + strings.Replace(clean, "name: b", "name: !!str b # b!", 1),
 		"a List":                        `{"apiVersion": "v1", "kind": "List", "items": [` + firstJSON + "," + otherJSON + "]}",
 		"a JSON stream":                 firstJSON + "\n" + otherJSON,
 	}
@@ -59,6 +60,8 @@ func TestWhatCannotBeReadWholeIsAProblem(t *testing.T) {
 		`{"kind": "a", "kind": "b"}`:                 `duplicate field "kind"`,
 		"[" + strings.Repeat("0,", maxValues) + "0]": "1,000,000 values",
 		"a: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a,", 3000) + "]": "aliases",
+		first + "  when: ! (a && b)\n":               "line 8: put a value that begins with ! in quotes",
+		first + "  open: !response.active\n":         "line 8: put a value that begins with ! in quotes",
 		"a: &a [*a]":                                 "aliases",
 		first + second:                               `"apiVersion" already set`,
 		clean + "\tlabels: {}\n":                     "line 13",

@@ -3,7 +3,6 @@ package manifest
 import (
 	"bytes"
 	"errors"
-	"io"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -40,19 +39,12 @@ func (s *size) addText(content []byte) error {
 	return nil
 }
 
-// addAliases counts what YAML's aliases stand for. Only version 3 of the library shows them unexpanded.
-func (s *size) addAliases(content []byte) error {
-	for decoder := yaml.NewDecoder(bytes.NewReader(content)); ; {
-		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if !s.addNode(&document, false) {
-			return errors.New("has aliases that expand past the limit of 16 MiB")
-		}
+// addAliases counts what YAML's aliases stand for.
+func (s *size) addAliases(document *yaml.Node) error {
+	if !s.addNode(document, false) {
+		return errors.New("has aliases that expand past the limit of 16 MiB")
 	}
+	return nil
 }
 
 func (s *size) addNode(node *yaml.Node, aliased bool) (fits bool) {

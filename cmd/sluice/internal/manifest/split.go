@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	goyaml "go.yaml.in/yaml/v2"
+	yamlnodes "go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	kubeyaml "k8s.io/apimachinery/pkg/util/yaml"
@@ -36,7 +37,7 @@ func split(source io.Reader, total *size) ([]undecoded, error) {
 		return documents, nil
 	}
 	content = []byte(strings.TrimPrefix(tidy.Replace(string(content)), "%YAML 1.1"))
-	if err := cmp.Or(checkSyntax(content), total.addAliases(content)); err != nil {
+	if err := cmp.Or(checkSyntax(content), checkNodes(content, total)); err != nil {
 		return nil, err
 	}
 	return splitYAML(content)
@@ -60,6 +61,21 @@ func checkSyntax(content []byte) error {
 		if err := decoder.Decode(&skipped{}); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
+			return err
+		}
+	}
+}
+
+// checkNodes looks at aliases and tags, which only version 3 of the library shows.
+func checkNodes(content []byte, total *size) error {
+	for decoder := yamlnodes.NewDecoder(strings.NewReader(nameBareTags.Replace(string(content)))); ; {
+		var document yamlnodes.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := cmp.Or(total.addAliases(&document), refuseTags(&document)); err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,49 @@
+package check
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/cmd/sluice/internal/manifest"
+	"sluice.dev/sluice/internal/policy"
+)
+
+// overrideWarnings are no problems, since the files need not hold every policy of the cluster.
+func overrideWarnings(b *manifest.Bundle, at time.Time) (warnings []manifest.Problem) {
+	for _, override := range b.Overrides {
+		if err := whyIdle(&override, b.Policies, at); err != nil {
+			warnings = append(warnings, b.OverrideProblem(override.Name, err))
+		}
+	}
+	return warnings
+}
+
+// whyIdle says why an override, or a part of it, has no effect on the verdicts.
+func whyIdle(override *v1alpha1.GateOverride, policies []v1alpha1.GatePolicy, at time.Time) error {
+	var gates []string
+	for _, p := range policies {
+		if override.Spec.Policy == "" || override.Spec.Policy == p.Name {
+			gates = append(gates, v1alpha1.EveryGate)
+			for _, gate := range p.Spec.Gates {
+				gates = append(gates, gate.Name)
+			}
+		}
+	}
+	switch {
+	case policy.HasEnded(override, at):
+		return errors.New("has ended")
+	case override.Spec.Job != nil:
+		return errors.New("spec.job: an override for one job is not applied here")
+	case len(gates) == 0 && override.Spec.Policy != "":
+		return fmt.Errorf("spec.policy: GatePolicy %q is not in the files given", override.Spec.Policy)
+	}
+	for _, name := range override.Spec.Gates {
+		if len(gates) > 0 && !slices.Contains(gates, name) {
+			return fmt.Errorf("spec.gates: its policies in the files given have no gate %q", name)
+		}
+	}
+	return nil
+}
