@@ -157,7 +157,7 @@ func TestAClaimLastsBehindAnotherCheckAndEndsWithItsWorkload(t *testing.T) {
 func TestABadDemandHoldsItsJobAndAddsNoHeadroom(t *testing.T) {
 	s := parallel(t)
 	s.free(2)
-	s.policy("NAME", licences(seatsAnnotation, "1h")+"queueing: StrictFIFO")
+	s.policy("NAME", licences(seatsAnnotation, "1h")+"queueing: StrictFIFO\nbackoff: {park: false}")
 	s.queue(testbed.Queue{GPUs: 100})
 	s.submit("missing")
 	s.await("missing", s.held("demand failed: no such key: seats"))

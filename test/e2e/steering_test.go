@@ -9,19 +9,28 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/test/internal/testbed"
 )
 
-const heatByFlavor = `steer: true
-gates: [{name: temperature, provider: NAME, ttl: 1s, promql: {query: 'max by (flavor) (temp{test="NAME"})',
-  match: {flavor: "workload.flavorsByResource['nvidia.com/gpu']"}, threshold: {below: 85}}}]`
+const heatByFlavor = `gates: [{name: temperature, provider: NAME, ttl: 1s, promql: {query: 'max by (flavor) (temp{test="NAME"})',
+  match: {flavor: "workload.flavorsByResource['nvidia.com/gpu']"}, threshold: {below: 85}}}]
+`
 
 func (s *scenario) heatOf(flavor string, degrees float64) {
 	s.Helper()
 	s.set(`temp{test="NAME",flavor="`+flavor+`"}`, degrees)
+}
+
+// steerOnceHeld turns steering on only when the Job has quota. Sluice could otherwise steer it before Kueue gives it any.
+func (s *scenario) steerOnceHeld(job string) {
+	s.Helper()
+	s.await(job, s.held())
+	s.must(bed.Client.Patch(s.Context(), &v1alpha1.GatePolicy{ObjectMeta: metav1.ObjectMeta{Name: s.name}}, merge(`{"spec": {"steer": true}}`)))
+	s.eventually(s.policyIs("NAME", metav1.ConditionTrue))
 }
 
 func (s *scenario) runsOn(flavor string) func(testbed.Version) error {
@@ -54,7 +63,7 @@ func TestAJobHeldOnOneFlavorMovesToAnotherAndItsJobIsNotEdited(t *testing.T) {
 			s := parallel(t)
 			s.heatOf("NAME", 91)
 			s.heatOf("NAME-cool", 60)
-			s.policy("NAME", heatByFlavor+"\nbackoff: {hold: 1h, initial: 1h}")
+			s.policy("NAME", heatByFlavor+"backoff: {hold: 1h, initial: 1h}")
 			queue.GPUs, queue.SecondFlavor = 1, s.named("NAME-cool")
 			s.queue(queue)
 			options := []jobOption{inEitherZone}
@@ -62,6 +71,7 @@ func TestAJobHeldOnOneFlavorMovesToAnotherAndItsJobIsNotEdited(t *testing.T) {
 				options = append(options, withCPU)
 			}
 			s.submit("train", options...)
+			s.steerOnceHeld("train")
 			s.await("train", s.runsOn("NAME-cool"))
 			job := s.newJob("train", options...)
 			typed := job.Spec.Template.Spec.Affinity.DeepCopy()
@@ -77,7 +87,7 @@ func TestSteeringIsUndoneWhenTheFlavorOpensAgain(t *testing.T) {
 	s := parallel(t)
 	s.heatOf("NAME", 91)
 	s.heatOf("NAME-cool", 60)
-	s.policy("NAME", heatByFlavor+"\nbackoff: {hold: 1s, initial: 1h}")
+	s.policy("NAME", heatByFlavor+"steer: true\nbackoff: {hold: 1s, initial: 1h}")
 	s.queue(testbed.Queue{GPUs: 1, SecondFlavor: s.named("NAME-cool")})
 	s.submit("first")
 	s.await("first", s.runsOn("NAME-cool"))
@@ -93,7 +103,7 @@ func TestAJobIsSteeredToANeighboursFlavorOnlyOnceThatIsLent(t *testing.T) {
 	s := parallel(t)
 	s.heatOf("NAME", 91)
 	s.heatOf("NAME-cool", 60)
-	s.policy("NAME", heatByFlavor+"\nbackoff: {hold: 1h}")
+	s.policy("NAME", heatByFlavor+"backoff: {hold: 1h}")
 	s.queue(testbed.Queue{SecondFlavor: s.named("NAME-cool"), Spec: s.named("cohortName: NAME")})
 	lend := func(cool int) {
 		s.apply(fmt.Sprintf(`{apiVersion: kueue.x-k8s.io/v1beta2, kind: ClusterQueue, metadata: {name: NAME-lender}, spec: {cohortName: NAME, resourceGroups: [
@@ -102,7 +112,7 @@ func TestAJobIsSteeredToANeighboursFlavorOnlyOnceThatIsLent(t *testing.T) {
 	}
 	lend(0)
 	s.submit("job")
-	s.await("job", s.held())
+	s.steerOnceHeld("job")
 	s.consistently(3*time.Second, s.count(s.held(), 1))
 	lend(1)
 	s.await("job", s.runsOn("NAME-cool"))
@@ -110,7 +120,7 @@ func TestAJobIsSteeredToANeighboursFlavorOnlyOnceThatIsLent(t *testing.T) {
 
 func TestAPolicyNamesTheFlavorsThatItCannotSteerAwayFrom(t *testing.T) {
 	s := parallel(t)
-	s.policy("NAME", heatByFlavor)
+	s.policy("NAME", heatByFlavor+"steer: true")
 	s.queue(testbed.Queue{GPUs: 1, OnFlavors: true})
 	s.eventually(func() error {
 		var policy v1alpha1.GatePolicy

@@ -133,7 +133,7 @@ func TestAJobThatPassesAtOnceCostsOneWrite(t *testing.T) {
 func TestAnExpressionThatFailsHoldsOnlyItsOwnJob(t *testing.T) {
 	s := parallel(t)
 	s.heat(91)
-	s.policy("NAME", thermostat(`onUnknown: Admit, maxStale: 0s, when: "workload.podSets[0].annotations['cooled'] != 'water'",`))
+	s.policy("NAME", thermostat(`onUnknown: Admit, maxStale: 0s, when: "workload.podSets[0].annotations['cooled'] != 'water'",`)+"backoff: {park: false}")
 	s.queue(testbed.Queue{GPUs: 8})
 	s.submit("exempt", annotated("cooled", "water"))
 	s.submit("gated", annotated("cooled", "air"))
