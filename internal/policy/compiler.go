@@ -25,7 +25,6 @@ type Set struct {
 }
 
 // Compile keeps each provider and gate of previous that has not changed, and with it its connections and its history.
-// It closes the providers that it drops.
 func (c *Compiler) Compile(policies []v1alpha1.GatePolicy, gateProviders []v1alpha1.GateProvider, previous Set) Set {
 	set := Set{Policies: map[string]*Policy{}, Providers: map[string]*Provider{}}
 	for _, object := range gateProviders {
@@ -35,15 +34,19 @@ func (c *Compiler) Compile(policies []v1alpha1.GatePolicy, gateProviders []v1alp
 		}
 		set.Providers[object.Name] = provider
 	}
-	for name, provider := range previous.Providers {
-		if set.Providers[name] != provider && provider.Connection != nil {
-			provider.Connection.Close()
-		}
-	}
 	for _, object := range policies {
 		set.Policies[object.Name] = c.compilePolicy(object, set.Providers, previous.Policies[object.Name])
 	}
 	return set
+}
+
+// CloseDropped closes the providers of previous that s has not kept.
+func (s Set) CloseDropped(previous Set) {
+	for name, provider := range previous.Providers {
+		if s.Providers[name] != provider && provider.Connection != nil {
+			provider.Connection.Close()
+		}
+	}
 }
 
 func (c *Compiler) compilePolicy(object v1alpha1.GatePolicy, known map[string]*Provider, previous *Policy) *Policy {

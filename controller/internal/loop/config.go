@@ -39,7 +39,8 @@ func (c *config) load(ctx context.Context, store *objects.Store) error {
 	if err := errors.Join(policiesErr, providersErr, checksErr, overridesErr); err != nil {
 		return err
 	}
-	c.set = c.compiler.Compile(policies, gateProviders, c.set)
+	previous := c.set
+	c.set = c.compiler.Compile(policies, gateProviders, previous)
 	c.set.AddOverrides(overrides, time.Now())
 	c.generations = status.Generations{}
 	for i := range overrides {
@@ -59,6 +60,8 @@ func (c *config) load(ctx context.Context, store *objects.Store) error {
 	}
 	c.checks = served
 	c.subscribe()
+	// Only now has their polling stopped. A read after the close would leave a connection open.
+	c.set.CloseDropped(previous)
 	return nil
 }
 
