@@ -66,7 +66,9 @@ func TestAThousandEditsLeaveNothingBehind(t *testing.T) {
 	must(t, testbed.Await(ctx, patience, func(context.Context) error { _, err := measure(); return err }))
 	opened := b.opened.Load()
 	must(t, apply(ctx, providerManifest(name, b.URL, 9*time.Second)))
-	must(t, testbed.Await(ctx, patience, func(context.Context) error { return unless(b.opened.Load() > opened, "the last provider has not connected") }))
+	must(t, testbed.Await(ctx, patience, func(context.Context) error {
+		return unless(b.opened.Load() > opened, "the last provider has not connected")
+	}))
 
 	// This is well short of the 90s after which a forgotten connection would close by itself.
 	must(t, testbed.Await(ctx, 30*time.Second, func(context.Context) (err error) {
