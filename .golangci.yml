@@ -15,7 +15,7 @@ linters:
           deny:
           - {pkg: sluice.dev/sluice/controller, desc: gates know nothing of the controller}
           - {pkg: sluice.dev/sluice/cmd, desc: gates know nothing of the command line}
-          - {pkg: sluice.dev/sluice/internal/decide, desc: gates know nothing of decisions}
+          - {pkg: sluice.dev/sluice/internal/engine, desc: gates know nothing of decisions}
           - {pkg: sluice.dev/sluice/internal/judge, desc: gates know nothing of decisions}
           - {pkg: sluice.dev/sluice/internal/policy, desc: gates know nothing of policies}
           - {pkg: sigs.k8s.io/controller-runtime, desc: gates have no Kubernetes client}

@@ -27,10 +27,10 @@ test-go: test-unit test-e2e ## Run the tests that need no Node.js
 
 # Packages with no tests are left out, which spares compiling the clouds' SDKs a second time.
 test-unit: test-tools ## Run the unit tests with the race detector
-	CGO_ENABLED=1 $(GO_TEST) -race $$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./... | grep -Ev '^sluice.dev/sluice/(test/|internal/decide$$)')
+	CGO_ENABLED=1 $(GO_TEST) -race $$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./... | grep -Ev '^sluice.dev/sluice/(test/|internal/engine$$)')
 	@# Decisions are made on one goroutine, and their property tests take minutes with the detector. Plugins run on others.
-	$(GO_TEST) ./internal/decide
-	CGO_ENABLED=1 $(GO_TEST) -race -run 'AGate|SlowGate|Plugin' ./internal/decide
+	$(GO_TEST) ./internal/engine
+	CGO_ENABLED=1 $(GO_TEST) -race -run 'AGate|SlowGate|Plugin' ./internal/engine
 
 test-e2e: test-tools build ## Run the end-to-end tests; RUN=regexp and SUITE=folder pick some
 	cd test/plugin && $(GO_TEST) .
@@ -38,7 +38,7 @@ test-e2e: test-tools build ## Run the end-to-end tests; RUN=regexp and SUITE=fol
 	$(GO_TEST) -count=1 -p 1 -parallel 8 -timeout 30m $(if $(RUN),-v -run '$(RUN)') $(or $(SUITE),./test/...)
 
 bench: testbed build ## Measure speed and memory on the test bed; ONLY=regexp picks parts
-	go test -run '^$$' -bench Pass -benchtime 5s -count 3 -p 1 ./internal/decide ./cloud
+	go test -run '^$$' -bench Pass -benchtime 5s -count 3 -p 1 ./internal/engine ./cloud
 	go run ./test/bench $(if $(ONLY),-only '$(ONLY)')
 
 testbed: ## Install etcd, Kubernetes, Kueue and Prometheus into .cache/bin

@@ -29,8 +29,8 @@ import (
 	"sluice.dev/sluice/controller/internal/loop"
 	"sluice.dev/sluice/controller/internal/metrics"
 	"sluice.dev/sluice/controller/internal/objects"
-	"sluice.dev/sluice/controller/internal/patch"
 	"sluice.dev/sluice/controller/internal/status"
+	"sluice.dev/sluice/controller/internal/writer"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/providers"
 )
@@ -102,10 +102,10 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 		return err
 	}
 	publisher := status.NewPublisher(mgr.GetClient(), store, options.Namespace)
-	events := patch.NewEvents(mgr.GetEventRecorder(v1alpha1.ControllerName))
+	events := writer.NewEvents(mgr.GetEventRecorder(v1alpha1.ControllerName))
 	decisions := &loop.Loop{
 		Store: store, Compiler: policy.Compiler{Registry: options.Registry, Secrets: store.Secrets()},
-		Writer: patch.Writer{Client: mgr.GetClient(), Events: events},
+		Writer: writer.Writer{Client: mgr.GetClient(), Events: events},
 		Status: publisher, MayWrite: mayWrite, Core: core.RESTClient(), Metrics: measured, Live: mgr.GetAPIReader(),
 	}
 	if err := errors.Join(

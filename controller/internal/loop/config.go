@@ -10,7 +10,7 @@ import (
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/controller/internal/objects"
 	"sluice.dev/sluice/controller/internal/status"
-	"sluice.dev/sluice/internal/decide"
+	"sluice.dev/sluice/internal/engine"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/readings"
 )
@@ -26,7 +26,7 @@ type config struct {
 	readings *readings.Cache
 
 	set           policy.Set
-	checks        decide.Checks
+	checks        engine.Checks
 	generations   status.Generations
 	subscriptions map[*policy.Gate]*readings.Subscription
 }
@@ -52,7 +52,7 @@ func (c *config) load(ctx context.Context, store *objects.Store) error {
 	for i := range gateProviders {
 		c.generations[gateProviders[i].UID] = gateProviders[i].Generation
 	}
-	served, broken := decide.Checks{}, map[string]*policy.Policy{}
+	served, broken := engine.Checks{}, map[string]*policy.Policy{}
 	for i := range checks {
 		check := &checks[i]
 		c.generations[check.UID] = check.Generation

@@ -15,9 +15,9 @@ import (
 
 	"sluice.dev/sluice/controller/internal/metrics"
 	"sluice.dev/sluice/controller/internal/objects"
-	"sluice.dev/sluice/controller/internal/patch"
 	"sluice.dev/sluice/controller/internal/status"
-	"sluice.dev/sluice/internal/decide"
+	"sluice.dev/sluice/controller/internal/writer"
+	"sluice.dev/sluice/internal/engine"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/readings"
 	"sluice.dev/sluice/internal/workload"
@@ -44,7 +44,7 @@ const (
 type Loop struct {
 	Store    *objects.Store
 	Compiler policy.Compiler
-	Writer   patch.Writer
+	Writer   writer.Writer
 	Status   *status.Publisher
 	MayWrite func() bool
 	Metrics  *metrics.Metrics
@@ -56,7 +56,7 @@ type Loop struct {
 	fleetWatch *objects.FleetWatch
 	fleet      *providers.Fleet
 
-	engine  *decide.Engine
+	engine  *engine.Engine
 	config  config
 	cluster workload.Cluster
 	queues  workload.Queues
@@ -80,8 +80,8 @@ func (l *Loop) Healthy(*http.Request) error {
 }
 
 type result struct {
-	action  *decide.Action
-	outcome decide.Outcome
+	action  *engine.Action
+	outcome engine.Outcome
 	written *workload.Digest
 }
 
@@ -91,7 +91,7 @@ func (l *Loop) Run(ctx context.Context) error {
 	l.stale = map[objects.Topic]bool{objects.Config: true, objects.Cluster: true, objects.Queues: true}
 	l.config = config{compiler: l.Compiler, readings: readings.NewCache(ctx, l.inbox.alert)}
 	l.config.readings.Observe = l.Metrics.Read
-	l.engine = decide.NewEngine(l.snapshotOf)
+	l.engine = engine.New(l.snapshotOf)
 	defer l.writes.Wait()
 	l.lastPass.Store(new(time.Now()))
 	if err := l.takeOver(ctx); err != nil {
@@ -123,7 +123,7 @@ func (l *Loop) Run(ctx context.Context) error {
 			due, urgent = due || l.unforeseen, l.inbox.alerted.Swap(false) || len(l.stale) > 0 || urgent
 		case r := <-l.results:
 			l.inFlight--
-			if l.Metrics.Wrote(r.action, r.outcome); r.outcome == decide.Written {
+			if l.Metrics.Wrote(r.action, r.outcome); r.outcome == engine.Written {
 				l.Status.Granted(r.action)
 			}
 			l.engine.Done(r.action, r.outcome, r.written, time.Now())

@@ -11,7 +11,7 @@ import (
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/controller/internal/objects"
-	"sluice.dev/sluice/internal/decide"
+	"sluice.dev/sluice/internal/engine"
 	"sluice.dev/sluice/internal/meter"
 )
 
@@ -63,7 +63,7 @@ func (l *Loop) takeOver(ctx context.Context) error {
 		look()
 		maps.DeleteFunc(awaited, func(uid types.UID, version string) bool {
 			last, known := seen[uid]
-			return known && (last.Deleted || !decide.Newer(version, last.Object.GetResourceVersion()))
+			return known && (last.Deleted || !engine.Newer(version, last.Object.GetResourceVersion()))
 		})
 	}
 	return nil

@@ -9,7 +9,7 @@ import (
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/controller/internal/status"
-	"sluice.dev/sluice/internal/decide"
+	"sluice.dev/sluice/internal/engine"
 	"sluice.dev/sluice/internal/judge"
 )
 
@@ -109,9 +109,9 @@ func (m *Metrics) start(o owner) {
 			m.waived.WithLabelValues(o.policy, string(by))
 		}
 		m.decisions.WithLabelValues(o.policy, string(kueue.CheckStateReady), "Open")
-		m.decisions.WithLabelValues(o.policy, string(kueue.CheckStateReady), decide.ReasonShadowHold)
+		m.decisions.WithLabelValues(o.policy, string(kueue.CheckStateReady), engine.ReasonShadowHold)
 		m.decisions.WithLabelValues(o.policy, string(kueue.CheckStateRejected), string(judge.ByDeadline))
-		for _, state := range []kueue.CheckState{kueue.CheckStatePending, kueue.CheckStateRetry, decide.StateParked} {
+		for _, state := range []kueue.CheckState{kueue.CheckStatePending, kueue.CheckStateRetry, engine.StateParked} {
 			m.decisions.WithLabelValues(o.policy, string(state), "GateClosed")
 			m.decisions.WithLabelValues(o.policy, string(state), "GateUnknown")
 		}
@@ -167,12 +167,12 @@ func (m *Metrics) Passed(round *judge.Round, took time.Duration) {
 }
 
 // Wrote counts a write, and its decisions if it was made.
-func (m *Metrics) Wrote(action *decide.Action, outcome decide.Outcome) {
-	m.writes.WithLabelValues([...]string{decide.Written: "Written", decide.Conflict: "Outdated", decide.Refused: "Refused", decide.Unconfirmed: "InDoubt"}[outcome]).Inc()
+func (m *Metrics) Wrote(action *engine.Action, outcome engine.Outcome) {
+	m.writes.WithLabelValues([...]string{engine.Written: "Written", engine.Conflict: "Outdated", engine.Refused: "Refused", engine.Unconfirmed: "InDoubt"}[outcome]).Inc()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, d := range action.Answers {
-		if outcome != decide.Written || !m.known[owner{policy: d.Policy}] {
+		if outcome != engine.Written || !m.known[owner{policy: d.Policy}] {
 			continue
 		}
 		m.decisions.WithLabelValues(d.Policy, string(d.State), d.Reason).Inc()
@@ -190,7 +190,7 @@ func (m *Metrics) Wrote(action *decide.Action, outcome decide.Outcome) {
 		if d.ByHand {
 			m.byHand.WithLabelValues(d.Policy).Inc()
 		}
-		if action.Kind == decide.Steer && len(action.Workload.Avoids) == 0 {
+		if action.Kind == engine.Steer && len(action.Workload.Avoids) == 0 {
 			m.steered.WithLabelValues(d.Policy).Inc()
 		}
 		if d.Waited > 0 {

@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	toolscache "k8s.io/client-go/tools/cache"
 
-	"sluice.dev/sluice/internal/decide"
+	"sluice.dev/sluice/internal/engine"
 )
 
 // bookmarkWithin is the shortest watch in which the API server sends a bookmark, which it does two seconds before the end.
@@ -28,7 +28,7 @@ func (s *Store) ChangedSince(ctx context.Context, version string) Versions {
 	ctx, cancel := context.WithTimeout(ctx, 2*bookmarkWithin)
 	defer cancel()
 	present, err := s.liveWorkloads.List(ctx, metav1.ListOptions{Limit: 1})
-	if err != nil || version == "" || decide.Newer(version, present.ResourceVersion) {
+	if err != nil || version == "" || engine.Newer(version, present.ResourceVersion) {
 		return nil
 	}
 	changes, err := s.liveWorkloads.Watch(ctx, metav1.ListOptions{ResourceVersion: version, AllowWatchBookmarks: true, TimeoutSeconds: new(int64(bookmarkWithin / time.Second))})
@@ -45,7 +45,7 @@ func (s *Store) ChangedSince(ctx context.Context, version string) Versions {
 		if event.Type != watch.Bookmark {
 			changed[wl.UID] = wl.ResourceVersion
 		}
-		if !decide.Newer(present.ResourceVersion, wl.ResourceVersion) {
+		if !engine.Newer(present.ResourceVersion, wl.ResourceVersion) {
 			return changed
 		}
 	}

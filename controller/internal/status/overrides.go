@@ -15,7 +15,7 @@ import (
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/controller/internal/objects"
-	"sluice.dev/sluice/internal/decide"
+	"sluice.dev/sluice/internal/engine"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/text"
 )
@@ -27,7 +27,7 @@ const (
 )
 
 // Granted notes what a grant that was written owes to GateOverrides. It never blocks.
-func (p *Publisher) Granted(action *decide.Action) {
+func (p *Publisher) Granted(action *engine.Action) {
 	gates := map[string][]string{}
 	for _, passed := range action.Passed() {
 		if passed.Override != "" {

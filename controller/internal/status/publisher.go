@@ -19,7 +19,7 @@ import (
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/controller/internal/objects"
-	"sluice.dev/sluice/internal/decide"
+	"sluice.dev/sluice/internal/engine"
 	"sluice.dev/sluice/internal/judge"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/workload"
@@ -36,7 +36,7 @@ type Generations map[types.UID]int64
 
 // A Snapshot is what the decision loop knows. It never changes.
 type Snapshot struct {
-	Checks      decide.Checks
+	Checks      engine.Checks
 	Set         policy.Set
 	Generations Generations
 	Cluster     workload.Cluster

@@ -1,0 +1,157 @@
+package engine
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/judge"
+	"sluice.dev/sluice/internal/policy"
+	"sluice.dev/sluice/internal/text"
+	"sluice.dev/sluice/internal/workload"
+)
+
+const (
+	// leastPerReason is the fewest bytes in which a reason is still of use.
+	leastPerReason = 100
+	// maxReason bounds a plugin's one word.
+	maxReason       = 64
+	reservationLost = "The quota reservation was lost. The gates are asked again at the next one"
+	backoffOver     = "The backoff is over. The gates are asked again once the Workload has quota"
+	parkOver        = "It is no longer parked. The gates are asked again once the Workload has quota"
+	// ReasonSteered is the reason of an Answer that tells of steering.
+	ReasonSteered = "Steered"
+	// ReasonShadowHold is the reason of a Ready that Enforce would not have given.
+	ReasonShadowHold = "ShadowHold"
+)
+
+// recordOf gives a finding as the Decision keeps it.
+func recordOf(f *judge.Finding) workload.Finding {
+	record := workload.Finding{
+		Policy: f.Policy.Name, Gate: f.Name(), State: v1alpha1.GateState(f.Verdict.State.String()),
+		Reason: text.Line(f.Reason(), maxReason), Text: text.ForOwner(f.Words(), text.MaxMessage),
+	}
+	if f.Override != nil {
+		record.Override, record.By = f.Override.Name, f.Override.By
+	}
+	switch {
+	case f.Effect != judge.Holds:
+		record.PassedBy = string(f.Effect)
+	case f.Policy.Shadow:
+		record.PassedBy = string(v1alpha1.ModeShadow)
+	case f.Cause == judge.OverrideClosed:
+		record.OpensAt = f.Until.UTC()
+	default:
+		record.OpensAt, record.Needs = f.Verdict.OpensAt.UTC(), f.Needs()
+	}
+	return record
+}
+
+// listed joins the findings that keep picks, sharing out the room so that a long one cannot crowd out the rest.
+func listed(findings judge.Findings, room int, keep func(*judge.Finding) bool) string {
+	var parts []string
+	for i := range findings {
+		if f := &findings[i]; keep(f) {
+			parts = append(parts, text.ForOwner(f.Name()+": "+f.Words(), room))
+		}
+	}
+	if all := strings.Join(parts, "; "); len(all) <= room {
+		return all
+	}
+	more := ""
+	if most := room/leastPerReason - 1; len(parts) > most {
+		parts, more = parts[:most], fmt.Sprintf("; and %d more gates", len(parts)-most)
+	}
+	for i := range parts {
+		parts[i] = text.Line(parts[i], (room-len(more))/len(parts)-len("; "))
+	}
+	return strings.Join(parts, "; ") + more
+}
+
+// holdingWords gives every reason that the policy has, or else points to a policy that has one, and then next.
+func holdingWords(p *policy.Policy, findings judge.Findings, next string) string {
+	reasons := listed(findings, text.MaxMessage-len(next)-len(". "), func(f *judge.Finding) bool { return f.Policy == p && f.Effect == judge.Holds })
+	for f := range findings.Holding() {
+		if reasons == "" {
+			reasons = "these gates are open, but policy " + f.Policy.Name + " holds the Workload"
+		}
+	}
+	return reasons + ". " + next
+}
+
+func delayWords(d *workload.Decision) string {
+	switch {
+	case d.Attempts == 0:
+		return "Parked until this clears: it keeps its place, and takes no quota"
+	case d.Renewals > 0:
+		return fmt.Sprintf("Backing off (attempt %d) until this clears", d.Attempts)
+	default:
+		return fmt.Sprintf("Backing off (attempt %d) until %s, or until this clears", d.Attempts, d.RequeueAt.UTC().Format(time.RFC3339))
+	}
+}
+
+func rejectionWords(p *policy.Policy) string {
+	return "Rejected, as it has waited past the deadline of " + text.Duration(p.Deadline)
+}
+
+// holdLimit is the one that applies once this write is made.
+func (d *draft) holdLimit(p *policy.Policy) time.Duration {
+	after := d.situation
+	after.readyTakenBack = after.readyTakenBack || d.Action != nil && d.Kind == TakeBack
+	return after.holdLimit(p, d.findings)
+}
+
+// nextWords says what happens next to a Workload that a policy holds.
+func (d *draft) nextWords(p *policy.Policy) string {
+	if d.situation.stage == parked {
+		return delayWords(&d.decision)
+	}
+	next, or := "It starts when this clears", "or"
+	if d.findings.Hopeless() {
+		next, or = "It waits until the Job or the setup is changed", "and"
+	}
+	if limit := d.holdLimit(p); limit == 0 {
+		next += ", and backs off meanwhile"
+	} else if limit != policy.Forever {
+		next += ", " + or + " backs off after " + text.Duration(limit)
+	}
+	waivable := func(f *judge.Finding) bool { return f.Policy == p && f.Gate != nil && f.Gate.Waivable }
+	switch {
+	case p.DeadlineAction == v1alpha1.DeadlineAdmit && d.findings.HoldBy(waivable):
+		next += "; the deadline passes threshold and http gates after " + text.Duration(p.Deadline)
+	case p.DeadlineAction == v1alpha1.DeadlineReject && !d.situation.mayBeRunning():
+		next += "; a closed gate rejects it after " + text.Duration(p.Deadline)
+	}
+	return next
+}
+
+func readyWords(p *policy.Policy, findings judge.Findings) (reason, message string) {
+	const room = text.MaxMessage - 64
+	if holding := listed(findings, room, func(f *judge.Finding) bool { return f.Policy == p && f.Effect == judge.Holds }); holding != "" {
+		return ReasonShadowHold, "Admitted in Shadow mode; Enforce would have held it for " + holding
+	}
+	waived := func(f *judge.Finding) bool {
+		return f.Policy == p && f.Effect != judge.Passes && f.Effect != judge.NotApplicable
+	}
+	for i := range findings {
+		if waived(&findings[i]) {
+			return string(findings[i].Effect), listed(findings, room, waived)
+		}
+	}
+	return "Open", "Every gate that applies is open"
+}
+
+// firstReason is a word of a small, fixed set, since a plugin's own reasons could be anything.
+func firstReason(p *policy.Policy, findings judge.Findings) string {
+	for f := range findings.Holding() {
+		switch {
+		case f.Policy != p:
+		case f.Gate == nil || f.Reason() == string(judge.ExpressionFailed):
+			return f.Reason()
+		default:
+			return "Gate" + f.Verdict.State.String()
+		}
+	}
+	return "OtherPolicy"
+}
