@@ -108,11 +108,6 @@ func (h *headroom) Screen(workload *providers.Workload) (bool, error) {
 	return n.amount > 0, n.err
 }
 
-func (h *headroom) Likeness(workload *providers.Workload) string {
-	n := h.needOf(workload)
-	return fmt.Sprintf("%q %v %v", n.key, n.amount, n.err)
-}
-
 func (h *headroom) Prepare(reading providers.Reading, readAt time.Time, previous providers.Reading) providers.Reading {
 	v := h.newView(reading, readAt, previous, func(g, _ *group) {
 		sample := &g.samples[0]

@@ -32,11 +32,6 @@ func (t *threshold) Screen(workload *providers.Workload) (bool, error) {
 	return len(keys) > 0, err
 }
 
-func (t *threshold) Likeness(workload *providers.Workload) string {
-	keys, err := t.match.keysFor(workload)
-	return fmt.Sprintf("%q %v", keys, err)
-}
-
 func (t *threshold) Prepare(reading providers.Reading, readAt time.Time, previous providers.Reading) providers.Reading {
 	openByDefault := previous != nil && t.fallback != nil && t.toOpen.contains(*t.fallback)
 	v := t.newView(reading, readAt, previous, func(g, was *group) {

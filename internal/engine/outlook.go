@@ -109,7 +109,7 @@ func (p *pass) try(t *tracked, s *situation, o *option) trial {
 		o.view, o.fault = p.engine.view(t.object, o.assignment)
 	}
 	subject := p.subjectOf(t, s)
-	subject.View, subject.Fault, subject.Policies, subject.Likeness = o.view, o.fault, o.policies, &o.likeness
+	subject.View, subject.Fault, subject.Policies = o.view, o.fault, o.policies
 	return trial{o, p.round.WithRampUp(p.round.Judge(subject), subject)}
 }
 

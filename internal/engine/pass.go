@@ -136,7 +136,7 @@ func (p *pass) stillAsked(t *tracked, policies []*policy.Policy) []*policy.Polic
 func (p *pass) judge(t *tracked, s *situation) judge.Findings {
 	view := p.engine.viewOf(t)
 	subject := p.subjectOf(t, s)
-	subject.View, subject.Fault, subject.Policies, subject.Likeness = view, t.viewFault, s.policies, &t.likeness
+	subject.View, subject.Fault, subject.Policies = view, t.viewFault, s.policies
 	findings := p.round.Judge(subject)
 	if s.stage == granted {
 		// Its start has been counted since the grant.

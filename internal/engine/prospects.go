@@ -5,7 +5,6 @@ import (
 
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
-	"sluice.dev/sluice/internal/judge"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/workload"
 	"sluice.dev/sluice/providers"
@@ -19,9 +18,8 @@ type option struct {
 	checks   []kueue.AdmissionCheckReference
 	policies []*policy.Policy
 	// view is made when it is first needed.
-	view     *providers.Workload
-	fault    error
-	likeness judge.Likeness
+	view  *providers.Workload
+	fault error
 }
 
 // prospects are what a Workload could be given at its next reservation.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"sluice.dev/sluice/internal/judge"
 	"sluice.dev/sluice/internal/workload"
 	"sluice.dev/sluice/providers"
 )
@@ -25,7 +24,6 @@ type tracked struct {
 	// view is made when it is first needed. It memoizes what gates made of it.
 	view      *providers.Workload
 	viewFault error
-	likeness  judge.Likeness
 	// uses and prospects are also made when first needed.
 	uses      []workload.Use
 	prospects *prospects
@@ -59,7 +57,7 @@ func (t *tracked) grant() *workload.Grant {
 }
 
 func (t *tracked) forgetViews() {
-	t.view, t.likeness, t.uses, t.prospects = nil, judge.Likeness{}, nil, nil
+	t.view, t.uses, t.prospects = nil, nil, nil
 }
 
 // usesNow is only for a Workload with quota.

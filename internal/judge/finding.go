@@ -56,9 +56,7 @@ type Finding struct {
 	// Override is set if one passes the gate.
 	Override *policy.Override
 
-	// judgedBy is set if the gate gave a verdict on its reading.
-	judgedBy *gateRound
-	claims   []providers.Claim
+	claims []providers.Claim
 	// keepsPlace is set if the Workload waits for the room that it claims.
 	keepsPlace bool
 	// afterOthers is set if some of that room is only kept for Workloads ahead of it.

@@ -78,7 +78,7 @@ func (r *Round) ask(f *Finding, p *policyRound, g *gateRound, s *Subject) {
 	default:
 		f.claims, f.Outcome = demand.Claims, r.outcomeOf(g, view, demand.Claims)
 		if g.unusable == nil {
-			f.judgedBy = g
+			g.judged++
 		}
 		f.keepsPlace = f.Cause == FromGate && f.Verdict.State == providers.Closed && !f.Verdict.Hopeless
 		f.afterOthers = f.keepsPlace && slices.ContainsFunc(f.claims, r.ledger.Kept)

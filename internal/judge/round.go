@@ -5,7 +5,6 @@ import (
 	"iter"
 	"slices"
 	"time"
-	"unique"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -29,8 +28,6 @@ type Round struct {
 	policies        map[*policy.Policy]*policyRound
 	// uncounted are the gates that could not say what some Workload takes, so that their pools look emptier than they are.
 	uncounted []*gateRound
-	// precedents are by likeness.
-	precedents map[unique.Handle[string]]precedent
 }
 
 type policyRound struct {
@@ -48,7 +45,7 @@ type policyRound struct {
 func NewRound(previous *Round, policies iter.Seq[*policy.Policy], snapshotOf Snapshots, book *meter.Book, now time.Time) *Round {
 	r := &Round{
 		ledger: ledger.New(), granted: ledger.New(), book: book, now: now,
-		policies: map[*policy.Policy]*policyRound{}, precedents: map[unique.Handle[string]]precedent{},
+		policies: map[*policy.Policy]*policyRound{},
 	}
 	allowances := previous.nextAllowances(now)
 	for p := range policies {
@@ -86,11 +83,10 @@ type Subject struct {
 	Credit []ledger.Claim
 	// HeldSince is when its deadlines count from. None applies if it is zero.
 	HeldSince time.Time
-	// Likeness may be nil.
-	Likeness *Likeness
 }
 
-func (r *Round) askAll(s *Subject) Findings {
+// Judge gives a finding for each gate of each policy. It books nothing.
+func (r *Round) Judge(s Subject) Findings {
 	defer r.ledger.EndTrial()
 	for _, claim := range s.Credit {
 		r.ledger.Credit(claim.Claim)
@@ -102,7 +98,7 @@ func (r *Round) askAll(s *Subject) Findings {
 	findings := make(Findings, 0, gates)
 	for _, p := range s.Policies {
 		pr := r.policies[p]
-		switch passes := pr.overrides.passesFor(s); {
+		switch passes := pr.overrides.passesFor(&s); {
 		case s.Fault != nil:
 			findings = append(findings, Finding{Policy: p, Effect: Holds, Outcome: hopeless(InvalidAdmission, s.Fault)})
 			continue
@@ -118,7 +114,7 @@ func (r *Round) askAll(s *Subject) Findings {
 		}
 		for _, g := range pr.gates {
 			findings = append(findings, Finding{Policy: p, Gate: g.Gate})
-			r.ask(&findings[len(findings)-1], pr, g, s)
+			r.ask(&findings[len(findings)-1], pr, g, &s)
 		}
 	}
 	return findings

@@ -12,9 +12,8 @@ import (
 
 // A Ledger holds booked claims, and on trial those of the Workload being judged.
 type Ledger struct {
-	pools   map[string]*pool
-	trial   []providers.Claim
-	version int
+	pools map[string]*pool
+	trial []providers.Claim
 }
 
 type pool struct {
@@ -35,9 +34,6 @@ func (p parts) overlap(claim providers.Claim) bool {
 // New returns an empty ledger.
 func New() *Ledger { return &Ledger{pools: map[string]*pool{}} }
 
-// Version changes whenever something is booked, kept or blocked.
-func (l *Ledger) Version() int { return l.version }
-
 func (l *Ledger) pool(name string) *pool {
 	p := l.pools[name]
 	if p == nil {
@@ -55,7 +51,6 @@ func (l *Ledger) Book(claim providers.Claim, started time.Time) {
 	if !Bookable(claim) {
 		return
 	}
-	l.version++
 	var shownFrom time.Time
 	if claim.Settles && !started.IsZero() {
 		shownFrom = started.Add(claim.Settle)
@@ -110,9 +105,8 @@ func (l *Ledger) EndTrial() { l.trial = l.trial[:0] }
 
 // Block keeps a place in line for a claim that does not fit.
 func (l *Ledger) Block(claim providers.Claim) {
-	if Bookable(claim) && !l.pool(claim.Pool).blocked[claim.Part] {
+	if Bookable(claim) {
 		l.pool(claim.Pool).blocked[claim.Part] = true
-		l.version++
 	}
 }
 

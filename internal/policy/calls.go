@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"sluice.dev/sluice/internal/alike"
 	"sluice.dev/sluice/internal/meter"
 	"sluice.dev/sluice/internal/readings"
 	"sluice.dev/sluice/providers"
@@ -109,19 +108,6 @@ func (g *Gate) evaluateWhen(workload *providers.Workload) Demand {
 		}
 		return Demand{Applies: applies}
 	})
-}
-
-// Likeness is equal for Workloads that the gate judges alike. It reports false if the gate cannot tell.
-func (g *Gate) Likeness(workload *providers.Workload) (string, bool) {
-	if when := g.evaluateWhen(workload); !when.Applies {
-		return "", when.Err == nil
-	}
-	inner, ok := g.inner.(alike.Gate)
-	if !ok || g.guard.foreign {
-		return "", false
-	}
-	likeness, failure := recovered(nil, func(providers.Ledger) string { return inner.Likeness(workload) })
-	return "applies to " + likeness, failure == nil
 }
 
 // Judge asks the gate for its verdict.

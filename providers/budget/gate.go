@@ -84,11 +84,6 @@ func (g *gate) Screen(workload *providers.Workload) (bool, error) {
 	return len(n.claims) > 0, n.err
 }
 
-func (g *gate) Likeness(workload *providers.Workload) string {
-	n := g.needOf(workload)
-	return fmt.Sprintf("%q %v %v", n.tenant, n.claims, n.err)
-}
-
 func (g *gate) Claims(_ providers.Reading, workload *providers.Workload) []providers.Claim {
 	return g.needOf(workload).claims
 }

@@ -91,8 +91,6 @@ func (g *gate) Judge(reading providers.Reading, workload *providers.Workload, _ 
 	return m.verdict(g.runOf(workload))
 }
 
-func (g *gate) Likeness(workload *providers.Workload) string { return g.runOf(workload).String() }
-
 // runOf is how long a job needs before the next closure.
 func (g *gate) runOf(workload *providers.Workload) time.Duration {
 	if g.assume == 0 {
