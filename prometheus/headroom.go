@@ -12,7 +12,6 @@ import (
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/alike"
 	"sluice.dev/sluice/internal/expr"
-	"sluice.dev/sluice/internal/ledger"
 	"sluice.dev/sluice/internal/text"
 	"sluice.dev/sluice/providers"
 )
@@ -173,7 +172,7 @@ func (h *headroom) roomFor(v *view, k key, claims providers.Ledger) room {
 		r.value, labels = *h.fallback, h.match.labelsOf(k)
 	}
 	// A value that stands in for an implausible one cannot show what has started since.
-	if timed, ok := claims.(ledger.View); ok && r.readAt.Before(v.readAt) {
+	if timed, ok := claims.(providers.TimedLedger); ok && r.readAt.Before(v.readAt) {
 		claims = timed.Against(r.readAt)
 	}
 	r.series, r.claimed = shown{h.match, labels}, claims.Claimed(h.pool, h.part(v, k))

@@ -1,6 +1,9 @@
 package providers
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // A Claimer is a Gate that hands out something of which there is only so much.
 type Claimer interface {
@@ -46,4 +49,22 @@ type Ledger interface {
 	// Details lists those of a pool's claims, settled or not. Booked only ever grows at its end, so a gate may go on
 	// from where it stopped with the same Ledger. Tried are the judged Workload's own, from the gates before this one.
 	Details(pool string) (booked, tried []any)
+}
+
+// A TimedLedger also knows when its claims count. Every Ledger that Sluice hands to a gate is one.
+type TimedLedger interface {
+	Ledger
+	// Promised sums amount times hours, within a stretch of time, over the claims on a part that last a known time.
+	Promised(pool, part string, within Stretch) float64
+	// Against gives the ledger as it bears on a value from an earlier reading, which was begun at the given time.
+	Against(readAt time.Time) TimedLedger
+}
+
+// A Stretch is the time From one moment To another. Now is when a Workload that has not started is taken to start.
+type Stretch struct{ Now, From, To time.Time }
+
+// HoursOf is how much of the stretch a run covers. It has not started if that time is zero.
+func (s Stretch) HoursOf(started time.Time, lasts time.Duration) float64 {
+	ends := cmp.Or(started, s.Now).Add(lasts)
+	return max(0, min(s.To.Sub(s.From), ends.Sub(s.From))).Hours()
 }

@@ -15,6 +15,8 @@ const (
 	ControllerName = "sluice.dev/admission-check"
 	// BackoffAnnotation holds, on a Workload, what Sluice must remember across a Retry.
 	BackoffAnnotation = "sluice.dev/backoff"
+	// BypassAnnotation holds, on a ClusterQueue, the record of its last bypass.
+	BypassAnnotation = "sluice.dev/bypass"
 	// DecisionCondition is the type of the condition that holds, on a Workload, why it waits or what it was granted.
 	DecisionCondition = "sluice.dev/Decision"
 	// ConditionReady is the condition that the kinds report.

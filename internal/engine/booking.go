@@ -85,9 +85,6 @@ func (p *pass) bookRunning(t *tracked) {
 			continue
 		}
 		claims := p.round.Taken(policies, p.engine.viewOf(t), t.grant())
-		if newest {
-			p.engine.chargeRunning(t, claims, p.now)
-		}
 		for _, claim := range claims {
 			// A run time counts from the admission, whether the pods are ready or not.
 			if !claim.Settles && newest {

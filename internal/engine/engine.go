@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
+	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/judge"
 	"sluice.dev/sluice/internal/meter"
 	"sluice.dev/sluice/internal/policy"
@@ -37,7 +38,7 @@ type Engine struct {
 	// preemptors outlives the victims that name them.
 	preemptors map[types.UID]bool
 	departures []departure
-	book       *meter.Book
+	meter      *meter.Meter
 
 	pace  pace
 	queue []*Action
@@ -55,10 +56,16 @@ type departure struct {
 // New returns an engine that gets each gate's reading from snapshotOf.
 func New(snapshotOf judge.Snapshots) *Engine {
 	return &Engine{
-		snapshotOf: snapshotOf, pace: newPace(), book: meter.NewBook(),
+		snapshotOf: snapshotOf, pace: newPace(), meter: meter.New(meter.NewBook()),
 		workloads: map[types.UID]*tracked{}, byName: map[string]*tracked{}, preemptors: map[types.UID]bool{},
 	}
 }
+
+// SetBook gives what was spent before this engine began. It must come before the first Workload.
+func (e *Engine) SetBook(book *meter.Book) { e.meter = meter.New(book) }
+
+// Budgets gives the records to store, as of the last pass.
+func (e *Engine) Budgets() []v1alpha1.GateBudget { return e.round.Budgets() }
 
 // SetChecks replaces the checks and their policies.
 func (e *Engine) SetChecks(checks Checks) {
@@ -153,9 +160,7 @@ func (e *Engine) Forget(uid types.UID, now time.Time) {
 	if t == nil {
 		return
 	}
-	if e.chargeEnded(t); t.object.Stage == workload.Running {
-		e.charge(t, t.object.AdmittedAt, now)
-	}
+	e.meter.Forget(t.object, now)
 	if !t.admittedAt.IsZero() {
 		e.depart(t.object, t.admittedAt)
 	} else if t.object.Stage == workload.Reserved && (t.write.grantSent != nil || t.situation.showsReady) {
@@ -169,6 +174,7 @@ func (e *Engine) Forget(uid types.UID, now time.Time) {
 }
 
 func (e *Engine) update(t *tracked, wl *workload.Digest, now time.Time) {
+	e.meter.Observe(wl, now)
 	if !wl.AdmittedAt.Equal(t.object.AdmittedAt) {
 		if !t.admittedAt.IsZero() {
 			e.depart(t.object, t.admittedAt)
@@ -215,6 +221,7 @@ func (e *Engine) Decide(now time.Time) {
 		e.unsorted = false
 	}
 	maps.DeleteFunc(e.preemptors, func(uid types.UID, _ bool) bool { return e.workloads[uid] == nil })
+	e.meter.Charge(meter.Setting{Checks: e.checks, Cluster: e.cluster, Queues: e.queues}, now)
 	p := newPass(e, now)
 	e.queue = p.run()
 	e.round, e.wanted = p.round, p.wanted

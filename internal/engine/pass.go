@@ -39,7 +39,7 @@ type pass struct {
 
 func newPass(e *Engine, now time.Time) *pass {
 	return &pass{
-		engine: e, now: now, round: judge.NewRound(e.round, maps.Values(e.checks), e.snapshotOf, e.book, now), budget: e.pace.budget(now),
+		engine: e, now: now, round: judge.NewRound(e.round, maps.Values(e.checks), e.snapshotOf, e.meter.Book(), now), budget: e.pace.budget(now),
 		bookedSlices: map[*tracked]bool{}, wanted: wants{}, passedOver: map[*workload.Queue]bool{}, parksDue: map[string]bool{},
 		retries: map[*policy.Policy][uses][]dueRetry{},
 	}
@@ -50,7 +50,6 @@ func (p *pass) run() []*Action {
 	p.countDepartures()
 	var whole, partial, waiting []*tracked
 	for _, t := range p.engine.line {
-		p.engine.chargeEnded(t)
 		p.bookRunning(t)
 		switch s := p.engine.situationOf(t); {
 		case s.stage == granted && !s.readyIsFinal():

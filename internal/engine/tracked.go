@@ -32,7 +32,6 @@ type tracked struct {
 	admittedAt, startedAt time.Time
 	// dueQuotaSince is how long it has been queued, would pass, and seems to have quota.
 	dueQuotaSince time.Time
-	metering      metering
 	write         writeState
 }
 

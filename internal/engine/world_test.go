@@ -208,7 +208,8 @@ func (w *world) reserve(wl *kueue.Workload) {
 
 func (w *world) unreserve(wl *kueue.Workload) {
 	if wl.Status.Admission = nil; is(wl, kueue.WorkloadAdmitted) {
-		wl.Status.AccumulatedPastExecutionTimeSeconds = new(int32)
+		ran := w.now.Sub(meta.FindStatusCondition(wl.Status.Conditions, kueue.WorkloadAdmitted).LastTransitionTime.Time)
+		wl.Status.AccumulatedPastExecutionTimeSeconds = new(*cmp.Or(wl.Status.AccumulatedPastExecutionTimeSeconds, new(int32)) + int32(ran.Seconds()))
 	}
 	w.setCondition(wl, kueue.WorkloadQuotaReserved, false)
 	w.setCondition(wl, kueue.WorkloadAdmitted, false)

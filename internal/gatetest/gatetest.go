@@ -63,8 +63,8 @@ func Read(t testing.TB, gate providers.Gate, at time.Time, previous providers.Re
 	switch timed := gate.(type) {
 	case providers.Timed:
 		return timed.At(at)
-	case meter.Gate:
-		return timed.Open(meter.NewBook(), at)
+	case providers.Metered:
+		return timed.With(meter.NewBook().Open(timed.Budget(), at), at)
 	}
 	if gate.Key() == "" {
 		return nil

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"sluice.dev/sluice/internal/ledger"
+	"sluice.dev/sluice/internal/meter"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/workload"
 	"sluice.dev/sluice/providers"
@@ -17,6 +18,11 @@ func (r *Round) Taken(policies []*policy.Policy, view *providers.Workload, grant
 		return today
 	}
 	recorded := grant.Claims
+	// Hours are promised only by the tenant that pays.
+	rate := meter.Rate(today, view, grant)
+	if len(rate) > 0 {
+		today, recorded = slices.DeleteFunc(today, meter.Charged), slices.DeleteFunc(slices.Clone(recorded), meter.Charged)
+	}
 	if full := workload.WithAllPods(view); full != view && whole {
 		// The record is of all the pods, and some have gone since.
 		if before, whole := r.claimsToday(policies, full, grant); whole {
@@ -29,7 +35,7 @@ func (r *Round) Taken(policies []*policy.Policy, view *providers.Workload, grant
 			claim.Detail = providers.RecordedDetail{Note: claim.Note, Workload: view}
 		}
 	}
-	return taken
+	return append(taken, rate...)
 }
 
 // Credit is what the running pods of an elastic job's replaced slice hand on to the next. Its owner can edit what today's

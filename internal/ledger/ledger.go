@@ -117,18 +117,9 @@ func (l *Ledger) Blocked(claim providers.Claim) bool {
 }
 
 // Against returns the ledger as it bears on a reading begun at the given time.
-func (l *Ledger) Against(readAt time.Time) View { return &view{l, readAt} }
+func (l *Ledger) Against(readAt time.Time) providers.TimedLedger { return &view{l, readAt} }
 
-// A View is what Sluice's own gates see of a Ledger.
-type View interface {
-	providers.Ledger
-	// Promised gives the amounts times the hours, in a stretch of time, of the claims on a part that last a known time.
-	Promised(pool, part string, s Stretch) float64
-	// Against is for a value from an earlier reading.
-	Against(readAt time.Time) View
-}
-
-func (v *view) Against(readAt time.Time) View { return v.ledger.Against(readAt) }
+func (v *view) Against(readAt time.Time) providers.TimedLedger { return v.ledger.Against(readAt) }
 
 type view struct {
 	ledger *Ledger

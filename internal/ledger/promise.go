@@ -1,12 +1,10 @@
 package ledger
 
 import (
-	"cmp"
 	"time"
-)
 
-// A Stretch is the time From one moment To another. Now is when a Workload that has not started is taken to start.
-type Stretch struct{ Now, From, To time.Time }
+	"sluice.dev/sluice/providers"
+)
 
 // promises are the claims on one part of a pool that last a known time.
 type promises struct {
@@ -22,13 +20,8 @@ type run struct {
 }
 
 type stretchSum struct {
-	Stretch
+	providers.Stretch
 	hours float64
-}
-
-// HoursOf is how much of the stretch a run covers. It has not started if that time is zero.
-func (s Stretch) HoursOf(started time.Time, lasts time.Duration) float64 {
-	return max(0, min(s.To.Sub(s.From), cmp.Or(started, s.Now).Add(lasts).Sub(s.From))).Hours()
 }
 
 func (p *promises) add(r run) {
@@ -38,7 +31,7 @@ func (p *promises) add(r run) {
 	}
 }
 
-func (p *promises) sum(s Stretch) float64 {
+func (p *promises) sum(s providers.Stretch) float64 {
 	for i := range p.sums {
 		if p.sums[i].Stretch == s {
 			return p.sums[i].hours
@@ -52,7 +45,7 @@ func (p *promises) sum(s Stretch) float64 {
 	return known.hours
 }
 
-func (v *view) Promised(poolName, part string, s Stretch) float64 {
+func (v *view) Promised(poolName, part string, s providers.Stretch) float64 {
 	if p := v.ledger.pools[poolName]; p != nil && p.promises[part] != nil {
 		return p.promises[part].sum(s)
 	}

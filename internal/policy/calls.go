@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"sluice.dev/sluice/internal/meter"
 	"sluice.dev/sluice/internal/readings"
 	"sluice.dev/sluice/providers"
 )
@@ -60,10 +59,12 @@ func (g *Gate) Survey(snapshot readings.Snapshot, fleet *providers.Fleet) readin
 }
 
 // At gives the reading of a gate that judges by the time, or by what was spent. Any other's snapshot stays as it is.
-func (g *Gate) At(snapshot readings.Snapshot, book *meter.Book, now time.Time) readings.Snapshot {
+func (g *Gate) At(snapshot readings.Snapshot, accounts Accounts, now time.Time) readings.Snapshot {
 	switch inner := g.inner.(type) {
-	case meter.Gate:
-		snapshot.Reading = inner.Open(book, now)
+	case providers.Metered:
+		if budget := g.Budget(); budget != nil {
+			snapshot.Reading = inner.With(accounts.Open(budget, now), now)
+		}
 	case providers.Timed:
 		snapshot.Reading, snapshot.Err = guarded(g.guard, decideLimit, nil, func(providers.Ledger) providers.Reading { return inner.At(now) })
 	}

@@ -2,7 +2,6 @@ package policy
 
 import (
 	"fmt"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -38,7 +37,7 @@ func guarded[T any](g *guard, limit time.Duration, ledger providers.Ledger, call
 		value   T
 		failure *providers.ReadError
 		done    = make(chan struct{})
-		loan    = &lentLedger{ledger: ledger}
+		loan    = lend(ledger)
 	)
 	defer loan.recall()
 	go func() {
@@ -62,43 +61,4 @@ func recovered[T any](ledger providers.Ledger, call func(providers.Ledger) T) (v
 		}
 	}()
 	return call(ledger), nil
-}
-
-// A lentLedger is taken back when the call ends, so that an abandoned call cannot race with later bookings.
-type lentLedger struct {
-	mu     sync.Mutex
-	ledger providers.Ledger
-}
-
-func (l *lentLedger) recall() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.ledger = nil
-}
-
-func (l *lentLedger) Claimed(pool, part string) float64 {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.ledger == nil {
-		return 0
-	}
-	return l.ledger.Claimed(pool, part)
-}
-
-func (l *lentLedger) Parts(pool string) []string {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.ledger == nil {
-		return nil
-	}
-	return l.ledger.Parts(pool)
-}
-
-func (l *lentLedger) Details(pool string) (booked, tried []any) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.ledger == nil {
-		return nil, nil
-	}
-	return l.ledger.Details(pool)
 }

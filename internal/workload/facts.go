@@ -57,6 +57,7 @@ type Facts struct {
 	SetAside   bool
 	ourDelay   bool
 	finishedAt time.Time
+	run        *RunFacts
 }
 
 // Kueue names the Workload that preempted or replaced another only in a message.
@@ -84,6 +85,7 @@ func FactsOf(wl *kueue.Workload) Facts {
 		ReservedAt:  conditionOf(wl, kueue.WorkloadQuotaReserved).LastTransitionTime.Time,
 		PreemptedBy: uidIn(conditionOf(wl, kueue.WorkloadPreempted)),
 		Decision:    decisionOf(wl),
+		run:         runFactsOf(wl),
 	}
 	switch {
 	case is(kueue.WorkloadFinished):
@@ -122,19 +124,6 @@ func (f *Facts) readStart(wl *kueue.Workload) {
 	// A start ends the wait. That cannot be written down, as a running Workload is never written to.
 	if d := f.Decision; d != nil && (!f.AdmittedAt.IsZero() || f.StoppedAt.After(d.HeldSince)) {
 		d.HeldSince, d.Attempts, d.Renewals, d.RequeueAt = time.Time{}, 0, 0, time.Time{}
-	}
-}
-
-// LastRun gives the start and the end of a run that has ended. After an eviction the start is that of the grant, which is all
-// that is left of it. The end is zero if no such run is known.
-func (f *Facts) LastRun() (start, end time.Time) {
-	switch d := f.Decision; {
-	case !f.AdmittedAt.IsZero():
-		return f.AdmittedAt, f.finishedAt
-	case d != nil && d.Reason == Granted && !d.At.After(f.StoppedAt):
-		return d.At, f.StoppedAt
-	default:
-		return start, end
 	}
 }
 

@@ -34,6 +34,8 @@ type Queue struct {
 	// WithinQueue is whom its Workloads may preempt there. Reclaims is set if they may preempt those that borrow.
 	WithinQueue kueue.PreemptionPolicy
 	Reclaims    bool
+	// bypassed are the checks that a bypass has taken out.
+	bypassed []kueue.AdmissionCheckStrategyRule
 }
 
 // A ResourceGroup is resources that a pod set gets from one flavor, and the flavors in Kueue's order.
@@ -55,7 +57,7 @@ func NewQueues(clusterQueues []kueue.ClusterQueue, localQueues []kueue.LocalQueu
 	for i := range clusterQueues {
 		object := &clusterQueues[i]
 		// No cohort's name has a slash.
-		queue := &Queue{Name: object.Name, Cohort: "queue/" + object.Name, Quotas: map[FlavorResource]Quota{}}
+		queue := &Queue{Name: object.Name, Cohort: "queue/" + object.Name, Quotas: map[FlavorResource]Quota{}, bypassed: bypassedChecks(object)}
 		if object.Spec.CohortName != "" {
 			queue.Cohort = rootOf(object.Spec.CohortName, parents)
 		}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"sluice.dev/sluice/internal/alike"
-	"sluice.dev/sluice/internal/meter"
 	"sluice.dev/sluice/internal/wallclock"
 	"sluice.dev/sluice/providers"
 	"sluice.dev/sluice/providers/internal/tenant"
@@ -21,21 +20,22 @@ func Type() providers.Type {
 }
 
 type gate struct {
-	name     meter.Name
+	budget   providers.Budget
 	limits   *tenant.Limits
-	calendar meter.Calendar
+	calendar wallclock.Calendar
 	assume   time.Duration
 	needs    alike.Pool[*need]
 }
 
 func newGate(config providers.Config) (_ providers.Gate, err error) {
 	spec := config.Spec.Budget
-	g := &gate{name: meter.Name{Policy: config.Policy, Gate: config.Spec.Name}, calendar: meter.Calendar{Per: spec.Per}, needs: alike.NewPool[*need]()}
-	if g.limits, err = tenant.NewLimits(spec.Tenant, spec.Limits, spec.Overrides, g.name.Pool("")); err != nil {
+	g := &gate{calendar: wallclock.Calendar{Per: spec.Per}, needs: alike.NewPool[*need]()}
+	g.budget = providers.Budget{Record: config.Policy + "." + config.Spec.Name, Policy: config.Policy, Gate: config.Spec.Name}
+	if g.limits, err = tenant.NewLimits(spec.Tenant, spec.Limits, spec.Overrides, g.budget.Pool("")); err != nil {
 		return nil, err
 	}
-	if len(g.limits.Resources()) > meter.MostResources {
-		return nil, fmt.Errorf("overrides: with limits, these name more than %d resources", meter.MostResources)
+	if len(g.limits.Resources()) > providers.MostBudgetResources {
+		return nil, fmt.Errorf("overrides: with limits, these name more than %d resources", providers.MostBudgetResources)
 	}
 	if g.calendar.Zone, err = wallclock.Zone(spec.TimeZone); err != nil {
 		return nil, fmt.Errorf("timeZone: %w", err)
@@ -43,10 +43,14 @@ func newGate(config providers.Config) (_ providers.Gate, err error) {
 	if g.assume, err = spec.Assume.Or(0); err != nil || g.assume <= 0 {
 		return nil, fmt.Errorf("assume: %q is not a run time such as 24h", spec.Assume)
 	}
+	g.budget.Per, g.budget.Zone = g.calendar.Per, g.calendar.Zone
+	g.budget.Resources, g.budget.Limit = g.limits.Resources(), g.limits.Hours
 	return g, nil
 }
 
-// Key is empty: all that the gate needs is in the book and the ledger.
+func (g *gate) Budget() *providers.Budget { return &g.budget }
+
+// Key is empty: all that the gate needs is in its account and the ledger.
 func (*gate) Key() string { return "" }
 
 func (*gate) Read(context.Context) (providers.Reading, error) { return nil, nil }
@@ -62,8 +66,8 @@ type need struct {
 func (g *gate) needOf(workload *providers.Workload) *need {
 	return providers.Memo(workload, g, func() *need {
 		name, err := g.limits.TenantOf(workload)
-		if len(name) > meter.LongestTenant {
-			err = fmt.Errorf("tenant is longer than %d bytes", meter.LongestTenant)
+		if len(name) > providers.LongestBudgetTenant {
+			err = fmt.Errorf("tenant is longer than %d bytes", providers.LongestBudgetTenant)
 		}
 		if err != nil {
 			return &need{err: err}

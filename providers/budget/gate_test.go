@@ -28,6 +28,11 @@ func job(tenant string, gpus int32, hours time.Duration) *providers.Workload {
 	return w
 }
 
+func open(gate providers.Gate, book *meter.Book, now time.Time) providers.Reading {
+	metered := gate.(providers.Metered)
+	return metered.With(book.Open(metered.Budget(), now), now)
+}
+
 func TestContract(t *testing.T) {
 	contract.Test(t, contract.Subject{
 		New:    func() providers.Gate { return gatetest.Build(t, budget.Type(), nil, weekly) },
@@ -57,14 +62,14 @@ func TestWhatFits(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			gate, book, granted := gatetest.Build(t, budget.Type(), nil, weekly), meter.NewBook(), ledger.New()
-			gate.(meter.Gate).Open(book, c.now.Add(-time.Hour))
+			open(gate, book, c.now.Add(-time.Hour))
 			for _, claim := range gate.(providers.Claimer).Claims(nil, job("a", c.spent, 0)) {
 				book.Charge(claim, c.now.Add(-time.Hour), c.now)
 			}
 			if c.granted != nil {
 				granted.Book(gate.(providers.Claimer).Claims(nil, c.granted)[0], time.Time{})
 			}
-			verdict := gate.Judge(gate.(meter.Gate).Open(book, c.now), c.job, granted.Against(c.now))
+			verdict := gate.Judge(open(gate, book, c.now), c.job, granted.Against(c.now))
 			if verdict.Reason != c.reason || (verdict.State == providers.Open) != (c.reason == "WithinBudget") || verdict.Hopeless != (c.reason == "LargerThanBudget") ||
 				!strings.Contains(verdict.Message.String(), c.says) {
 				t.Errorf("%s, %s: %s", verdict.State, verdict.Reason, verdict.Message)
@@ -89,7 +94,7 @@ func TestAStoredRecordIsReadUnlessItIsOfALaterFormat(t *testing.T) {
 		{strings.Replace(formatOne, "format: 1", "format: 2", 1), tuesday, providers.Unknown, "from a later version"},
 	} {
 		gate, book := gatetest.Build(t, budget.Type(), nil, weekly), meter.Load([]v1alpha1.GateBudget{gatetest.Parse[v1alpha1.GateBudget](t, c.record)})
-		verdict := gate.Judge(gate.(meter.Gate).Open(book, c.now), job("a", 1, 0), ledger.New().Against(c.now))
+		verdict := gate.Judge(open(gate, book, c.now), job("a", 1, 0), ledger.New().Against(c.now))
 		if verdict.State != c.state || !strings.Contains(verdict.Message.String(), c.says) {
 			t.Errorf("want %s, have %s: %s", c.state, verdict.State, verdict.Message)
 		}
@@ -103,19 +108,19 @@ func TestTheLargestRecordFitsInEtcd(t *testing.T) {
 	resources := []string{"nvidia.com/gpu", "nvidia.com/mig-3g.40gb", "ephemeral-storage", "memory"}
 	gate := gatetest.Build(t, budget.Type(), nil, `{name: hours, budget: {per: Day, assume: 1h, limits: {`+strings.Join(resources, ": 9000Ti, ")+`: 9000Ti}}}`)
 	book, granted, now := meter.NewBook(), ledger.New(), tuesday.Add(time.Second)
-	gate.(meter.Gate).Open(book, tuesday)
-	for i := range meter.MostTenants {
+	open(gate, book, tuesday)
+	for i := range providers.MostBudgetTenants {
 		for _, resource := range resources {
-			claim := providers.Claim{Pool: "budget/test/hours/" + resource, Part: fmt.Sprintf("%0*d", meter.LongestTenant, i), Amount: 1.0 / 7, Lasts: time.Minute}
+			claim := providers.Claim{Pool: "budget/test/hours/" + resource, Part: fmt.Sprintf("%0*d", providers.LongestBudgetTenant, i), Amount: 1.0 / 7, Lasts: time.Minute}
 			book.Charge(claim, tuesday, now)
 			granted.Book(claim, tuesday)
 		}
 	}
-	if verdict := gate.Judge(gate.(meter.Gate).Open(book, now), job("one-more", 1, 0), granted.Against(now)); verdict.Reason != "TooManyTenants" {
+	if verdict := gate.Judge(open(gate, book, now), job("one-more", 1, 0), granted.Against(now)); verdict.Reason != "TooManyTenants" {
 		t.Errorf("%+v", verdict)
 	}
 	record := book.Records(granted.Against(now), now)[0]
-	if stored, err := json.Marshal(record); err != nil || len(record.Status.Tenants) != meter.MostTenants || len(stored) > 1400<<10 {
+	if stored, err := json.Marshal(record); err != nil || len(record.Status.Tenants) != providers.MostBudgetTenants || len(stored) > 1400<<10 {
 		t.Errorf("%d tenants in %d bytes: %v", len(record.Status.Tenants), len(stored), err)
 	}
 }

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"sluice.dev/sluice/internal/ledger"
-	"sluice.dev/sluice/internal/meter"
 	"sluice.dev/sluice/internal/text"
 	"sluice.dev/sluice/internal/wallclock"
 	"sluice.dev/sluice/providers"
@@ -25,33 +23,33 @@ const (
 // A moment is the budget as seen from one time.
 type moment struct {
 	*gate
-	account *meter.Account
+	account providers.Account
 	now     time.Time
 	// periods begin with what is left of the present one. length is that of the whole of it.
-	periods []ledger.Stretch
+	periods []providers.Stretch
 	length  time.Duration
 }
 
-func (g *gate) Open(book *meter.Book, now time.Time) providers.Reading {
-	m := &moment{gate: g, account: book.Open(g.name, g.calendar, g.limits, now), now: now}
+func (g *gate) With(account providers.Account, now time.Time) providers.Reading {
+	m := &moment{gate: g, account: account, now: now}
 	for from := now; len(m.periods) < periodsAhead; {
 		start, end := g.calendar.Period(from)
-		m.periods, m.length, from = append(m.periods, ledger.Stretch{Now: now, From: from, To: end}), cmp.Or(m.length, end.Sub(start)), end
+		m.periods, m.length, from = append(m.periods, providers.Stretch{Now: now, From: from, To: end}), cmp.Or(m.length, end.Sub(start)), end
 	}
 	return m
 }
 
 func (g *gate) Judge(reading providers.Reading, workload *providers.Workload, claimed providers.Ledger) providers.Verdict {
 	m, opened := reading.(*moment)
-	promised, ours := claimed.(ledger.View)
+	promised, timed := claimed.(providers.TimedLedger)
 	n := g.needOf(workload)
 	switch {
-	case !opened || !ours || n.err != nil:
+	case !opened || !timed || n.err != nil:
 		return providers.Verdict{}
-	case m.account.Unreadable != nil:
-		return providers.Verdict{Reason: "RecordUnreadable", Message: providers.Textf("%s", m.account.Unreadable)}
+	case m.account.Err() != nil:
+		return providers.Verdict{Reason: "RecordUnreadable", Message: providers.Textf("%s", m.account.Err())}
 	case !m.account.HasRoomFor(n.tenant):
-		return providers.Verdict{Reason: "TooManyTenants", Own: true, Message: providers.Textf("%d other tenants have used the budget in this period, which is the most", meter.MostTenants)}
+		return providers.Verdict{Reason: "TooManyTenants", Own: true, Message: providers.Textf("%d other tenants have used the budget in this period, which is the most", providers.MostBudgetTenants)}
 	}
 	for i, l := range n.limits {
 		if claim := n.claims[i]; claim.Amount*min(claim.Lasts, m.length).Hours() > l.Most/tenant.Milli*(1+roundingSlack) {
@@ -113,29 +111,34 @@ func (s *shortfall) String() string {
 	return fmt.Sprintf("%s, and tenant %q has %s of %s left; %s", words, s.need.tenant, hours(l, s.left), l.Show(l.Most), s.renews(period))
 }
 
-func (m *moment) renews(period ledger.Stretch) string {
+func (m *moment) renews(period providers.Stretch) string {
 	return fmt.Sprintf("it renews %s %s", wallclock.Words(period.To, m.now), m.calendar.Zone)
 }
 
 // Describe shows the tenant that has the smallest share left.
 func (g *gate) Describe(reading providers.Reading, claimed providers.Ledger) providers.Description {
 	m, opened := reading.(*moment)
-	granted, ours := claimed.(ledger.View)
-	if !opened || !ours {
+	granted, timed := claimed.(providers.TimedLedger)
+	if !opened || !timed {
 		return providers.Description{}
-	} else if m.account.Unreadable != nil {
-		return providers.Description{Message: m.account.Unreadable.Error()}
+	} else if m.account.Err() != nil {
+		return providers.Description{Message: m.account.Err().Error()}
 	}
 	description, fullest := providers.Description{State: providers.Open, Message: "no tenant has spent anything; " + m.renews(m.periods[0])}, 0.0
-	for _, account := range m.account.Statement(g.name, granted, m.now) {
-		for _, l := range g.limits.Of(account.Name) {
-			used, most := account.Resources[string(l.Resource)], l.Most/tenant.Milli
-			if share := (used.Spent + used.Promised) / most; share > fullest {
+	tenants := m.account.Tenants()
+	for _, resource := range g.budget.Resources {
+		tenants = append(tenants, granted.Parts(g.budget.Pool(resource))...)
+	}
+	for _, name := range tenants {
+		for _, l := range g.limits.Of(name) {
+			spent, promised := m.account.Spent(name, string(l.Resource)), granted.Promised(l.Pool, name, m.periods[0])
+			most := l.Most / tenant.Milli
+			if share := (spent + promised) / most; share > fullest {
 				fullest = share
-				description.Value, description.Claimed, description.Headroom = &used.Spent, &used.Promised, new(most-used.Spent-used.Promised)
+				description.Value, description.Claimed, description.Headroom = &spent, &promised, new(most-spent-promised)
 				description.Upper, description.Bound = &most, "at most "+l.Show(l.Most).String()
 				description.Message = fmt.Sprintf("tenant %q has spent %s and been promised %s of %s hours of %s; %s",
-					account.Name, hours(l, used.Spent), hours(l, used.Promised), l.Show(l.Most), l.Resource, m.renews(m.periods[0]))
+					name, hours(l, spent), hours(l, promised), l.Show(l.Most), l.Resource, m.renews(m.periods[0]))
 			}
 		}
 	}

@@ -107,13 +107,9 @@ func (s *scenario) laggingAPI(refused ...string) *laggingAPI {
 		},
 	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		query := r.URL.Query()
-		if streamed := query.Has("sendInitialEvents"); streamed && slices.Contains(refused, "streamed lists") {
+		if r.URL.Query().Has("sendInitialEvents") && slices.Contains(refused, "streamed lists") {
 			http.Error(w, "the WatchList feature gate is off", http.StatusUnprocessableEntity)
 			return
-		} else if !streamed && slices.Contains(refused, "bookmarks") {
-			query.Del("allowWatchBookmarks")
-			r.URL.RawQuery = query.Encode()
 		}
 		if r.Method == http.MethodPatch && strings.Contains(r.URL.Path, "/job-job-") && slices.Contains(refused, "writes to numbered Jobs") {
 			http.Error(w, "not now", http.StatusUnprocessableEntity)
@@ -128,7 +124,7 @@ func (s *scenario) laggingAPI(refused ...string) *laggingAPI {
 }
 
 func TestANewLeaderWhoseCacheLagsDoesNotGrantTheSameRoomAgain(t *testing.T) {
-	for _, refused := range [][]string{{}, {"bookmarks"}, {"bookmarks", "streamed lists"}} {
+	for _, refused := range [][]string{{}, {"streamed lists"}} {
 		t.Run(fmt.Sprint("without ", refused), func(t *testing.T) {
 			s := newScenario(t)
 			sluice.Stop()
@@ -156,7 +152,7 @@ func TestANewLeaderWhoseCacheLagsDoesNotGrantTheSameRoomAgain(t *testing.T) {
 			s.await("urgent", admitted)
 			leader.Stop()
 			s.eventually(logged(standby, "Successfully acquired lease"))
-			// All that the standby has seen is one free seat, and one Job that waits for it. It waits 3s for a bookmark.
+			// All that the standby has seen is one free seat, and one Job that waits for it.
 			s.remains("patient", 4*time.Second, s.held("0 free"))
 			catchUp()
 			s.eventually(deciding(standby))

@@ -21,20 +21,13 @@ const listAgainAfter = 5 * time.Second
 // takeOver returns once the cache shows all that the last leader wrote. A ledger built on less would grant twice.
 // Each Workload is waited for, and not only the newest, as a cache that is filled anew gets them in any order.
 func (l *Loop) takeOver(ctx context.Context) error {
-	cached := l.Store.CachedVersion()
 	l.loadBook(ctx)
 	if err := l.Store.Watch(ctx, l.inbox.put); err != nil {
 		return err
 	}
 	listed := make(chan objects.Versions, 1)
 	list := func() { listed <- l.Store.WorkloadVersions(ctx) }
-	go func() {
-		if changed := l.Store.ChangedSince(ctx, cached); changed != nil {
-			listed <- changed
-		} else {
-			list()
-		}
-	}()
+	go list()
 	seen := map[types.UID]objects.Change{}
 	look := func() {
 		for _, change := range l.takeChanges() {

@@ -7,11 +7,13 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"sluice.dev/sluice/api/v1alpha1"
 )
 
 const (
 	// BypassAnnotation holds, on a ClusterQueue, the record of its last bypass.
-	BypassAnnotation = "sluice.dev/bypass"
+	BypassAnnotation = v1alpha1.BypassAnnotation
 	bypassVersion    = 1
 )
 

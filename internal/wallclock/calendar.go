@@ -1,10 +1,9 @@
-package meter
+package wallclock
 
 import (
 	"time"
 
 	"sluice.dev/sluice/api/v1alpha1"
-	"sluice.dev/sluice/internal/wallclock"
 )
 
 // A Calendar cuts time into a budget's periods.
@@ -27,7 +26,7 @@ func (c Calendar) Period(at time.Time) (start, end time.Time) {
 		next = first.AddDate(0, 1, 0)
 	case v1alpha1.Day:
 	}
-	start, _ = wallclock.When(first, c.Zone)
-	end, _ = wallclock.When(next, c.Zone)
+	start, _ = When(first, c.Zone)
+	end, _ = When(next, c.Zone)
 	return start, end
 }

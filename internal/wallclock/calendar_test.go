@@ -1,11 +1,10 @@
-package meter_test
+package wallclock_test
 
 import (
 	"testing"
 	"time"
 
 	"sluice.dev/sluice/api/v1alpha1"
-	"sluice.dev/sluice/internal/meter"
 	"sluice.dev/sluice/internal/wallclock"
 )
 
@@ -23,7 +22,7 @@ func TestPeriodsGoByTheWallClock(t *testing.T) {
 	} {
 		zone, _ := wallclock.Zone(c.zone)
 		at, _ := time.Parse(time.RFC3339, c.at)
-		start, end := meter.Calendar{Per: c.per, Zone: zone}.Period(at)
+		start, end := wallclock.Calendar{Per: c.per, Zone: zone}.Period(at)
 		if have := start.Format(time.RFC3339) + " " + end.Sub(start).String(); have != c.want {
 			t.Errorf("the %s of %s is %s, want %s", c.per, c.at, have, c.want)
 		}

@@ -1,0 +1,92 @@
+package meter
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"sluice.dev/sluice/internal/ledger"
+	"sluice.dev/sluice/internal/policy"
+	"sluice.dev/sluice/internal/workload"
+	"sluice.dev/sluice/providers"
+)
+
+// Charged reports whether a claim is on a budget.
+func Charged(claim ledger.Claim) bool { return claim.Lasts > 0 && recordOf(claim) != "" }
+
+func recordOf(claim ledger.Claim) string {
+	record, _, _ := providers.BudgetOfPool(claim.Pool)
+	return record
+}
+
+// Rate is what a Workload is charged for each hour, given what today's gates claim for it. Each budget has one payer: the
+// tenant that the grant records or, failing that, today's. Pods that have been reclaimed or scaled away cost nothing.
+func Rate(today []ledger.Claim, view *providers.Workload, grant *workload.Grant) (rate []ledger.Claim) {
+	if grant != nil {
+		for _, claim := range grant.Claims {
+			if Charged(claim) && payer(rate, claim) == claim.Part {
+				claim.Amount *= shareLeft(view, claim.Pool)
+				rate = append(rate, claim)
+			}
+		}
+	}
+	recorded := rate
+	for _, claim := range today {
+		samePool := func(other ledger.Claim) bool { return other.Pool == claim.Pool }
+		if Charged(claim) && !slices.ContainsFunc(recorded, samePool) {
+			claim.Part = payer(rate, claim)
+			rate = append(rate, claim)
+		}
+	}
+	return rate
+}
+
+// payer is the tenant that a rate charges to the budget of a claim, or else the claim's own.
+func payer(rate []ledger.Claim, claim ledger.Claim) string {
+	for _, other := range rate {
+		if recordOf(other) == recordOf(claim) {
+			return other.Part
+		}
+	}
+	return claim.Part
+}
+
+// shareLeft is the part of a budget's resource that is used by pods which have not finished.
+func shareLeft(view *providers.Workload, pool string) float64 {
+	_, resource, _ := providers.BudgetOfPool(pool)
+	var all, left float64
+	for _, set := range view.PodSets {
+		used := float64(set.Count)
+		if name := corev1.ResourceName(resource); name != corev1.ResourcePods {
+			requests := set.Requests[name]
+			used = requests.AsApproximateFloat64()
+		}
+		all += used
+		left += used - used*float64(set.Reclaimed)/float64(max(1, set.Count))
+	}
+	if all == 0 {
+		return 1
+	}
+	return left / all
+}
+
+func rateUnder(gates []*policy.Gate, view *providers.Workload, grant *workload.Grant) []ledger.Claim {
+	var today []ledger.Claim
+	for _, gate := range gates {
+		// A gate that fails claims nothing, which leaves what the grant records.
+		demand, _ := gate.DemandOf(nil, view)
+		for _, claim := range demand.Claims {
+			today = append(today, ledger.Claim{Claim: claim, Gate: gate.ID})
+		}
+	}
+	return Rate(today, view, grant)
+}
+
+// grantOf is nil for a run that Sluice did not let through, though it may have an earlier run's grant.
+func grantOf(wl *workload.Digest) *workload.Grant {
+	d := wl.Decision
+	if d == nil || wl.ReservedAt.After(d.ReservedAt) && !wl.ReservedAt.After(wl.AdmittedAt) {
+		return nil
+	}
+	return d.Grant
+}
