@@ -36,6 +36,7 @@ type GatePolicyList struct {
 // GatePolicySpec is the gates, and what happens to the Workloads that they hold.
 //
 // +kubebuilder:validation:XValidation:rule=`!has(self.override) || !has(self.override.gates) || !has(self.gates) || self.override.gates.all(n, n == '*' || self.gates.exists(g, g.name == n))`,message="override.gates must name gates of this policy"
+// +kubebuilder:validation:XValidation:rule=`!has(self.deadline) || !has(self.deadline.gates) || !has(self.gates) || self.deadline.gates.all(n, self.gates.exists(g, g.name == n))`,message="deadline.gates must name gates of this policy"
 type GatePolicySpec struct {
 	// Gates must all be Open, where they apply, for a Workload to start.
 	// +kubebuilder:validation:MinItems=1
@@ -109,12 +110,21 @@ type Backoff struct {
 }
 
 // Deadline bounds a Workload's wait.
+//
+// +kubebuilder:validation:XValidation:rule=`!has(self.gates) || (has(self.then) && self.then == 'Admit')`,message="gates goes only with then Admit"
 type Deadline struct {
 	// After counts from when the Workload was first held, across retries.
 	// +kubebuilder:validation:XValidation:rule=`self.matches('[1-9]')`,message="must be more than zero"
 	After Duration `json:"after"`
-	// Then Admit passes the threshold and http gates. Reject deactivates a Workload that a Closed gate holds.
+	// Then Admit passes gates. Reject deactivates a Workload that a Closed gate holds. If Kueue has
+	// objectRetentionPolicies.workloads.afterDeactivatedByKueue, Kueue then deletes the user's Job.
 	Then DeadlineAction `json:"then"`
+	// Gates are the threshold and http gates that Admit passes. Default: all of those.
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:MaxLength=63
+	// +listType=set
+	Gates []string `json:"gates,omitempty"`
 }
 
 // DeadlineAction is what happens when a deadline passes.

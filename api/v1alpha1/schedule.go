@@ -62,7 +62,7 @@ type Closure struct {
 
 // MustFinish says how long jobs run.
 type MustFinish struct {
-	// Assume is the run time of a job that sets no maximumExecutionTimeSeconds.
+	// Assume is the run time of a job that sets none. Nothing stops such a job if it runs longer. Default: it is held.
 	// +kubebuilder:validation:XValidation:rule=`self.matches('[1-9]')`,message="must be more than zero"
-	Assume Duration `json:"assume"`
+	Assume Duration `json:"assume,omitempty"`
 }

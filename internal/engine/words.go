@@ -116,10 +116,10 @@ func (d *draft) nextWords(p *policy.Policy) string {
 	} else if limit != policy.Forever {
 		next += ", " + or + " backs off after " + text.Duration(limit)
 	}
-	waivable := func(f *judge.Finding) bool { return f.Policy == p && f.Gate != nil && f.Gate.Waivable }
+	waivable := func(f *judge.Finding) bool { return f.Policy == p && p.DeadlinePasses(f.Gate) }
 	switch {
 	case p.DeadlineAction == v1alpha1.DeadlineAdmit && d.findings.HoldBy(waivable):
-		next += "; the deadline passes threshold and http gates after " + text.Duration(p.Deadline)
+		next += "; the deadline passes " + p.DeadlineGates() + " after " + text.Duration(p.Deadline)
 	case p.DeadlineAction == v1alpha1.DeadlineReject && !d.situation.mayBeRunning():
 		next += "; a closed gate rejects it after " + text.Duration(p.Deadline)
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/readings"
 	"sluice.dev/sluice/internal/text"
@@ -136,7 +135,7 @@ func (p *policyRound) weigh(f *Finding, s *Subject, now time.Time) {
 	switch override, since := p.overrides.opening(f.Gate, s), f.Verdict.UnknownSince; {
 	case override != nil:
 		*f = f.passedBy(override)
-	case p.DeadlineAction == v1alpha1.DeadlineAdmit && f.Gate.Waivable && p.Overdue(s.HeldSince, now):
+	case p.DeadlinePasses(f.Gate) && p.Overdue(s.HeldSince, now):
 		f.Effect = ByDeadline
 	case f.Verdict.State == providers.Unknown && f.Gate.AdmitUnknown && !since.IsZero() && now.Sub(since) >= f.Gate.MaxStale:
 		f.Effect = ByOnUnknown

@@ -68,6 +68,7 @@ func (c *Compiler) compilePolicy(object v1alpha1.GatePolicy, known map[string]*P
 		}
 		p.Gates = append(p.Gates, gate)
 	}
+	p.Faults = append(p.Faults, p.deadlineFaults()...)
 	return p
 }
 

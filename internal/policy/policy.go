@@ -41,6 +41,7 @@ type Policy struct {
 	// Deadline is 0 if there is none.
 	Deadline       time.Duration
 	DeadlineAction v1alpha1.DeadlineAction
+	deadlineGates  []string
 	// Overrides may have run out. The policy's own is the first.
 	Overrides []*Override
 }
@@ -137,6 +138,7 @@ func compileSettings(name string, spec v1alpha1.GatePolicySpec) *Policy {
 	}
 	if spec.Deadline != nil {
 		p.Deadline, p.DeadlineAction = f.duration("spec.deadline.after", spec.Deadline.After, 0), spec.Deadline.Then
+		p.deadlineGates = spec.Deadline.Gates
 	}
 	p.Faults = f
 	return p

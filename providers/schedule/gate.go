@@ -9,6 +9,7 @@ import (
 
 	"sluice.dev/sluice/internal/wallclock"
 	"sluice.dev/sluice/providers"
+	"sluice.dev/sluice/providers/internal/maxrun"
 )
 
 // Type builds schedule gates.
@@ -18,10 +19,11 @@ func Type() providers.Type {
 }
 
 type gate struct {
-	zone     *time.Location
-	week     *week
-	closures []closure
-	// assume is 0 without mustFinish.
+	zone       *time.Location
+	week       *week
+	closures   []closure
+	mustFinish bool
+	// assume is 0 if a job with no run time is held.
 	assume time.Duration
 }
 
@@ -37,6 +39,7 @@ func newGate(config providers.Config) (_ providers.Gate, err error) {
 		return nil, err
 	}
 	if spec.MustFinish != nil {
+		g.mustFinish = true
 		if g.assume, err = spec.MustFinish.Assume.Or(0); err != nil {
 			return nil, fmt.Errorf("mustFinish.assume: %w", err)
 		}
@@ -88,15 +91,15 @@ func (g *gate) Judge(reading providers.Reading, workload *providers.Workload, _ 
 	if !ok {
 		return providers.Verdict{}
 	}
-	return m.verdict(g.runOf(workload))
-}
-
-// runOf is how long a job needs before the next closure.
-func (g *gate) runOf(workload *providers.Workload) time.Duration {
-	if g.assume == 0 {
-		return 0
+	if !g.mustFinish {
+		return m.verdict(0)
 	}
-	return cmp.Or(workload.MaxRun, g.assume)
+	run := cmp.Or(workload.MaxRun, g.assume)
+	if run == 0 {
+		// Even with no closure to come: the job could still run when one is added.
+		return maxrun.Missing()
+	}
+	return m.verdict(run)
 }
 
 // verdict is on a job that must run so long before a closure.

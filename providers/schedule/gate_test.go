@@ -84,6 +84,27 @@ func TestWhenItOpens(t *testing.T) {
 	}
 }
 
+func TestWithNoAssumeAJobNeedsARunTime(t *testing.T) {
+	gate := gatetest.Build(t, schedule.Type(), nil, "{schedule: {"+maintenance+", mustFinish: {}}}")
+	for name, c := range map[string]struct {
+		at            string
+		run           time.Duration
+		reason, words string
+	}{
+		"one with none is told the label":  {"2027-01-01T00:00Z", 0, "NoRunTime", "kueue.x-k8s.io/max-exec-time-seconds"},
+		"also when no closure is to come":  {"2027-02-01T00:00Z", 0, "NoRunTime", "no run time"},
+		"one that ends in time starts":     {"2027-01-09T05:00+01", 3 * time.Hour, "InWindow", "open"},
+		"one that would run into it waits": {"2027-01-09T05:00+01", 4 * time.Hour, "WouldOverrun", "would run until 09:00"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			verdict := gate.Judge(gatetest.Read(t, gate, instant(t, c.at), nil), running(c.run), nil)
+			if verdict.Reason != c.reason || verdict.Hopeless != (c.run == 0) || !strings.Contains(verdict.Message.String(), c.words) {
+				t.Errorf("%+v", verdict)
+			}
+		})
+	}
+}
+
 func TestAMistakeIsRefusedWithItsField(t *testing.T) {
 	for spec, field := range map[string]string{
 		`timeZone: Berlin, open: [{}]`:                     "timeZone:",

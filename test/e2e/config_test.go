@@ -66,6 +66,8 @@ func TestKubectlAndCheckRefuseTheSameMistakes(t *testing.T) {
 		{policyManifest("NAME", "gates: []"), "spec.gates", "at least 1"},
 		{policyManifest("gpu.training", thermostat("")), "metadata.name", "an AdmissionCheck cannot refer to it"},
 		{policyManifest("NAME", thermostat("")+"override: {state: Open, gates: [other]}"), "spec", "must name gates of this policy"},
+		{policyManifest("NAME", thermostat("")+"deadline: {after: 1h, then: Admit, gates: [other]}"), "spec", "deadline.gates must name gates"},
+		{policyManifest("NAME", thermostat("")+"deadline: {after: 1h, then: Reject, gates: [temperature]}"), "spec.deadline", "only with then Admit"},
 		{policyManifest("NAME", thermostat("")+`override: {state: Closed, until: "2027-01-05t09:00:00z"}`), "spec.override.until", "should match"},
 		{policyManifest("NAME", thermostat("")+`override: {state: Closed, until: "2027-02-30T09:00:00Z"}`), "spec.override.until", "date-time"},
 		{endpoint("url: 'prometheus:9090'"), "spec.prometheus.url", "must be a URL"},

@@ -117,9 +117,20 @@ spec:
                     - message: must be a duration such as 90s, 1h30m or 1d
                       rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|ms|s|m|h))+|([0-9]+y)?([0-9]+w)?([0-9]+d)?([0-9]+h)?([0-9]+m)?([0-9]+s)?([0-9]+ms)?)$')
                         && size(self) > 0
+                  gates:
+                    description: 'Gates are the threshold and http gates that Admit
+                      passes. Default: all of those.'
+                    items:
+                      maxLength: 63
+                      type: string
+                    maxItems: 32
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-type: set
                   then:
-                    description: Then Admit passes the threshold and http gates. Reject
-                      deactivates a Workload that a Closed gate holds.
+                    description: |-
+                      Then Admit passes gates. Reject deactivates a Workload that a Closed gate holds. If Kueue has
+                      objectRetentionPolicies.workloads.afterDeactivatedByKueue, Kueue then deletes the user's Job.
                     enum:
                     - Admit
                     - Reject
@@ -128,6 +139,9 @@ spec:
                 - after
                 - then
                 type: object
+                x-kubernetes-validations:
+                - message: gates goes only with then Admit
+                  rule: '!has(self.gates) || (has(self.then) && self.then == ''Admit'')'
               gates:
                 description: Gates must all be Open, where they apply, for a Workload
                   to start.
@@ -614,8 +628,9 @@ spec:
                             before the next entry of closed begins.
                           properties:
                             assume:
-                              description: Assume is the run time of a job that sets
-                                no maximumExecutionTimeSeconds.
+                              description: 'Assume is the run time of a job that sets
+                                none. Nothing stops such a job if it runs longer.
+                                Default: it is held.'
                               maxLength: 32
                               type: string
                               x-kubernetes-validations:
@@ -625,8 +640,6 @@ spec:
                                   1d
                                 rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|ms|s|m|h))+|([0-9]+y)?([0-9]+w)?([0-9]+d)?([0-9]+h)?([0-9]+m)?([0-9]+s)?([0-9]+ms)?)$')
                                   && size(self) > 0
-                          required:
-                          - assume
                           type: object
                         open:
                           description: 'Open lists the weekly windows in which jobs
@@ -868,6 +881,9 @@ spec:
               rule: '!has(self.override) || !has(self.override.gates) || !has(self.gates)
                 || self.override.gates.all(n, n == ''*'' || self.gates.exists(g, g.name
                 == n))'
+            - message: deadline.gates must name gates of this policy
+              rule: '!has(self.deadline) || !has(self.deadline.gates) || !has(self.gates)
+                || self.deadline.gates.all(n, self.gates.exists(g, g.name == n))'
           status:
             description: GatePolicyStatus is what the policy sees now.
             properties:
