@@ -60,7 +60,7 @@ type Backend struct {
 type Connection interface {
 	// Check reports Secrets that are missing or unusable. It does not reach the backend.
 	Check(ctx context.Context) error
-	// Close frees what is idle. Reads may still be under way.
+	// Close frees its network connections, each once the reads that use it have ended. A read may still begin after it.
 	Close()
 }
 

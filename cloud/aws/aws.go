@@ -3,9 +3,7 @@ package aws
 
 import (
 	"context"
-	"maps"
 	"strings"
-	"sync"
 	"time"
 
 	sdk "github.com/aws/aws-sdk-go-v2/aws"
@@ -20,24 +18,22 @@ import (
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/cloud/internal/account"
 	"sluice.dev/sluice/internal/secrets"
+	"sluice.dev/sluice/internal/sessions"
 	"sluice.dev/sluice/providers"
 )
 
 // Backend connects to aws providers.
 func Backend() providers.Backend {
 	return providers.Backend{Name: "aws", DefaultTimeout: account.ReadTimeout, Connect: func(spec v1alpha1.GateProviderSpec, source providers.Secrets) (providers.Connection, error) {
-		return &connection{spec: *spec.AWS, secrets: source, transport: account.NewTransport()}, nil
+		return &connection{spec: *spec.AWS, secrets: source}, nil
 	}}
 }
 
 type connection struct {
 	account.OneProject
-	spec      v1alpha1.AWSProvider
-	secrets   providers.Secrets
-	transport account.Transport
-
-	mu      sync.Mutex
-	session *session
+	spec     v1alpha1.AWSProvider
+	secrets  providers.Secrets
+	sessions sessions.Keeper[*session]
 }
 
 // A session lasts while the keys do, since other keys may be another account's.
@@ -60,7 +56,7 @@ type session struct {
 
 func (c *connection) Scope() string { return "aws/" + c.spec.Region }
 
-func (c *connection) Close() { c.transport.CloseIdleConnections() }
+func (c *connection) Close() { c.sessions.Close() }
 
 func (c *connection) Check(ctx context.Context) error {
 	_, err := secrets.Resolve(ctx, c.secrets, c.spec.AccessKeyID, c.spec.SecretAccessKey)
@@ -68,34 +64,34 @@ func (c *connection) Check(ctx context.Context) error {
 }
 
 func (c *connection) Read(ctx context.Context, request account.Request) (*account.Snapshot, error) {
-	s, err := c.current(ctx)
+	values, err := secrets.Resolve(ctx, c.secrets, c.spec.AccessKeyID, c.spec.SecretAccessKey)
 	if err != nil {
 		return nil, err
 	}
+	s, release, err := c.sessions.Use(values, func(dial sessions.Dial) (*session, error) { return c.open(ctx, values, dial) })
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	if _, err := s.signer.Retrieve(ctx); err != nil {
 		return nil, s.explainSignIn(err)
 	}
 	return s.read(ctx, request.LimitsFor)
 }
 
-func (c *connection) current(ctx context.Context) (*session, error) {
-	values, err := secrets.Resolve(ctx, c.secrets, c.spec.AccessKeyID, c.spec.SecretAccessKey)
-	if err != nil {
-		return nil, err
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.session != nil && maps.Equal(c.session.values, values) {
-		return c.session, nil
-	}
+func (c *connection) open(ctx context.Context, values secrets.Values, dial sessions.Dial) (*session, error) {
 	s := &session{spec: c.spec, values: values, pace: rate.NewLimiter(5, 10)}
 	cfg := sdk.Config{Region: c.spec.Region}
 	if c.spec.AccessKeyID != nil {
 		cfg.Credentials = credentials.NewStaticCredentialsProvider(values.Of(c.spec.AccessKeyID), values.Of(c.spec.SecretAccessKey), "")
-	} else if cfg, err = config.LoadDefaultConfig(ctx, config.WithRegion(c.spec.Region)); err != nil {
-		return nil, s.explainSignIn(err)
+	} else {
+		var err error
+		cfg, err = config.LoadDefaultConfig(ctx, config.WithRegion(c.spec.Region))
+		if err != nil {
+			return nil, s.explainSignIn(err)
+		}
 	}
-	cfg.HTTPClient = account.Client(checkedTransport{c.transport})
+	cfg.HTTPClient = account.Client(checkedTransport{account.NewTransport(dial)})
 	if c.spec.Endpoint != "" {
 		cfg.BaseEndpoint = new(strings.TrimRight(string(c.spec.Endpoint), "/"))
 	}
@@ -103,7 +99,6 @@ func (c *connection) current(ctx context.Context) (*session, error) {
 		cfg.Credentials = assumeRole(cfg, c.spec.AWSIdentity)
 	}
 	s.signer, s.ec2, s.quotas, s.sts = cfg.Credentials, ec2.NewFromConfig(cfg), servicequotas.NewFromConfig(cfg), sts.NewFromConfig(cfg)
-	c.session = s
 	return s, nil
 }
 

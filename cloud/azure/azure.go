@@ -7,10 +7,8 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
-	"maps"
 	"net/url"
 	"strings"
-	"sync"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/arm"
@@ -22,6 +20,7 @@ import (
 	"sluice.dev/sluice/cloud/internal/account"
 	"sluice.dev/sluice/internal/azureauth"
 	"sluice.dev/sluice/internal/secrets"
+	"sluice.dev/sluice/internal/sessions"
 	"sluice.dev/sluice/providers"
 )
 
@@ -35,12 +34,10 @@ func Backend() providers.Backend {
 
 type connection struct {
 	account.OneProject
-	spec    v1alpha1.AzureProvider
-	secrets providers.Secrets
-	sizes   account.Kept[map[string]size]
-
-	mu      sync.Mutex
-	session *session
+	spec     v1alpha1.AzureProvider
+	secrets  providers.Secrets
+	sizes    account.Kept[map[string]size]
+	sessions sessions.Keeper[*session]
 }
 
 // A session lasts while the Secrets do.
@@ -59,45 +56,41 @@ type session struct {
 
 func (c *connection) Scope() string { return "azure/" + c.spec.Region }
 
-func (c *connection) Close() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.session != nil {
-		c.session.transport.CloseIdleConnections()
-	}
-}
+func (c *connection) Close() { c.sessions.Close() }
 
 func (c *connection) Check(ctx context.Context) error {
-	_, err := c.current(ctx)
-	return err
+	_, release, err := c.use(ctx)
+	if err != nil {
+		return err
+	}
+	release()
+	return nil
 }
 
 func (c *connection) Read(ctx context.Context, _ account.Request) (*account.Snapshot, error) {
-	s, err := c.current(ctx)
+	s, release, err := c.use(ctx)
 	if err != nil {
 		return nil, err
 	}
+	defer release()
 	if _, err := s.credential.GetToken(ctx, policy.TokenRequestOptions{Scopes: []string{s.scope}}); err != nil {
 		return nil, s.failure("Sluice could not sign in to Azure", err)
 	}
 	return s.read(ctx)
 }
 
-func (c *connection) current(ctx context.Context) (*session, error) {
+func (c *connection) use(ctx context.Context) (s *session, release func(), err error) {
 	values, err := secrets.Resolve(ctx, c.secrets, c.spec.ClientSecret, c.spec.CA)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.session == nil || !maps.Equal(c.session.values, values) {
-		s := &session{connection: c, values: values, transport: account.NewTransport()}
+	return c.sessions.Use(values, func(dial sessions.Dial) (*session, error) {
+		s := &session{connection: c, values: values, transport: account.NewTransport(dial)}
 		if err := s.connect(); err != nil {
 			return nil, s.failure("the provider's credentials are unusable", err)
 		}
-		c.session = s
-	}
-	return c.session, nil
+		return s, nil
+	})
 }
 
 func (s *session) connect() (err error) {

@@ -6,9 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"maps"
 	"strings"
-	"sync"
 
 	cloudquotas "cloud.google.com/go/cloudquotas/apiv1"
 	"cloud.google.com/go/cloudquotas/apiv1/cloudquotaspb"
@@ -20,6 +18,7 @@ import (
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/cloud/internal/account"
 	"sluice.dev/sluice/internal/secrets"
+	"sluice.dev/sluice/internal/sessions"
 	"sluice.dev/sluice/providers"
 )
 
@@ -29,22 +28,25 @@ const scope = "https://www.googleapis.com/auth/cloud-platform"
 // Backend connects to gcp providers.
 func Backend() providers.Backend {
 	return providers.Backend{Name: "gcp", DefaultTimeout: account.ReadTimeout, Connect: func(spec v1alpha1.GateProviderSpec, source providers.Secrets) (providers.Connection, error) {
-		return &connection{spec: *spec.GCP, secrets: source, transport: account.NewTransport()}, nil
+		return &connection{spec: *spec.GCP, secrets: source}, nil
 	}}
 }
 
 type connection struct {
-	spec      v1alpha1.GCPProvider
-	secrets   providers.Secrets
-	transport account.Transport
+	spec     v1alpha1.GCPProvider
+	secrets  providers.Secrets
+	sessions sessions.Keeper[*session]
 
 	zones  account.Kept[[]string]
 	types  account.Kept[map[string]machineType]
 	limits account.Kept[*cloudquotaspb.QuotaInfo]
+}
 
-	mu     sync.Mutex
-	values secrets.Values
-	login  *login
+// A session lasts while the key does.
+type session struct {
+	*login
+	values    secrets.Values
+	transport account.Transport
 }
 
 // A login gives tokens. A person's has no project of its own to charge Cloud Quotas' calls to, and must name one.
@@ -55,34 +57,35 @@ type login struct {
 
 func (c *connection) Scope() string { return "gcp/" + c.spec.Region }
 
-func (c *connection) Close() { c.transport.CloseIdleConnections() }
+func (c *connection) Close() { c.sessions.Close() }
 
 func (c *connection) Check(ctx context.Context) error {
 	if c.spec.Credentials == nil {
 		return nil
 	}
-	_, _, err := c.signIn(ctx)
-	return err
+	_, release, err := c.use(ctx)
+	if err != nil {
+		return err
+	}
+	release()
+	return nil
 }
 
-func (c *connection) signIn(ctx context.Context) (*login, secrets.Values, error) {
+func (c *connection) use(ctx context.Context) (s *session, release func(), err error) {
 	values, err := secrets.Resolve(ctx, c.secrets, c.spec.Credentials)
 	if err != nil {
 		return nil, nil, err
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.login != nil && maps.Equal(c.values, values) {
-		return c.login, values, nil
-	}
-	client := account.Client(c.transport)
-	client.Timeout = account.SignInTimeout
-	fresh, err := c.newLogin(context.WithValue(context.Background(), oauth2.HTTPClient, client), values.Of(c.spec.Credentials))
-	if err != nil {
-		return nil, nil, &providers.ReadError{Summary: "the provider's credentials are unusable", Detail: err.Error()}
-	}
-	c.login, c.values = fresh, values
-	return fresh, values, nil
+	return c.sessions.Use(values, func(dial sessions.Dial) (*session, error) {
+		transport := account.NewTransport(dial)
+		client := account.Client(transport)
+		client.Timeout = account.SignInTimeout
+		signedIn, err := c.newLogin(context.WithValue(context.Background(), oauth2.HTTPClient, client), values.Of(c.spec.Credentials))
+		if err != nil {
+			return nil, &providers.ReadError{Summary: "the provider's credentials are unusable", Detail: err.Error()}
+		}
+		return &session{signedIn, values, transport}, nil
+	})
 }
 
 // newLogin takes no credential file that can name a program to run or a file to read.
@@ -129,16 +132,18 @@ type call struct {
 }
 
 func (c *connection) Read(ctx context.Context, request account.Request) (*account.Snapshot, error) {
-	signedIn, values, err := c.signIn(ctx)
+	s, release, err := c.use(ctx)
 	if err != nil {
 		return nil, err
 	}
-	token, err := signedIn.Token()
+	defer release()
+	token, err := s.Token()
 	if err != nil {
 		return nil, explainSignIn(err)
 	}
-	k := &call{connection: c, redact: func(s string) string { return values.Redact(s, token.AccessToken) }}
-	options := []option.ClientOption{option.WithHTTPClient(account.Client(&readTransport{ctx: ctx, token: token, userProject: signedIn.userProject, next: c.transport, pages: map[string]int{}}))}
+	k := &call{connection: c, redact: func(words string) string { return s.values.Redact(words, token.AccessToken) }}
+	transport := &readTransport{ctx: ctx, token: token, userProject: s.userProject, next: s.transport, pages: map[string]int{}}
+	options := []option.ClientOption{option.WithHTTPClient(account.Client(transport))}
 	if c.spec.Endpoint != "" {
 		options = append(options, option.WithEndpoint(strings.TrimRight(string(c.spec.Endpoint), "/")))
 	}

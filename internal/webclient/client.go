@@ -10,10 +10,10 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"sync"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/secrets"
+	"sluice.dev/sluice/internal/sessions"
 	"sluice.dev/sluice/providers"
 )
 
@@ -25,9 +25,7 @@ type Client struct {
 	endpoint v1alpha1.Endpoint
 	base     *url.URL
 	secrets  providers.Secrets
-
-	mu      sync.Mutex
-	session *session
+	sessions sessions.Keeper[*session]
 }
 
 // Backend returns the kind of provider whose Endpoint is in the named field.
@@ -54,34 +52,29 @@ func New(endpoint v1alpha1.Endpoint, source providers.Secrets) (*Client, error) 
 
 // Check implements providers.Connection.
 func (c *Client) Check(ctx context.Context) error {
-	_, err := c.current(ctx)
-	return err
+	_, release, err := c.use(ctx)
+	if err != nil {
+		return err
+	}
+	release()
+	return nil
 }
 
 // Close implements providers.Connection.
-func (c *Client) Close() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.session.close()
-	c.session = nil
-}
+func (c *Client) Close() { c.sessions.Close() }
 
-func (c *Client) current(ctx context.Context) (*session, error) {
+func (c *Client) use(ctx context.Context) (s *session, release func(), err error) {
 	values, err := secrets.Resolve(ctx, c.secrets, secretRefs(c.endpoint)...)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.session == nil || !maps.Equal(c.session.values, values) {
-		fresh, err := newSession(c.endpoint, values)
-		if err != nil {
-			return nil, &providers.ReadError{Summary: "the provider's credentials are unusable", Detail: values.Redact(err.Error())}
-		}
-		c.session.close()
-		c.session = fresh
+	s, release, err = c.sessions.Use(values, func(dial sessions.Dial) (*session, error) {
+		return newSession(c.endpoint, values, dial)
+	})
+	if err != nil {
+		return nil, nil, &providers.ReadError{Summary: "the provider's credentials are unusable", Detail: values.Redact(err.Error())}
 	}
-	return c.session, nil
+	return s, release, nil
 }
 
 // A Request is a GET of a path below the Endpoint's URL or, with a Form, a POST.
@@ -92,10 +85,11 @@ type Request struct {
 
 // Do returns the reply, whatever its status. Its errors are *providers.ReadError.
 func (c *Client) Do(ctx context.Context, request Request) (*Reply, error) {
-	s, err := c.current(ctx)
+	s, release, err := c.use(ctx)
 	if err != nil {
 		return nil, err
 	}
+	defer release()
 	req, err := c.newRequest(ctx, request)
 	if err != nil {
 		return nil, s.explain(err)
@@ -115,7 +109,7 @@ func (c *Client) Do(ctx context.Context, request Request) (*Reply, error) {
 	}
 	if resp.StatusCode == http.StatusUnauthorized {
 		// A token may have been revoked before its time.
-		c.Close()
+		c.sessions.Discard(s)
 	}
 	return newReply(resp, body, s.values), nil
 }

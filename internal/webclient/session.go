@@ -14,17 +14,18 @@ import (
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/secrets"
+	"sluice.dev/sluice/internal/sessions"
 )
 
 // A session is a transport built from one set of Secret values.
 type session struct {
 	values    secrets.Values
 	transport http.RoundTripper
-	pools     []*http.Transport
+	dial      sessions.Dial
 }
 
-func newSession(endpoint v1alpha1.Endpoint, values secrets.Values) (*session, error) {
-	s := &session{values: values}
+func newSession(endpoint v1alpha1.Endpoint, values secrets.Values, dial sessions.Dial) (*session, error) {
+	s := &session{values: values, dial: dial}
 	pool, err := s.newPool(endpoint)
 	if err != nil {
 		return nil, err
@@ -56,8 +57,7 @@ func (r repeatable) RoundTrip(req *http.Request) (*http.Response, error) {
 	return r.next.RoundTrip(req)
 }
 
-// newPool makes the transport itself, as the one that config builds neither takes compressed replies nor, once
-// wrapped, can be closed.
+// newPool makes the transport itself, as the one that config builds takes no compressed replies.
 func (s *session) newPool(endpoint v1alpha1.Endpoint) (*http.Transport, error) {
 	var settings config.TLSConfig
 	if t := endpoint.TLS; t != nil {
@@ -71,7 +71,7 @@ func (s *session) newPool(endpoint v1alpha1.Endpoint) (*http.Transport, error) {
 		return nil, fmt.Errorf("tls: %w", err)
 	}
 	pool := &http.Transport{
-		Proxy: http.ProxyFromEnvironment, TLSClientConfig: tlsConfig, ForceAttemptHTTP2: true,
+		DialContext: s.dial, Proxy: http.ProxyFromEnvironment, TLSClientConfig: tlsConfig, ForceAttemptHTTP2: true,
 		TLSHandshakeTimeout: 10 * time.Second, IdleConnTimeout: 90 * time.Second, MaxIdleConnsPerHost: 16,
 		// Without pings, every read would go on sharing a connection whose other end has vanished.
 		HTTP2: &http.HTTP2Config{SendPingTimeout: 15 * time.Second},
@@ -83,17 +83,7 @@ func (s *session) newPool(endpoint v1alpha1.Endpoint) (*http.Transport, error) {
 		}
 		pool.Proxy = http.ProxyURL(proxy)
 	}
-	s.pools = append(s.pools, pool)
 	return pool, nil
-}
-
-func (s *session) close() {
-	if s == nil {
-		return
-	}
-	for _, pool := range s.pools {
-		pool.CloseIdleConnections()
-	}
 }
 
 func checkHeaders(endpoint v1alpha1.Endpoint) error {

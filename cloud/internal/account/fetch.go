@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"sluice.dev/sluice/internal/sessions"
 	"sluice.dev/sluice/providers"
 )
 
@@ -59,9 +60,12 @@ func (k *Kept[V]) Get(key string, lifetime time.Duration, fetch func() (V, error
 // A Transport refuses replies past a bound.
 type Transport struct{ *http.Transport }
 
-// NewTransport has its own connections.
-func NewTransport() Transport {
-	return Transport{&http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 8, IdleConnTimeout: 90 * time.Second}}
+// NewTransport is for one session.
+func NewTransport(dial sessions.Dial) Transport {
+	return Transport{&http.Transport{
+		DialContext: dial, Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true,
+		MaxIdleConnsPerHost: 8, IdleConnTimeout: 90 * time.Second,
+	}}
 }
 
 var errTooManyItems = errors.New("too many items")

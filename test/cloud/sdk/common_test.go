@@ -108,6 +108,29 @@ func TestEveryVendor(t *testing.T) {
 				v.open(t, fault(v.listing, fakecloud.Reply(200, body))).fails(time.Minute, "..."+v.listing)
 			})
 		}
+		run("a closed provider leaves no connection, even of a read that comes late", func(t *testing.T) {
+			p := v.open(t, nil)
+			p.says(pool, 1, "Closed")
+			p.connection.Close()
+			p.Connections.AwaitOpen(t, 0)
+			p.says(pool, 1, "Closed")
+			p.Connections.AwaitOpen(t, 0)
+		})
+		run("a Secret that rotates leaves no connection behind", func(t *testing.T) {
+			p := v.open(t, nil)
+			p.says(pool, 1, "Closed")
+			switch name {
+			case "aws":
+				p.secret["secret"] += "-rotated"
+			case "azure":
+				p.secret["ca"] += p.secret["ca"]
+			case "gcp":
+				p.secret["key.json"] = strings.Replace(p.secret["key.json"], "{", `{"private_key_id": "rotated",`, 1)
+			}
+			p.says(pool, 1, "Closed")
+			p.connection.Close()
+			p.Connections.AwaitOpen(t, 0)
+		})
 		run("a missing Secret key is named", func(t *testing.T) {
 			p := v.open(t, nil)
 			clear(p.secret)

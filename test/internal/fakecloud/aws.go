@@ -27,7 +27,7 @@ func NewAWS(region string) *Cloud {
 		return Machine{Name: name, VCPUs: vCPUs, GiB: gib, GPUs: 8, GPUType: gpu, OnDemand: map[string]int{OnDemandP: vCPUs}, Spot: map[string]int{SpotP: vCPUs}}
 	}
 	c := &Cloud{Vendor: "aws", Region: region, Zone: region + "a", OtherZone: region + "b"}
-	return c.start([]Machine{p("p5.48xlarge", "H100", 192, 2048), p("p4d.24xlarge", "A100", 96, 1152)}, map[string]int{OnDemandP: 0, SpotP: 0}, httptest.NewServer, c.serveAWS)
+	return c.start([]Machine{p("p5.48xlarge", "H100", 192, 2048), p("p4d.24xlarge", "A100", 96, 1152)}, map[string]int{OnDemandP: 0, SpotP: 0}, (*httptest.Server).Start, c.serveAWS)
 }
 
 func (c *Cloud) serveAWS(w http.ResponseWriter, r *http.Request) {

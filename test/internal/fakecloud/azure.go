@@ -42,7 +42,7 @@ func NewAzure(region string) *Cloud {
 	return c.start([]Machine{{
 		Name: ND96, VCPUs: 96, GiB: 1900, GPUs: 8, Family: strings.ToUpper(H100Family[:1]) + H100Family[1:],
 		OnDemand: map[string]int{H100Family: 96, AllCores: 96}, Spot: map[string]int{SpotCores: 96},
-	}}, map[string]int{H100Family: 0, SpotCores: 0, AllCores: 10000}, httptest.NewTLSServer, c.serveAzure)
+	}}, map[string]int{H100Family: 0, SpotCores: 0, AllCores: 10000}, (*httptest.Server).StartTLS, c.serveAzure)
 }
 
 // AzureError is a fault that gives an error code.

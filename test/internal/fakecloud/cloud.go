@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"sync"
 	"time"
+
+	"sluice.dev/sluice/internal/gatetest"
 )
 
 // A Machine is an instance type, and what one takes of each quota.
@@ -66,6 +68,7 @@ type State struct {
 type Cloud struct {
 	*httptest.Server
 	Vendor, Region, Zone, OtherZone string
+	Connections                     *gatetest.Connections
 
 	mu       sync.Mutex
 	state    State
@@ -74,9 +77,11 @@ type Cloud struct {
 	refused  []error
 }
 
-func (c *Cloud) start(machines []Machine, limits map[string]int, serve func(http.Handler) *httptest.Server, handler http.HandlerFunc) *Cloud {
+func (c *Cloud) start(machines []Machine, limits map[string]int, serve func(*httptest.Server), handler http.HandlerFunc) *Cloud {
 	c.state, c.calls = State{Machines: machines, Limits: limits, Faults: map[string]http.HandlerFunc{}}, map[string]int{}
-	c.Server = serve(handler)
+	c.Server = httptest.NewUnstartedServer(handler)
+	c.Connections = gatetest.CountConnections(c.Server)
+	serve(c.Server)
 	return c
 }
 

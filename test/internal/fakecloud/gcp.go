@@ -32,7 +32,7 @@ func NewGCP(region string) *Cloud {
 	return c.start([]Machine{{
 		Name: "a3-highgpu-8g", VCPUs: 208, GiB: 1872, GPUs: 8, GPUType: "nvidia-h100-80gb",
 		OnDemand: map[string]int{H100s: 8, AllGPUs: 8}, Spot: map[string]int{SpotH100s: 8, AllGPUs: 8},
-	}}, map[string]int{H100s: 0, SpotH100s: 0, "CPUS": 24, "PREEMPTIBLE_CPUS": 0}, httptest.NewServer, c.serveGCP)
+	}}, map[string]int{H100s: 0, SpotH100s: 0, "CPUS": 24, "PREEMPTIBLE_CPUS": 0}, (*httptest.Server).Start, c.serveGCP)
 }
 
 func (c *Cloud) serveGCP(w http.ResponseWriter, r *http.Request) {
