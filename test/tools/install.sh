@@ -10,7 +10,8 @@ mkdir -p "$bin"
 export CGO_ENABLED=0
 
 kubernetes=1.34
-prometheus_release=3.5.0
+# Prometheus 3.16. conda-forge and Debian have only version 2, which ignores lookback_delta.
+prometheus=v0.316.0
 
 progress() { "$tools/progress.sh" "$@"; }
 
@@ -30,7 +31,7 @@ from_conda() {
   ln -sf "$prefix/bin/$1" "$bin/$1"
 }
 
-# from_debian PROGRAM PACKAGE unpacks a package. conda-forge's Prometheus comes without promtool.
+# from_debian PROGRAM PACKAGE unpacks a package.
 from_debian() {
   command -v apt-get >/dev/null && mkdir -p "$cache/debian" &&
     (cd "$cache/debian" && apt-get download -qq "$2" 2>/dev/null && dpkg-deb -x "$2"_*.deb .) &&
@@ -52,18 +53,14 @@ from_kubernetes_release() {
     echo "$(curl -fsSL "$url.sha256")  $cache/$1" | shasum -a 256 -c - && install "$cache/$1" "$bin/$1"
 }
 
-from_prometheus_release() {
-  local name url=https://github.com/prometheus/prometheus/releases/download/v$prometheus_release
-  name=prometheus-$prometheus_release.$(go env GOOS)-$(go env GOARCH)
-  progress "Downloading Prometheus" curl -fsSL -o "$cache/$name.tar.gz" "$url/$name.tar.gz" &&
-    (cd "$cache" && curl -fsSL "$url/sha256sums.txt" | grep " $name.tar.gz$" | shasum -a 256 -c - && tar xzf "$name.tar.gz") &&
-    ln -sf "$cache/$name/$1" "$bin/$1"
-}
-
 # from_module PROGRAM PACKAGE builds at the version in the go.mod beside this script.
 from_module() { progress "Building $1" go -C "$tools" build -o "$bin/$1" "$2"; }
 
-go_install() { GOBIN=$bin progress "Building $1" go install "$2"; }
+# go_install PROGRAM [FLAG...] PACKAGE@VERSION
+go_install() { GOBIN=$bin progress "Building $1" go install "${@:2}"; }
+
+# module_version PROGRAM is that of the Go module which it was built from.
+module_version() { go version -m "$bin/$1" 2>/dev/null | awk '$1 == "mod" { print $3 }'; }
 
 # etcd before 3.5 fails watches that name no resource version.
 usable_etcd() {
@@ -75,19 +72,19 @@ usable_etcd() {
 for program in "$@"; do
   # Kueue's binary must match the manifests in its module.
   if [ "$program" = kueue ] && [ "$tools/go.mod" -nt "$bin/kueue" ]; then rm -f "$bin/kueue"; fi
+  if [[ $program == prom* && $(module_version "$program") != "$prometheus" ]]; then rm -f "$bin/$program"; fi
   [ -x "$bin/$program" ] && continue
   case $program in
     kube-apiserver) link_existing "$program" || from_conda "$program" "kubernetes-server=$kubernetes" || from_envtest "$program" ;;
     kube-controller-manager | kube-scheduler) link_existing "$program" || from_conda "$program" "kubernetes-server=$kubernetes" || from_kubernetes_release "$program" ;;
     helm) link_existing "$program" || from_conda "$program" kubernetes-helm || go_install "$program" helm.sh/helm/v4/cmd/helm@v4.2.0 ;;
     moto_server) from_conda "$program" moto=5 || link_existing "$program" ;;
-    promtool) link_existing "$program" || from_debian "$program" prometheus || from_prometheus_release "$program" ;;
     victoria-metrics) link_existing "$program" || from_debian "$program" "$program" ;;
     # Debian's Alertmanager works only once it is installed, which takes root.
     alertmanager) link_existing "$program" || go_install "$program" github.com/prometheus/alertmanager/cmd/alertmanager@v0.28.1 ;;
     actionlint) link_existing "$program" || from_conda "$program" actionlint ;;
     kubectl) link_existing "$program" || from_conda "$program" "kubernetes-client=$kubernetes" || from_envtest "$program" ;;
-    prometheus) link_existing "$program" || from_conda "$program" prometheus || from_prometheus_release "$program" ;;
+    prometheus | promtool) go_install "$program" -tags remove_all_sd "github.com/prometheus/prometheus/cmd/$program@$prometheus" ;;
     etcd) usable_etcd || from_module etcd go.etcd.io/etcd/server/v3 ;;
     kueue) from_module kueue sigs.k8s.io/kueue/cmd/kueue ;;
     controller-gen) go_install "$program" sigs.k8s.io/controller-tools/cmd/controller-gen@v0.22.0 ;;
