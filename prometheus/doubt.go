@@ -1,6 +1,7 @@
 package prometheus
 
 import (
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -36,8 +37,8 @@ type sample struct {
 }
 
 // weigh tells whether a sample can be believed, and notes it in the view.
-func (q *question) weigh(read *model.Sample, before, v *view) sample {
-	s, value := sample{Sample: read, readAt: v.readAt, flaw: q.flaw(read)}, float64(read.Value)
+func (q *question) weigh(read *model.Sample, outdated bool, before, v *view) sample {
+	s, value := sample{Sample: read, readAt: v.readAt, flaw: q.flaw(read, outdated)}, float64(read.Value)
 	if s.flaw != nil || q.plausible == nil && q.mustChangeWithin == 0 {
 		return s
 	}
@@ -49,8 +50,9 @@ func (q *question) weigh(read *model.Sample, before, v *view) sample {
 			p.falseSince = v.readAt
 		}
 		if p.good == nil || v.readAt.Sub(p.falseSince) >= q.maxStale {
-			s.flaw = &providers.Verdict{Reason: reasonImplausible, Message: providers.Textf(
-				"the query gives %s%s, and only what is %s is plausible", text.Number(value), shown{q.match, read.Metric}, q.plausible)}
+			s.flaw = &providers.Verdict{Reason: reasonImplausible, Message: q.remark(read.Metric, func(series string) string {
+				return fmt.Sprintf("the query gives %s%s, and only what is %s is plausible", text.Number(value), series, q.plausible)
+			})}
 			return s
 		}
 		s.Sample, s.readAt = p.good, p.goodAt
@@ -61,22 +63,30 @@ func (q *question) weigh(read *model.Sample, before, v *view) sample {
 		p.good, p.goodAt, p.falseSince = read, v.readAt, time.Time{}
 	}
 	if q.mustChangeWithin > 0 && v.readAt.Sub(p.changedAt) > q.mustChangeWithin {
-		s.flaw = &providers.Verdict{Reason: "Frozen", Message: providers.Textf(
-			"the query has given %s%s for over %s, so its source may be stuck", text.Number(s.Value), shown{q.match, read.Metric}, text.Duration(q.mustChangeWithin))}
+		frozen := text.Number(s.Value)
+		s.flaw = &providers.Verdict{Reason: "Frozen", Message: q.remark(read.Metric, func(series string) string {
+			return fmt.Sprintf("the query has given %s%s for over %s, so its source may be stuck",
+				frozen, series, text.Duration(q.mustChangeWithin))
+		})}
 	}
 	return s
 }
 
-// flaw explains a sample that is not a finite number.
-func (q *question) flaw(read *model.Sample) *providers.Verdict {
-	series, value := shown{q.match, read.Metric}, float64(read.Value)
-	switch {
+// flaw explains a sample that is outdated, or not a finite number.
+func (q *question) flaw(read *model.Sample, outdated bool) *providers.Verdict {
+	unknown := func(reason, what, why string) *providers.Verdict {
+		words := func(series string) string { return "the query gives " + what + series + why }
+		return &providers.Verdict{Reason: reason, Message: q.remark(read.Metric, words)}
+	}
+	switch value := float64(read.Value); {
+	case outdated:
+		return unknown("Outdated", "no data", " since the backend's outage, or only a part")
 	case read.Histogram != nil:
-		return &providers.Verdict{Reason: "Histogram", Message: providers.Textf("the query gives a native histogram%s, not a number", series)}
+		return unknown("Histogram", "a native histogram", ", not a number")
 	case math.IsNaN(value):
-		return &providers.Verdict{Reason: "NaN", Message: providers.Textf("the query gives NaN%s, as when 0 is divided by 0", series)}
+		return unknown("NaN", "NaN", ", as when 0 is divided by 0")
 	case math.IsInf(value, 0):
-		return &providers.Verdict{Reason: "Infinite", Message: providers.Textf("the query gives %s%s, as when dividing by 0", text.Number(value), series)}
+		return unknown("Infinite", text.Number(value).String(), ", as when dividing by 0")
 	default:
 		return nil
 	}

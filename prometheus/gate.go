@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/prometheus/common/model"
+
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/webclient"
 	"sluice.dev/sluice/prometheus/internal/query"
@@ -39,7 +41,10 @@ func newGate(config providers.Config) (providers.Gate, error) {
 	if err != nil {
 		return nil, err
 	}
-	q := question{client: &query.Client{Web: web}, promQL: spec.Query, match: match, fallback: spec.Default, maxStale: config.MaxStale}
+	q := question{
+		client: &query.Client{Web: web}, promQL: spec.Query, match: match, fallback: spec.Default,
+		ttl: config.TTL, maxStale: config.MaxStale,
+	}
 	if q.mustChangeWithin, err = spec.MustChangeWithin.Or(0); err != nil {
 		return nil, fmt.Errorf("mustChangeWithin: %w", err)
 	}
@@ -60,11 +65,11 @@ func newGate(config providers.Config) (providers.Gate, error) {
 
 // A question is what threshold and headroom gates have in common.
 type question struct {
-	client   *query.Client
-	promQL   string
-	match    *matcher
-	fallback *float64
-	maxStale time.Duration
+	client        *query.Client
+	promQL        string
+	match         *matcher
+	fallback      *float64
+	ttl, maxStale time.Duration
 	// plausible may be nil, and mustChangeWithin 0.
 	plausible        *bounds
 	mustChangeWithin time.Duration
@@ -75,4 +80,17 @@ func (q *question) Key() string { return strings.TrimSpace(q.promQL) }
 
 func (q *question) Read(ctx context.Context) (providers.Reading, error) {
 	return q.client.Instant(ctx, q.promQL)
+}
+
+func (q *question) ReadAfter(ctx context.Context, outage time.Time) (providers.Reading, error) {
+	return q.client.InstantAfter(ctx, q.promQL, outage)
+}
+
+// answerOf takes what either kind of read gave.
+func answerOf(reading providers.Reading) query.Answer {
+	if answer, ok := reading.(query.Answer); ok {
+		return answer
+	}
+	samples, _ := reading.(model.Vector)
+	return query.Answer{Samples: samples}
 }

@@ -159,30 +159,29 @@ func (h *headroom) Claims(reading providers.Reading, workload *providers.Workloa
 // room is the state of one series' pool.
 type room struct {
 	value, claimed float64
-	series         shown
+	series         model.Metric
 	readAt         time.Time
 }
 
 func (h *headroom) roomFor(v *view, k key, claims providers.Ledger) room {
 	r := room{readAt: v.readAt}
-	var labels model.Metric
 	if g := v.groups[k]; g != nil {
-		r.value, r.readAt, labels = float64(g.worst.Value), g.worst.readAt, g.worst.Metric
+		r.value, r.readAt, r.series = float64(g.worst.Value), g.worst.readAt, g.worst.Metric
 	} else {
-		r.value, labels = *h.fallback, h.match.labelsOf(k)
+		r.value, r.series = *h.fallback, h.match.labelsOf(k)
 	}
 	// A value that stands in for an implausible one cannot show what has started since.
 	if timed, ok := claims.(providers.TimedLedger); ok && r.readAt.Before(v.readAt) {
 		claims = timed.Against(r.readAt)
 	}
-	r.series, r.claimed = shown{h.match, labels}, claims.Claimed(h.pool, h.part(v, k))
+	r.claimed = claims.Claimed(h.pool, h.part(v, k))
 	return r
 }
 
 func (r room) free() float64 { return r.value - r.claimed }
 
-func (r room) String() string {
-	line := fmt.Sprintf("%s free%s at %s", text.Number(max(0, r.free())), r.series, text.Clock(r.readAt))
+func (r room) words(forSeries string) string {
+	line := fmt.Sprintf("%s free%s at %s", text.Number(max(0, r.free())), forSeries, text.Clock(r.readAt))
 	if r.claimed > 0 {
 		line += fmt.Sprintf(" (%s measured, less %s just granted)", text.Number(r.value), text.Number(r.claimed))
 	} else if r.value < 0 {
@@ -195,9 +194,12 @@ func (r room) String() string {
 type request struct {
 	amount float64
 	room   room
+	match  *matcher
 }
 
-func (r *request) String() string { return fmt.Sprintf("needs %s, %s", text.Number(r.amount), r.room) }
+func (r *request) String() string {
+	return fmt.Sprintf("needs %s, %s", text.Number(r.amount), r.room.words(r.match.forOwner(r.room.series)))
+}
 
 func (h *headroom) Judge(reading providers.Reading, workload *providers.Workload, ledger providers.Ledger) providers.Verdict {
 	v, isView := reading.(*view)
@@ -209,7 +211,7 @@ func (h *headroom) Judge(reading providers.Reading, workload *providers.Workload
 		return h.unknown(v, n.key)
 	}
 	r := h.roomFor(v, n.key, ledger)
-	verdict := providers.Verdict{State: providers.Open, Reason: "Fits", Message: &request{n.amount, r}}
+	verdict := providers.Verdict{State: providers.Open, Reason: "Fits", Message: &request{n.amount, r, h.match}}
 	if n.amount > r.free()+min(math.Abs(r.value)*roundingSlack, 1e-3) {
 		verdict.State, verdict.Reason, verdict.Own = providers.Closed, "NoRoom", r.free() > 0 || v.openToSome && len(h.match.labels) > 0
 	}
@@ -230,14 +232,14 @@ func (h *headroom) Describe(reading providers.Reading, ledger providers.Ledger) 
 	var tightest room
 	for i, k := range h.keysOrBlank(v) {
 		if !h.usable(v, k) {
-			return providers.Description{Message: h.unknown(v, k).Message.String()}
+			return providers.Description{Message: inStatus(h.unknown(v, k).Message)}
 		}
 		if r := h.roomFor(v, k, ledger); i == 0 || r.free() < tightest.free() {
 			tightest = r
 		}
 	}
 	description := providers.Description{State: providers.Open, Value: &tightest.value, Claimed: &tightest.claimed,
-		Headroom: new(tightest.free()), Bound: "at least claims plus demand", Message: tightest.String()}
+		Headroom: new(tightest.free()), Bound: "at least claims plus demand", Message: tightest.words(forOperator(tightest.series))}
 	if tightest.free() <= 0 {
 		description.State = providers.Closed
 	}

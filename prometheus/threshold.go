@@ -73,7 +73,10 @@ func (t *threshold) judgeGroup(g *group, needs bounds) {
 		relation, needs = "needs", t.toOpen
 		g.verdict = providers.Verdict{State: providers.Closed, Reason: "OutOfBounds"}
 	}
-	g.verdict.Message = providers.Textf("%s%s at %s, %s %s", text.Number(g.worst.Value), shown{t.match, g.worst.Metric}, text.Clock(g.worst.readAt), relation, needs)
+	worst := g.worst
+	g.verdict.Message = t.remark(worst.Metric, func(series string) string {
+		return fmt.Sprintf("%s%s at %s, %s %s", text.Number(worst.Value), series, text.Clock(worst.readAt), relation, needs)
+	})
 }
 
 func (t *threshold) excess(sample *sample) float64 {
@@ -146,7 +149,7 @@ func (t *threshold) Describe(reading providers.Reading, _ providers.Ledger) prov
 		return description
 	}
 	worst := t.worstOf(v, t.keysOrBlank(v))
-	description.State, description.Message = worst.verdict.State, worst.verdict.Message.String()
+	description.State, description.Message = worst.verdict.State, inStatus(worst.verdict.Message)
 	if worst.worst != nil {
 		description.Value = new(float64(worst.worst.Value))
 	}

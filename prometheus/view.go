@@ -44,14 +44,14 @@ func (q *question) newView(reading providers.Reading, readAt time.Time, previous
 	if !ok {
 		before = &view{began: readAt}
 	}
-	samples, _ := reading.(model.Vector)
-	v.wrongLabel = q.wrongLabel(samples)
-	for _, sample := range samples {
+	answer := answerOf(reading)
+	v.wrongLabel = q.wrongLabel(answer.Samples)
+	for _, sample := range answer.Samples {
 		k := q.match.keyOf(sample.Metric)
 		if v.groups[k] == nil {
 			v.groups[k], v.keys = &group{}, append(v.keys, k)
 		}
-		v.groups[k].samples = append(v.groups[k].samples, q.weigh(sample, before, v))
+		v.groups[k].samples = append(v.groups[k].samples, q.weigh(sample, answer.Outdated[sample], before, v))
 	}
 	slices.Sort(v.keys)
 	for k, g := range v.groups {

@@ -39,7 +39,8 @@ func Secrets(values map[string]string) secrets.Source {
 // Build makes a gate from the YAML of its spec.
 func Build(t testing.TB, gateType providers.Type, connection providers.Connection, spec string) providers.Gate {
 	t.Helper()
-	gate, err := gateType.New(providers.Config{Policy: "test", Spec: Parse[v1alpha1.Gate](t, spec), Connection: connection, MaxStale: time.Minute})
+	gate, err := gateType.New(providers.Config{Policy: "test", Spec: Parse[v1alpha1.Gate](t, spec), Connection: connection,
+		TTL: 15 * time.Second, MaxStale: time.Minute})
 	if err != nil {
 		t.Fatal(err)
 	}

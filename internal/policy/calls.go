@@ -12,6 +12,7 @@ import (
 // Request returns what the gate needs read, if anything.
 func (g *Gate) Request() (readings.Request, bool) {
 	request := readings.Request{Key: g.key, TTL: g.ttl, Timeout: defaultTimeout, MaxStale: g.MaxStale, Read: g.inner.Read, Prepare: g.prepare}
+	request.Historian, _ = g.inner.(readings.Historian)
 	if g.Provider != nil {
 		request.Source, request.Timeout = g.Provider.Name, g.Provider.timeout
 	} else if g.spec.Plugin != nil {

@@ -20,12 +20,19 @@ type Request struct {
 	Read                   func(context.Context) (providers.Reading, error)
 	// Prepare turns the shared reading into this gate's own view.
 	Prepare func(reading providers.Reading, readAt time.Time, previous providers.Reading) (providers.Reading, *providers.ReadError)
+	// Historian may be nil.
+	Historian Historian
 }
 
 // Once reads one time, with no cache.
 func Once(ctx context.Context, request Request) Snapshot {
 	snapshot := Snapshot{Since: time.Now()}
-	return snapshot.after(new(reader).read(ctx, request), request)
+	read := new(reader).read(ctx, request.Timeout, request.Read)
+	var previous providers.Reading
+	if snapshot.needsHistory(read, request) {
+		previous = recall(ctx, read, request)
+	}
+	return snapshot.after(read, previous, request)
 }
 
 // A Cache polls for as long as there are subscriptions.
@@ -51,6 +58,8 @@ type Subscription struct {
 	snapshot atomic.Pointer[Snapshot]
 	// delivered is the poller's last outcome that snapshot includes. Only the poller uses it.
 	delivered *outcome
+	// recalled is set while history is being read, and gives the result. Only the poller uses it.
+	recalled chan providers.Reading
 }
 
 // Subscribe starts polling, unless the same question is polled already. It does not wait.

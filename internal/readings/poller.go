@@ -32,6 +32,7 @@ type poller struct {
 
 	reader  reader
 	last    *outcome
+	outage  outage
 	backoff retry.Backoff
 	// After a failure the next read is at retryAt, and never before the backend's own notBefore.
 	retryAt, notBefore time.Time
@@ -50,10 +51,11 @@ func (p *poller) run(ctx context.Context) {
 		if len(subscriptions) == 0 {
 			return
 		}
-		p.deliver(subscriptions)
+		p.deliver(ctx, subscriptions)
 		request := slices.MinFunc(subscriptions, func(a, b *Subscription) int { return cmp.Compare(a.request.TTL, b.request.TTL) }).request
 		wait := time.Until(p.due(request.TTL))
 		if wait <= 0 {
+			p.outage.beforeRead(time.Now(), shortestMaxStale(subscriptions))
 			p.poll(ctx, request)
 			continue
 		}
@@ -71,6 +73,14 @@ func (p *poller) current() []*Subscription {
 	return slices.Collect(maps.Keys(p.subscriptions))
 }
 
+func shortestMaxStale(subscriptions []*Subscription) time.Duration {
+	shortest := subscriptions[0].request.MaxStale
+	for _, s := range subscriptions {
+		shortest = min(shortest, s.request.MaxStale)
+	}
+	return shortest
+}
+
 func (p *poller) due(ttl time.Duration) time.Time {
 	impatient := p.impatient.Swap(false)
 	switch {
@@ -85,8 +95,9 @@ func (p *poller) due(ttl time.Duration) time.Time {
 }
 
 func (p *poller) poll(ctx context.Context, request Request) {
-	read := p.reader.read(ctx, request)
+	read := p.reader.read(ctx, request.Timeout, p.outage.readOf(request))
 	p.last = &read
+	p.outage.afterRead(read)
 	if p.cache.Observe != nil && ctx.Err() == nil {
 		p.cache.Observe(request.Source, time.Since(read.began), read.err != nil)
 	}
@@ -109,17 +120,4 @@ func (p *poller) poll(ctx context.Context, request Request) {
 func newBackoff(ttl time.Duration) retry.Backoff {
 	longest := max(ttl, 4*min(ttl, longestBackoff/4))
 	return retry.WithJitterPercent(jitterPercent, retry.WithCappedDuration(longest, retry.NewExponential(min(ttl, firstRetry))))
-}
-
-func (p *poller) deliver(subscriptions []*Subscription) {
-	changed := false
-	for _, s := range subscriptions {
-		if s.delivered != p.last {
-			s.snapshot.Store(new(s.Snapshot().after(*p.last, s.request)))
-			s.delivered, changed = p.last, true
-		}
-	}
-	if changed {
-		p.cache.changed()
-	}
 }

@@ -18,14 +18,14 @@ type reader struct {
 	running chan outcome
 }
 
-func (r *reader) read(ctx context.Context, request Request) outcome {
+func (r *reader) read(ctx context.Context, timeout time.Duration, ask func(context.Context) (providers.Reading, error)) outcome {
 	began := time.Now()
 	timedOut := outcome{began: began, err: &providers.ReadError{Summary: "the backend did not answer in time"}}
 	if r.running != nil && len(r.running) == 0 {
 		timedOut.err.Detail = "an earlier read has still not returned"
 		return timedOut
 	}
-	ctx, cancel := context.WithTimeout(ctx, request.Timeout)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	done := make(chan outcome, 1)
 	go func() {
@@ -34,14 +34,14 @@ func (r *reader) read(ctx context.Context, request Request) outcome {
 				done <- outcome{began: began, err: &providers.ReadError{Summary: "the gate crashed", Detail: text.Line(fmt.Sprint(cause), 400)}}
 			}
 		}()
-		reading, err := request.Read(ctx)
+		reading, err := ask(ctx)
 		done <- outcome{began, reading, explained(err)}
 	}()
 	r.running = nil
 	select {
 	case read := <-done:
 		return read
-	case <-time.After(request.Timeout + graceAfterTimeout):
+	case <-time.After(timeout + graceAfterTimeout):
 		r.running = done
 		return timedOut
 	}

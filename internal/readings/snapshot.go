@@ -41,12 +41,8 @@ type outcome struct {
 	err     *providers.ReadError
 }
 
-func (s Snapshot) after(read outcome, request Request) Snapshot {
+func (s Snapshot) after(read outcome, previous providers.Reading, request Request) Snapshot {
 	if read.err == nil {
-		var previous providers.Reading
-		if s.Usable(read.began) {
-			previous = s.Reading
-		}
 		read.reading, read.err = request.Prepare(read.reading, read.began, previous)
 	}
 	if read.err == nil {

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -30,11 +31,12 @@ type Client struct {
 
 // Instant evaluates a query at the server's own time. A scalar comes back as one series with no labels.
 func (c *Client) Instant(ctx context.Context, promQL string) (model.Vector, error) {
-	var options []promv1.Option
-	if deadline, ok := ctx.Deadline(); ok {
-		options = append(options, promv1.WithTimeout(max(time.Second, time.Until(deadline).Round(time.Second))))
-	}
-	value, _, _, err := promv1.NewAPI((*transport)(c)).Query(ctx, promQL, time.Time{}, options...)
+	return c.instant(ctx, promQL, time.Time{}, 0)
+}
+
+// instant leaves a time or lookback that is zero to the server.
+func (c *Client) instant(ctx context.Context, promQL string, at time.Time, lookback time.Duration) (model.Vector, error) {
+	value, _, _, err := promv1.NewAPI(&transport{c, lookback}).Query(ctx, promQL, at, timeoutOf(ctx))
 	if known, ok := errors.AsType[*providers.ReadError](err); ok {
 		return nil, known
 	}
@@ -42,15 +44,27 @@ func (c *Client) Instant(ctx context.Context, promQL string) (model.Vector, erro
 	case model.Vector:
 		return result, nil
 	case *model.Scalar:
-		return model.Vector{{Value: result.Value}}, nil
+		return model.Vector{{Value: result.Value, Timestamp: result.Timestamp}}, nil
 	default:
 		// The library's error would repeat the reply.
 		return nil, &providers.ReadError{Summary: notAResult}
 	}
 }
 
+// timeoutOf tells the server how long it will be waited for.
+func timeoutOf(ctx context.Context) promv1.Option {
+	deadline, ok := ctx.Deadline()
+	if !ok {
+		return promv1.WithTimeout(0)
+	}
+	return promv1.WithTimeout(max(time.Second, time.Until(deadline).Round(time.Second)))
+}
+
 // transport is client_golang's low-level client, over the provider's connection.
-type transport Client
+type transport struct {
+	*Client
+	lookback time.Duration
+}
 
 func (*transport) URL(endpoint string, _ map[string]string) *url.URL { return &url.URL{Path: endpoint} }
 
@@ -79,11 +93,14 @@ func (t *transport) Do(ctx context.Context, req *http.Request) (*http.Response, 
 
 // askForWholeData tells Thanos and VictoriaMetrics not to answer from part of the data. Without nocache, the latter
 // also leaves out the last 30 seconds, and so shows room that is gone. Other servers ignore these parameters, except
-// Google's, which cannot be known by its address when it is behind its own proxy.
+// Google's, which cannot be known by its address when it is behind its own proxy. It is sent no lookback either.
 func (t *transport) askForWholeData(ctx context.Context, plain webclient.Request) (*webclient.Reply, error) {
 	if !t.plainOnly.Load() {
 		request := plain
 		request.Query = url.Values{"partial_response": {"false"}, "deny_partial_response": {"1"}, "nocache": {"1"}}
+		if t.lookback > 0 {
+			request.Query.Set("lookback_delta", strconv.FormatFloat(t.lookback.Seconds(), 'f', -1, 64))
+		}
 		maps.Copy(request.Query, plain.Query)
 		reply, err := t.Web.Do(ctx, request)
 		if err != nil || reply.Status != http.StatusBadRequest || !bytes.Contains(reply.Body, []byte("Cannot bind query parameter")) {

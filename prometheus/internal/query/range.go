@@ -28,7 +28,9 @@ func (c *Client) Range(ctx context.Context, promQL string, span replay.Span, tim
 	steps, ceiling := firstSteps, mostSteps
 	for done := 0; done < span.Steps; {
 		part := replay.Span{Start: span.At(done), Step: span.Step, Steps: min(steps, span.Steps-done)}
-		matrix, err := c.matrix(ctx, promQL, part, timeout)
+		request, cancel := context.WithTimeout(ctx, timeout)
+		matrix, err := c.matrix(request, promQL, part)
+		cancel()
 		if err != nil {
 			if ctx.Err() != nil || !askedTooMuch(err, part.Steps) {
 				return err
@@ -46,11 +48,9 @@ func (c *Client) Range(ctx context.Context, promQL string, span replay.Span, tim
 	return nil
 }
 
-func (c *Client) matrix(ctx context.Context, promQL string, span replay.Span, timeout time.Duration) (model.Matrix, *providers.ReadError) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
+func (c *Client) matrix(ctx context.Context, promQL string, span replay.Span) (model.Matrix, *providers.ReadError) {
 	asked := promv1.Range{Start: span.Start, End: span.At(span.Steps - 1), Step: span.Step}
-	value, _, _, err := promv1.NewAPI((*transport)(c)).QueryRange(ctx, promQL, asked, promv1.WithTimeout(timeout))
+	value, _, _, err := promv1.NewAPI(&transport{Client: c}).QueryRange(ctx, promQL, asked, timeoutOf(ctx))
 	if known, ok := errors.AsType[*providers.ReadError](err); ok {
 		return nil, known
 	}

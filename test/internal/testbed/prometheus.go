@@ -79,6 +79,13 @@ func (p *Prometheus) Remove(ctx context.Context, series string) error {
 	return p.change(ctx, func() { delete(p.series, series) })
 }
 
+// RemoveUnseen stops exporting a series while the server is down, so that it never learns that the series has ended.
+func (p *Prometheus) RemoveUnseen(series string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	delete(p.series, series)
+}
+
 func (p *Prometheus) change(ctx context.Context, edit func()) error {
 	p.mu.Lock()
 	edit()
