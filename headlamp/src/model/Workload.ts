@@ -1,6 +1,6 @@
 import { KubeObject } from '@kinvolk/headlamp-plugin/lib/K8s/cluster';
 import { Condition, conditionOf, kueueVersions, Resource, timeOf } from './common';
-import { Decision, decisionIn, decisionInAnnotation } from './decision';
+import { Decision, decisionIn } from './decision';
 import { JobReference } from './GateOverride';
 
 export interface CheckEntry {
@@ -55,7 +55,7 @@ export class Workload extends KubeObject<Resource<Spec, Status>> {
   }
 
   get priority(): number {
-    return this.jsonData.spec?.priority ?? 0;
+    return this.decision?.priority ?? this.jsonData.spec?.priority ?? 0;
   }
 
   get checks(): CheckEntry[] {
@@ -118,9 +118,7 @@ export class Workload extends KubeObject<Resource<Spec, Status>> {
   }
 
   private decode(): Decision | undefined {
-    const decision =
-      decisionIn(this.condition('sluice.dev/Decision')) ??
-      decisionInAnnotation(this.metadata.annotations?.['sluice.dev/backoff']);
+    const decision = decisionIn(this.condition('sluice.dev/Decision'));
     if (decision?.heldSince === undefined) {
       return decision;
     }

@@ -29,11 +29,11 @@ export interface Decision {
   reservedAt?: number;
   heldSince?: number;
   attempts: number;
+  /** The priority by which Sluice serves a pool. It need not be spec.priority. */
+  priority?: number;
   /** Set once Sluice has made the delay longer, so that its end is no promise. */
   renewed: boolean;
 }
-
-const longestAnnotation = 32 << 10;
 
 function decode(text = ''): Record<string, unknown> {
   try {
@@ -63,26 +63,7 @@ export function decisionIn(condition: Condition | undefined): Decision | undefin
     reservedAt: timeOf(stored.reservedAt),
     heldSince: timeOf(stored.heldSince),
     attempts: Number(stored.attempts) || 0,
+    priority: typeof stored.priority === 'number' ? stored.priority : undefined,
     renewed: Boolean(stored.renewals),
-  };
-}
-
-/** An earlier Sluice left only this annotation, which the Workload's owner may have edited. */
-export function decisionInAnnotation(annotation = ''): Decision | undefined {
-  const stored = annotation.length > longestAnnotation ? {} : decode(annotation);
-  const { version, attempts, checks } = stored;
-  const heldSince = timeOf(stored.heldSince);
-  if (version !== 1 || typeof attempts !== 'number' || attempts < 1 || heldSince === undefined) {
-    return undefined;
-  }
-  const names = Array.isArray(checks) ? checks.filter(it => typeof it === 'string' && it) : [];
-  return {
-    reason: 'BackingOff',
-    checks: names.map(name => ({ name })),
-    holds: [],
-    passed: [],
-    heldSince,
-    attempts,
-    renewed: false,
   };
 }

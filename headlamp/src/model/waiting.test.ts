@@ -37,19 +37,10 @@ const decided = (reason: string, more: object = {}): object => ({
 const entry = { name: 'training', state: 'Pending', message: 'as it is' };
 const quota = condition('QuotaReserved', 20);
 const delay = { requeueState: { requeueAt: stamp(35) } };
-const annotation = { version: 1, heldSince: stamp(5), attempts: 3, checks: ['training'] };
 
-function workload(
-  conditions: object[],
-  status: object = {},
-  spec?: object,
-  noted?: unknown
-): Workload {
-  const annotations = {
-    'sluice.dev/backoff': typeof noted === 'string' ? noted : JSON.stringify(noted),
-  };
+function workload(conditions: object[], status: object = {}, spec?: object): Workload {
   const fields = { spec, status: { conditions, admissionChecks: [entry], ...status } };
-  return new Workload(resource('job', fields, { namespace: 'a', annotations }));
+  return new Workload(resource('job', fields, { namespace: 'a' }));
 }
 
 const wait = (...args: Parameters<typeof workload>): Wait | undefined =>
@@ -97,10 +88,8 @@ test.each<[string, Parameters<typeof workload>]>([
   [
     'has run since it was held',
     [
-      [condition('Admitted', 10, 'False')],
+      [condition('Admitted', 10, 'False'), decided('BackingOff')],
       { ...delay, accumulatedPastExecutionTimeSeconds: 9 },
-      {},
-      annotation,
     ],
   ],
 ])('no check holds a Workload that %s', (_, args) => {
@@ -124,27 +113,12 @@ test('a parked Workload is listed for as long as its Retry stands', () => {
   ).toMatchObject({ stage: 'Parked', retryAt: undefined });
 });
 
-test("another controller's backoff, and an earlier Sluice's, are shown too", () => {
+test("another controller's backoff is shown too", () => {
   const admissionChecks = [entry, { name: 'nodes', state: 'Pending', retryCount: 2 }];
   expect(wait([], { ...delay, admissionChecks })).toMatchObject({
     attempts: 2,
     holds: [{ check: 'nodes' }],
   });
-  expect(wait([], delay, {}, { ...annotation, checks: [{}, '', 'training'] })).toMatchObject({
-    since: at(5),
-    attempts: 3,
-    holds: [{ check: 'training' }],
-  });
-});
-
-test.each([
-  '{',
-  'null',
-  { ...annotation, version: 2 },
-  { ...annotation, attempts: {} },
-  { ...annotation, heldSince: 'soon' },
-])('the malformed annotation %j is ignored', noted => {
-  expect(wait([quota], {}, {}, noted)).toMatchObject({ since: at(20), attempts: 0 });
 });
 
 test('a Workload behind an inactive check has its fault, whether or not it has the entry', () => {
@@ -195,4 +169,14 @@ test('a place in line is by priority, among those that need the same room', () =
   expect(
     waits.map(({ holds }) => Object.values(holds[0].reasons[0].place ?? {}).join('/'))
   ).toEqual(['', '1/1', '1/4', '2/3', '2/2', '3/3']);
+});
+
+test("the Decision's priority goes before the spec's", () => {
+  const holds = [{ ...heat, needs: [{ pool: 'seats' }] }];
+  const ranked = (inSpec: number, priority: unknown): Workload =>
+    workload([quota, decided('Held', { holds, priority })], {}, { priority: inSpec });
+  const line = [ranked(900, 0), ranked(1, 20), ranked(10, undefined), ranked(5, 'high')];
+  const waits = waitsOf(line, () => [], now);
+  expect(waits.map(wait => line.indexOf(wait.workload))).toEqual([1, 2, 3, 0]);
+  expect(waits.map(wait => wait.holds[0].reasons[0].place?.place)).toEqual([1, 2, 3, 4]);
 });

@@ -97,7 +97,7 @@ function standingOf(
   }
   // Without quota an entry may be Pending, or gone, whichever check sent the Workload back.
   const ours = decision?.reason === 'Parked' || decision?.reason === 'BackingOff';
-  const asked = (ours ? decision.checks : []).filter(it => it.next || !it.policy);
+  const asked = (ours ? decision.checks : []).filter(it => it.next);
   const retried = checks.filter(({ state, retryCount }) => state === 'Retry' || retryCount);
   const names = new Set([...asked, ...retried].map(({ name }) => name));
   if (delayed && names.size > 0) {
