@@ -10,6 +10,6 @@ spec:
     when: "'spot' in workload.flavors"
     promql:
       query: |
-        max(max_over_time(aws_spot_current_price{instance_type="p4d.24xlarge",region="us-east-1",product_description="Linux/UNIX"}[3m]))
+        max(quantile_over_time(0.5, aws_spot_current_price{instance_type="p4d.24xlarge",region="us-east-1",product_description="Linux/UNIX"}[3m]))
         and on () (max(last_over_time(aws_spot_scrape_error[3m])) == 0)
       threshold: {atMost: 12}

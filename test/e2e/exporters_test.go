@@ -69,6 +69,8 @@ type world struct {
 	// replaced adds the series of an earlier pod of each exporter, which ended a scrape ago.
 	replaced bool
 	lie      *lie
+	// spiked is set if the lie is a value that could be true.
+	spiked bool
 }
 
 // A lie is one false sample, in every fourth series. No sample reads more than four, so each meets one lie at a time.
@@ -90,7 +92,8 @@ func sampleWorlds() (worlds []world) {
 		worlds = append(worlds,
 			world{name: fmt.Sprint("busy, a false 0 in series ", nth), load: busy, lie: &lie{nth, 0, 0}},
 			world{name: fmt.Sprint("busy, a false 1e15 in series ", nth), load: busy, lie: &lie{nth, 1e15, 0}},
-			world{name: fmt.Sprint("idle, a false 1e15 some minutes ago in series ", nth), load: idle, lie: &lie{nth, 1e15, 11 * time.Minute}})
+			world{name: fmt.Sprint("idle, a false 1e15 some minutes ago in series ", nth), load: idle, lie: &lie{nth, 1e15, 11 * time.Minute}},
+			world{name: fmt.Sprint("idle, a spike in series ", nth), load: idle, lie: &lie{nth, 100, scrapeInterval}, spiked: true})
 	}
 	return worlds
 }

@@ -12,6 +12,9 @@ import (
 	"testing"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"sluice.dev/sluice/test/internal/testbed"
 )
 
@@ -32,7 +35,7 @@ kind: MPIJob
 metadata: {name: solve, namespace: team-a}
 spec:
   mpiReplicaSpecs:
-    Launcher: {template: {spec: {containers: [{name: main}]}}}
+    Launcher: {template: {metadata: {annotations: {example.com/output-gib: "0"}}, spec: {containers: [{name: main}]}}}
     Worker:
       replicas: 2
       template:
@@ -78,7 +81,7 @@ var sampleAnswers = map[string][2]string{
 	"spend/opencost-up":          {"Open 1 at", "Open 1 at"},
 	"spot-price/price":           {"Closed 15 at", "Open 9.5 at"},
 	"storage/latency":            {"Closed 0.08 at", "Open 0 at"},
-	"storage/space":              {"Closed needs 150, 100 free", "Open needs 150, 800 free"},
+	"storage/space":              {"Closed needs 153, 100 free", "Open needs 153, 800 free"},
 	"tiers/batch":                {"Closed 100 at", "Open 0 at"},
 	"tiers/production":           {"Closed 100 at", "Open 0 at"},
 }
@@ -101,6 +104,9 @@ func TestTheSamplesAreRightWhateverTheirExportersSend(t *testing.T) {
 				// Carbon is the exception: its samples are hours old when they are new, and it admits when it does not know.
 				want = "no Open policy"
 				right = have[path.Dir(gate)] != "Open" || gate == "carbon/intensity"
+			case w.spiked:
+				// Room is judged at its worst, and so may shrink for as long as the query's range.
+				right = strings.HasPrefix(have[gate], "Open") || strings.HasPrefix(want, "Open needs")
 			case w.lie != nil && w.load == busy:
 				right = strings.HasPrefix(want, "Open") || !strings.HasPrefix(have[gate], "Open") || gate == "carbon/intensity" && strings.Contains(have[gate], "plausible")
 			case w.lie != nil:
@@ -165,14 +171,15 @@ func TestTheTiersSampleCostsOneQuery(t *testing.T) {
 	s.class("production", 1000)
 	s.class("critical", 2000)
 	applyWith := func(ttl string) {
-		edits := strings.NewReplacer("provider: prometheus", "provider: NAME\n    ttl: "+ttl, "name: tiers", "name: NAME", "[2m]", "[3s]")
+		edits := strings.NewReplacer("provider: prometheus", "provider: NAME\n    ttl: "+ttl, "name: tiers", "name: NAME", "[3m]", "[3s]")
 		s.apply(edits.Replace(s.sample("tiers")) + testbed.CheckManifest("NAME"))
 	}
 	applyWith("1h")
 	s.checks = append(s.checks, s.name)
 	s.queue(testbed.Queue{GPUs: 8, Namespaces: []string{"NAME", "oncall"}})
 	s.submit("batch")
-	s.submit("production", priority("production"))
+	s.submit("production", priority("production"), s.in("oncall", "NAME"))
+	s.submit("upstart", priority("production"))
 	s.submit("pretender", priority("critical"))
 	s.submit("critical", priority("critical"), s.in("oncall", "NAME"))
 	s.await("critical", admitted)
@@ -183,8 +190,47 @@ func TestTheTiersSampleCostsOneQuery(t *testing.T) {
 	}
 	applyWith("1s")
 	s.set("DCGM_FI_DEV_GPU_UTIL", 80)
-	s.eventually(s.count(admitted, 3))
+	s.await("production", admitted)
 	s.remains("batch", 3*time.Second, s.held("batch: "))
+	s.await("upstart", s.held("batch: "))
+	s.await("pretender", s.held("batch: "))
 	s.set("DCGM_FI_DEV_GPU_UTIL", 70)
 	s.await("batch", admitted)
+}
+
+func TestNoAnnotationGetsAJobPastTheStorageSample(t *testing.T) {
+	s := parallel(t)
+	full := strings.Replace(s.sample("provider"), "http://prometheus-operated.monitoring:9090", prometheus.URL, 1)
+	s.set(`ceph_osd_stat_bytes{ceph_daemon="NAME"}`, 100)
+	s.set(`ceph_osd_stat_bytes_used{ceph_daemon="NAME"}`, 100)
+	for annotations, want := range map[string]string{
+		`{}`:                              "no such key: example.com/output-gib",
+		`{example.com/output-gib: "0"}`:   "needs 3, 0 free",
+		`{example.com/output-gib: "-5"}`:  "needs 3, 0 free",
+		`{example.com/output-gib: "NaN"}`: "demand ",
+	} {
+		job := `{apiVersion: batch/v1, kind: Job, metadata: {name: load},
+  spec: {template: {metadata: {annotations: ` + annotations + `}, spec: {containers: [{name: main}]}}}}`
+		if output, _ := s.check(full + s.sample("storage") + job); !strings.Contains(output, want) {
+			t.Errorf("%s: want %q, have\n%s", annotations, want, output)
+		}
+	}
+}
+
+func TestAnOversizedJobDoesNotBlockTheLicencesSample(t *testing.T) {
+	s := parallel(t)
+	s.set(`flexlm_feature_issued{app="NAME",name="solver"}`, 2)
+	s.set(`flexlm_feature_used{app="NAME",name="solver"}`, 0)
+	s.set(`flexlm_server_status{app="NAME"}`, 1)
+	edits := strings.NewReplacer("provider: prometheus", "provider: NAME", "name: licences", "name: NAME")
+	s.apply(edits.Replace(s.sample("licences")) + testbed.CheckManifest("NAME"))
+	s.checks = append(s.checks, s.name)
+	s.queue(testbed.Queue{GPUs: 8})
+	licensed := func(job *batchv1.Job) {
+		metav1.SetMetaDataLabel(&job.Spec.Template.ObjectMeta, "example.com/licence", s.name)
+	}
+	s.submit("oversized", licensed, pods(3))
+	s.await("oversized", s.held("needs 3, 2 free"))
+	s.submit("small", licensed)
+	s.await("small", admitted)
 }
