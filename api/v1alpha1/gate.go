@@ -101,7 +101,7 @@ type Threshold struct {
 	Above *float64 `json:"above,omitempty"`
 	// AtLeast is a lower bound that the value may reach.
 	AtLeast *float64 `json:"atLeast,omitempty"`
-	// Hysteresis is how far inside the bounds a series must be for a closed or new gate to open.
+	// Hysteresis is how far inside the bounds a series must be for a closed gate, or one with no history, to open.
 	// +kubebuilder:validation:Minimum=0
 	Hysteresis float64 `json:"hysteresis,omitempty"`
 }

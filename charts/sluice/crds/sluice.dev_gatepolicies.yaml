@@ -562,7 +562,8 @@ spec:
                               type: number
                             hysteresis:
                               description: Hysteresis is how far inside the bounds
-                                a series must be for a closed or new gate to open.
+                                a series must be for a closed gate, or one with no
+                                history, to open.
                               minimum: 0
                               type: number
                           type: object
