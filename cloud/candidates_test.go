@@ -53,9 +53,9 @@ func TestTheMachinesBehindAFlavor(t *testing.T) {
 		w.Quotas["Spot"] = account.Quota{Name: "Spot", Unit: "vCPUs", Limit: limit}
 	}
 	for _, test := range []verdictCase{
-		{"nothing tells", "", 0, func(w *world) work { return w.job(1, 8, team) }, "Open Uncovered flavor h100 is not covered: its labels name no instance type"},
-		{"and the policy holds such jobs", "uncovered: Hold", 0, func(w *world) work { return w.job(1, 8, team) }, "Unknown Uncovered"},
-		{"or lists the flavor", "pools: [{flavor: h100}]", 0, func(w *world) work { return w.job(1, 8, team) }, "Unknown Uncovered"},
+		{"nothing tells", "", 0, func(w *world) work { return w.job(1, 8, team) }, "Unknown Uncovered flavor h100 is not covered: its labels name no instance type"},
+		{"and the policy passes such jobs", "uncovered: Pass", 0, func(w *world) work { return w.job(1, 8, team) }, "Open Uncovered"},
+		{"but not on a flavor that it lists", "uncovered: Pass, pools: [{flavor: h100}]", 0, func(w *world) work { return w.job(1, 8, team) }, "Unknown Uncovered"},
 
 		{"a Node tells", "", 192, func(w *world) work { w.teamNode("big", 8); return w.job(2, 8, team) }, "Closed LargerThanQuota needs 1 more big"},
 		{"even a cordoned one", "", 384, func(w *world) work {
@@ -69,7 +69,7 @@ func TestTheMachinesBehindAFlavor(t *testing.T) {
 			w.teamNode("big", 8)
 			return w.job(1, 8, team, requiring("rack", corev1.NodeSelectorOpExists))
 		}, "Closed QuotaFull"},
-		{"Nodes that cannot run the pod prove nothing", "", 0, func(w *world) work { w.teamNode("g.1", 1); return w.job(1, 8, team) }, "Open Uncovered flavor h100 is not covered: none of the machines"},
+		{"Nodes that cannot run the pod prove nothing", "", 0, func(w *world) work { w.teamNode("g.1", 1); return w.job(1, 8, team) }, "Unknown Uncovered flavor h100 is not covered: none of the machines"},
 		{"idle Nodes of two types run one job", "", 0, func(w *world) work { w.teamNode("big", 8); w.teamNode("small", 8); return w.job(2, 8, team) }, "Open NodesHaveRoom"},
 		{"and only one", "", 0, func(w *world) work {
 			w.teamNode("big", 8)
@@ -103,7 +103,7 @@ func TestTheMachinesBehindAFlavor(t *testing.T) {
 			w.nodePool("gpu", "requirements: [{key: "+zone+", operator: In, values: [b]}]", "")
 			return w.job(1, 8)
 		}, "Closed NotOffered"},
-		{"a flavor of another region", "", 0, func(w *world) work { return w.job(1, 8, label(corev1.LabelTopologyRegion, "elsewhere")) }, "Open Uncovered flavor h100 is not covered: it is in region elsewhere"},
+		{"a flavor of another region", "", 0, func(w *world) work { return w.job(1, 8, label(corev1.LabelTopologyRegion, "elsewhere")) }, "Unknown Uncovered flavor h100 is not covered: it is in region elsewhere"},
 		{"a job's own word for that counts for nothing", "", 0, func(w *world) work {
 			return w.job(1, 8, func(_ *providers.PodSet, pod *providers.Pod) {
 				pod.NodeSelector = map[string]string{corev1.LabelTopologyRegion: "elsewhere"}
@@ -120,8 +120,8 @@ func TestTheMachinesBehindAFlavor(t *testing.T) {
 		{"not one whose taint repels the pod", "", 768, func(w *world) work {
 			w.nodePool("gpu", "taints: [{key: other, effect: NoSchedule}]", "")
 			return w.job(1, 1, team)
-		}, "Open Uncovered"},
-		{"nor one that lacks the label", "", 768, func(w *world) work { w.nodePool("gpu", "", ""); return w.job(1, 1, only("rack", "7")) }, "Open Uncovered"},
+		}, "Unknown Uncovered"},
+		{"nor one that lacks the label", "", 768, func(w *world) work { w.nodePool("gpu", "", ""); return w.job(1, 1, only("rack", "7")) }, "Unknown Uncovered"},
 		{"Spot comes first", "", 768, func(w *world) work { w.nodePool("gpu", "", ""); spot(w, 96); return w.job(1, 8, team) }, "Open HasRoom needs 1 more small (96 vCPUs); 96 of 96 are free in Spot"},
 		{"and then on-demand", "", 768, func(w *world) work {
 			w.nodePool("gpu", "", "")
@@ -162,7 +162,7 @@ func TestTheMachinesBehindAFlavor(t *testing.T) {
 }
 
 func TestOnlyAFlavorThatIsNamedAsUncoveredIsSkipped(t *testing.T) {
-	w := newWorld(t, 0, "")
+	w := newWorld(t, 0, "uncovered: Pass")
 	w.teamNode("g.1", 1)
 	r := w.round()
 	for team, skipped := range map[string]bool{"a": false, "b": true} {

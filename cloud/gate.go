@@ -28,7 +28,7 @@ func Type() providers.Type {
 	return providers.Type{Name: "cloud", Backends: v1alpha1.CloudBackends(), New: newGate, DefaultTTL: time.Minute, CheckFlavors: checkFlavors}
 }
 
-// checkFlavors finds a misspelt flavor, which would let the real one pass unchecked.
+// checkFlavors finds a misspelt flavor, which leaves the real one without its pool.
 func checkFlavors(spec v1alpha1.Gate, exists func(string) bool) error {
 	for i, pool := range spec.Cloud.Pools {
 		if !exists(pool.Flavor) {
@@ -60,7 +60,7 @@ func newGate(config providers.Config) (providers.Gate, error) {
 	}
 	spec := config.Spec.Cloud
 	g := &gate{source: source, scope: "cloud/" + source.Scope(), ttl: config.TTL, ignored: spec.IgnoreQuotas, shapes: alike.NewPool[*shape](), pools: map[string]v1alpha1.CloudPool{}}
-	g.holdUncovered = spec.Uncovered == v1alpha1.UncoveredHold
+	g.holdUncovered = spec.Uncovered != v1alpha1.UncoveredPass
 	var err error
 	if g.endMargin, err = spec.EndMargin.Or(defaultEndMargin); err != nil {
 		return nil, fmt.Errorf("endMargin: %w", err)
@@ -120,7 +120,7 @@ func surveyOf(r providers.Reading) *survey {
 	return s
 }
 
-// Screen goes by the last survey, so that jobs on a flavor that is known to be uncovered pass while reads fail, too.
+// Screen goes by the last survey, so that `uncovered: Pass` holds good while reads fail, too.
 func (g *gate) Screen(workload *providers.Workload) (bool, error) {
 	j, s := g.jobOf(workload), g.last.Load()
 	if j.err != nil || s == nil || s.fleet == nil {

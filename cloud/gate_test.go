@@ -207,8 +207,8 @@ func TestClaimsCountOnlyInTheirOwnAccount(t *testing.T) {
 }
 
 func TestAWorkloadsEarlierGatesCount(t *testing.T) {
-	w := newWorld(t, 192, "pools: [{flavor: h100, instanceType: big}]")
-	earlier := newWorld(t, 192, "pools: [{flavor: a100, instanceType: small}]")
+	w := newWorld(t, 192, "uncovered: Pass, pools: [{flavor: h100, instanceType: big}]")
+	earlier := newWorld(t, 192, "uncovered: Pass, pools: [{flavor: a100, instanceType: small}]")
 	wl := w.job(1, 8)
 	wl.PodSets = append(wl.PodSets, setOf("more", 1, 8))
 	wl.PodSets[0].NodeLabels, wl.PodSets[1].NodeLabels, wl.PodSets[1].Flavors = nil, nil, map[corev1.ResourceName]string{"cpu": "a100"}

@@ -42,9 +42,16 @@ func (s *survey) ignores(sh *shape) bool {
 }
 
 func (s *survey) uncoveredVerdict(sh *shape) providers.Verdict {
-	verdict := providers.Verdict{State: providers.Open, Reason: "Uncovered", Message: providers.Textf("flavor %s is not covered: %s", sh.flavors, s.candidatesFor(sh).uncovered)}
-	if s.gate.holdUncovered || sh.listed && sh.stated.Uncovered == "" {
-		verdict.State, verdict.Own = providers.Unknown, true
+	why := providers.Textf("flavor %s is not covered: %s", sh.flavors, s.candidatesFor(sh).uncovered)
+	var remedies string
+	switch {
+	case sh.listed && sh.stated.Uncovered == "":
+		// Whoever lists a flavor wants it counted, whatever `uncovered` says.
+		remedies = "name its machines in its entry of the gate's pools, or leave it out of the check's onFlavors"
+	case s.gate.holdUncovered:
+		remedies = "name its machines in the gate's pools, leave it out of the check's onFlavors, or set uncovered: Pass"
+	default:
+		return providers.Verdict{State: providers.Open, Reason: "Uncovered", Message: why}
 	}
-	return verdict
+	return providers.Verdict{Reason: "Uncovered", Own: true, Message: providers.Textf("%s; an administrator can %s", why, remedies)}
 }

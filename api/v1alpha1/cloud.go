@@ -65,7 +65,7 @@ type CloudGate struct {
 	// +listType=map
 	// +listMapKey=flavor
 	Pools []CloudPool `json:"pools,omitempty"`
-	// Uncovered is what becomes of jobs on a flavor whose machines the gate cannot find. Default Pass.
+	// Uncovered is what becomes of jobs on a flavor whose machines the gate cannot find. Default Hold.
 	Uncovered UncoveredAction `json:"uncovered,omitempty"`
 	// EndMargin is how long before a reservation's machines are taken away it stops counting as room. Default 10m.
 	EndMargin Duration `json:"endMargin,omitempty"`

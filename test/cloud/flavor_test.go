@@ -78,11 +78,11 @@ func TestAnUncoveredFlavorIsNamedUntilANodePoolServesIt(t *testing.T) {
 		return errors.Join(err, reply.Body.Close())
 	})
 
-	_, err := bed.Kubectl(t.Context(), "", "patch", "gatepolicy", s.name, "--type=json", "-p", `[{"op": "add", "path": "/spec/gates/0/cloud/uncovered", "value": "Hold"}]`)
-	s.must(errors.Join(err, bed.Apply(t.Context(), nodePoolCRD)))
+	s.must(bed.Apply(t.Context(), nodePoolCRD))
 	s.reread()
 	l.submit("wide", 2, 8)
 	l.held(1, "flavor "+s.name+" is not covered")
+	l.held(1, "in the gate's pools, leave it out of the check's onFlavors, or set uncovered: Pass")
 	s.eventually(func() error {
 		return bed.Apply(t.Context(), fmt.Sprintf(`{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: gpu}, spec: {limits: {%s: 8}, template: {
   metadata: {labels: {example.com/node-group: %s}}, spec: {requirements: [{key: karpenter.sh/capacity-type, operator: In, values: [on-demand]}]}}}}`, testbed.GPU, s.name))

@@ -22,7 +22,7 @@ const gpuNodePool = `{metadata: {name: gpu}, spec: {template: {
 func TestFlavorsAsPeopleWriteThem(t *testing.T) {
 	const (
 		instanceType = corev1.LabelInstanceTypeStable + ": "
-		uncovered    = "Open: flavor h100 is not covered: "
+		uncovered    = "Unknown: flavor h100 is not covered: "
 	)
 	for name, c := range map[string]struct {
 		vendor, labels, node, nodePool, want string
