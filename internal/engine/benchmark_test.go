@@ -52,9 +52,7 @@ func benchmarkPass(b *testing.B, spec string, sizes int) {
 	}
 	read()
 	for i := range count {
-		wl := w.newWorkload(fmt.Sprint("team-", i%tenants), fmt.Sprint("job-", i), int32(1+i/tenants%sizes), "check")
-		w.reserve(wl)
-		w.stored = append(w.stored, w.stamp(wl))
+		w.submit(fmt.Sprint("team-", i%tenants), fmt.Sprint("job-", i), int32(1+i/tenants%sizes), "check")
 	}
 	w.deliver(count)
 	// The first passes run out of time before they have evaluated every expression.

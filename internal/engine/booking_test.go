@@ -214,7 +214,7 @@ func TestAnElasticJobIsCountedWhateverKueueCallsItsOldSlices(t *testing.T) {
 				wl.OwnerReferences = []metav1.OwnerReference{{UID: "job", Controller: new(job == "same")}}
 				wl.Annotations = map[string]string{"kueue.x-k8s.io/workload-slice-replacement-for": "a/" + replaces}
 			})
-			if job == "same" && w.index(replaces) >= 0 {
+			if job == "same" && w.get(replaces) != nil {
 				w.update(replaces, func(wl *kueue.Workload) {
 					meta.SetStatusCondition(&wl.Status.Conditions, metav1.Condition{Type: kueue.WorkloadFinished, Status: metav1.ConditionTrue, Reason: reason, LastTransitionTime: w.second()})
 				})

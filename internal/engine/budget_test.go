@@ -94,7 +94,7 @@ func TestNoBudgetIsOverdrawnByJobsThatKeepToTheirRunTime(t *testing.T) {
 		w.queue(12, 0, "check")
 		used, ran := map[string]float64{}, map[string]time.Duration{}
 		for arrival := range 4 * 48 {
-			if name := fmt.Sprint("w", arrival); len(w.stored) < 12 {
+			if name := fmt.Sprint("w", arrival); len(w.sim.Workloads) < 12 {
 				w.enqueue([]string{"a", "b"}[random.IntN(2)], name, 1+random.Int32N(4), "none")
 				w.update(name, func(wl *kueue.Workload) { wl.Spec.MaximumExecutionTimeSeconds = new((1 + random.Int32N(20)) * 1800) })
 			}
@@ -110,7 +110,7 @@ func TestNoBudgetIsOverdrawnByJobsThatKeepToTheirRunTime(t *testing.T) {
 			w.settle()
 			day, hour := w.now.Format(time.DateOnly), w.now.Hour()
 			w.now = w.now.Add(step)
-			for _, wl := range append([]*kueue.Workload(nil), w.stored...) {
+			for _, wl := range append([]*kueue.Workload(nil), w.sim.Workloads...) {
 				if !running(wl) {
 					continue
 				}

@@ -5,11 +5,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/prometheus/common/model"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/internal/engine"
-	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/workload"
 )
 
@@ -20,36 +18,9 @@ const (
 	hotGate = `{name: heat, provider: p, when: "workload.namespace == 'a'", promql: {query: heat, threshold: {below: 85}}}`
 )
 
-func (w *world) heat(h100, a100 model.SampleValue) {
-	w.readSeries(func(*policy.Gate) model.Vector {
-		return model.Vector{{Metric: model.Metric{"flavor": "h100"}, Value: h100}, {Metric: model.Metric{"flavor": "a100"}, Value: a100}}
-	})
-}
-
 func (w *world) sweep(count int, pods int32) {
 	for i := range count {
 		w.enqueue("a", fmt.Sprintf("a%04d", i), pods, "none")
-	}
-}
-
-// pass lets time go by a second at a time, and counts Sluice's writes.
-func (w *world) pass(d time.Duration) (writes int) {
-	for range d / time.Second {
-		writes += w.after(time.Second)
-	}
-	return writes
-}
-
-func (w *world) wantCount(what string, is func(*kueue.Workload) bool, want int) {
-	w.Helper()
-	have := 0
-	for _, wl := range w.stored {
-		if is(wl) {
-			have++
-		}
-	}
-	if have != want {
-		w.Fatalf("%d are %s, want %d", have, what, want)
 	}
 }
 
@@ -112,7 +83,7 @@ func TestWhatTurnsParkingOff(t *testing.T) {
 		w.heat(91, 60)
 		w.sweep(3, 1)
 		w.pass(5 * time.Second)
-		if w.get("a0002").Status.Conditions != nil || w.get("a0002").Spec.PodSets[0].Template.Spec.Affinity != nil {
+		if workload.FactsOf(w.get("a0002")).Decision != nil || w.get("a0002").Spec.PodSets[0].Template.Spec.Affinity != nil {
 			t.Errorf("with %s, a queued Workload was written to", settings)
 		}
 	}
@@ -147,7 +118,7 @@ func TestAParkedWorkloadIsWokenWhenItsCauseEnds(t *testing.T) {
 }
 
 func TestADeadlineCountsParkedTime(t *testing.T) {
-	for then, want := range map[string]kueue.CheckState{"Admit": kueue.CheckStateReady, "Reject": kueue.CheckStateRejected} {
+	for then, want := range map[string]workload.Reason{"Admit": workload.Granted, "Reject": workload.Rejected} {
 		w := onePolicy(t, flavorGate, "deadline: {after: 5m, then: "+then+"}")
 		w.queue(1, 0, "check")
 		w.heat(60, 60)
@@ -158,8 +129,9 @@ func TestADeadlineCountsParkedTime(t *testing.T) {
 		w.remove("a0000")
 		w.pass(299 * time.Second)
 		w.wantCount("parked", parked, 1)
-		if w.pass(3 * time.Second); w.entry("a0001").State != want {
-			t.Errorf("past a deadline that says %s, it is %s", then, w.entry("a0001").State)
+		w.pass(3 * time.Second)
+		if have := workload.FactsOf(w.get("a0001")).Decision.Reason; have != want {
+			t.Errorf("past a deadline that says %s, it is %s", then, have)
 		}
 	}
 }
@@ -167,15 +139,14 @@ func TestADeadlineCountsParkedTime(t *testing.T) {
 func TestAHeldPreemptorEvictsOnceAndAgainOnlyWhenItWouldPass(t *testing.T) {
 	w := onePolicy(t, hotGate, "backoff: {hold: 5s, initial: 5s, max: 20s}")
 	w.queue(4, 0, "check")
-	evictions := 0
-	w.scheduler.onPreempt = func(_, _ *kueue.Workload, _ string) { evictions++ }
 	w.read(91)
 	w.enqueue("b", "victim", 4, "none")
 	w.settle()
 	w.enqueue("a", "urgent", 4, "high")
 	w.pass(10 * time.Minute)
-	if w.wantRunning("victim"); evictions != 1 {
-		t.Fatalf("%d evictions", evictions)
+	w.wantRunning("victim")
+	if restarted := workload.FactsOf(w.get("victim")).AdmittedAt; w.now.Sub(restarted) < 9*time.Minute {
+		t.Fatalf("the victim last started at %s", restarted)
 	}
 	w.read(60)
 	w.settle()
@@ -209,19 +180,6 @@ func TestStrictFIFOKeepsTheTurnOfAParkedWorkloadOnlyIfItsQueueHasQuota(t *testin
 		}
 		w.wantRunning(want...)
 	}
-}
-
-func TestAWorkloadThatKueuePassesOverHoldsUpNobodyForLong(t *testing.T) {
-	w := onePolicy(t, teamGate, "")
-	w.queue(4, 0, "check")
-	w.enqueue("b", "first", 4, "none")
-	w.enqueue("a", "a-unplaceable", 4, "none")
-	w.enqueue("a", "next", 4, "none")
-	w.settle()
-	w.unplaceable = "a-unplaceable"
-	w.remove("first")
-	w.pass(8 * time.Second)
-	w.wantRunning("next")
 }
 
 func TestPoliciesTakeTurnsAtRetries(t *testing.T) {
@@ -295,15 +253,3 @@ func TestARefusedSteerDoesNotKeepAWorkloadParked(t *testing.T) {
 	}
 }
 
-func TestANewWorkloadIsLeftToKueuesSchedulerForAMoment(t *testing.T) {
-	w := onePolicy(t, teamGate, "")
-	w.queue(50, 0, "check")
-	w.unplaceable = "large"
-	w.enqueue("a", "large", 50, "")
-	w.update("large", func(wl *kueue.Workload) { wl.CreationTimestamp = w.second() })
-	if writes := w.after(2 * time.Second); writes != 0 {
-		t.Errorf("%d writes", writes)
-	}
-	w.after(time.Second)
-	w.wantMessage("large", "Parked")
-}

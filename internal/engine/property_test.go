@@ -83,7 +83,7 @@ func (s *storm) meddle() {
 }
 
 func (s *storm) used(counts func(*kueue.Workload) bool) (seats int32) {
-	for _, wl := range s.stored {
+	for _, wl := range s.sim.Workloads {
 		if running(wl) && (counts == nil || counts(wl)) {
 			seats += wl.Spec.PodSets[0].Count
 		}
@@ -119,7 +119,7 @@ func (s *storm) readLagging() {
 func (s *storm) arrive() {
 	s.arrivals++
 	name, checks := fmt.Sprintf("w%03d", s.arrivals), []string{[]string{"shared", "tenant"}[s.random.IntN(2)]}
-	if s.scheduler != nil && checks[0] == "tenant" {
+	if s.setup.ClusterQueues != nil && checks[0] == "tenant" {
 		s.enqueue([]string{"a", "b"}[s.random.IntN(2)], name, 1+s.random.Int32N(6), "none")
 		return
 	}
@@ -182,6 +182,7 @@ func (s *storm) befall(wl *kueue.Workload) {
 		s.setActive(wl.Name, roll >= 43)
 	default:
 		s.kueueStep(wl.Name)
+		s.sim.Schedule()
 	}
 }
 
@@ -231,8 +232,8 @@ func (s *storm) step() {
 		s.land(take(s.random, &s.zombies))
 	case roll < 110 && len(s.inFlight) > 0:
 		s.endWrite()
-	case len(s.stored) > 0:
-		s.befall(s.stored[s.random.IntN(len(s.stored))])
+	case len(s.sim.Workloads) > 0:
+		s.befall(s.sim.Workloads[s.random.IntN(len(s.sim.Workloads))])
 	}
 }
 
@@ -253,17 +254,17 @@ func (s *storm) run() error {
 		if err := s.checkRoom(); err != nil {
 			return err
 		}
-		for _, wl := range slices.Clone(s.stored) {
+		for _, wl := range slices.Clone(s.sim.Workloads) {
 			s.setActive(wl.Name, true)
 			if s.otherSays(wl.Name, kueue.CheckStateReady); is(wl, kueue.WorkloadAdmitted) {
 				s.remove(wl.Name)
 			}
 		}
-		if len(s.stored) == 0 {
+		if len(s.sim.Workloads) == 0 {
 			return nil
 		}
 	}
-	return fmt.Errorf("%d Workloads never started, the first %+v", len(s.stored), s.stored[0].Status)
+	return fmt.Errorf("%d Workloads never started, the first %+v", len(s.sim.Workloads), s.sim.Workloads[0].Status)
 }
 
 // The third property, that a running Workload never gets a write, is checked by land.

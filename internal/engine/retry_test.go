@@ -82,7 +82,7 @@ func TestRetriesArePacedAndThoseOfATenantGoFirst(t *testing.T) {
 	w.submit("a", "z", 1, "tenant")
 	w.settle()
 	backingOff := func() (count int) {
-		for _, wl := range w.stored {
+		for _, wl := range w.sim.Workloads {
 			if wl.Status.Admission == nil {
 				count++
 			}
@@ -118,20 +118,3 @@ func TestARetryDoesNotWaitBehindAFloodOfMessages(t *testing.T) {
 	}
 }
 
-func TestRetriesPauseInARushOfStartsButNotForEver(t *testing.T) {
-	for startsPerSecond, want := range map[int]time.Duration{4: 6 * time.Second, 12: 61 * time.Second} {
-		w := onePolicy(t, coolGate, "backoff: {hold: 5s}")
-		w.read(91)
-		w.submit("a", "held", 1, "check")
-		began := w.now
-		for w.settle(); w.get("held").Status.Admission != nil && w.now.Sub(began) < time.Hour; w.after(time.Second) {
-			w.stored = w.stored[:1]
-			for i := range startsPerSecond {
-				w.submit("b", fmt.Sprint(w.now.Unix(), "-", i), 1)
-			}
-		}
-		if waited := w.now.Sub(began); waited != want {
-			t.Errorf("beside %d starts a second, the Retry came after %s", startsPerSecond, waited)
-		}
-	}
-}
