@@ -20,6 +20,14 @@ linters:
           - {pkg: sluice.dev/sluice/internal/policy, desc: gates know nothing of policies}
           - {pkg: sigs.k8s.io/controller-runtime, desc: gates have no Kubernetes client}
           - {pkg: k8s.io/client-go, desc: gates have no Kubernetes client}
+        queues:
+          files: ["${base-path}/internal/queues/**", "!$test"]
+          deny:
+          - {pkg: sluice.dev/sluice/internal/policy, desc: the queue model knows nothing of gates}
+          - {pkg: sluice.dev/sluice/internal/judge, desc: the queue model knows nothing of gates}
+        simkueue:
+          files: ["${base-path}/internal/simkueue/**", "!$test"]
+          deny: [{pkg: sluice.dev/sluice, desc: the simulated Kueue must not come to agree with Sluice}]
         not-prometheus:
           files: ["${base-path}/providers/**", "${base-path}/cloud/**", "${base-path}/controller/**", "${base-path}/internal/**", "!$test"]
           deny: [{pkg: sluice.dev/sluice/prometheus, desc: only the command line names a concrete gate}]

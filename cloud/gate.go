@@ -111,6 +111,9 @@ func (g *gate) Survey(prepared providers.Reading, fleet *providers.Fleet) provid
 		s = newSurvey(g, r, fleet)
 		g.last.Store(s)
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	clear(s.grants)
 	return s
 }
 

@@ -9,7 +9,6 @@ import (
 
 // grants are the granted pods that are on no Node yet, as one ledger has them so far.
 type grants struct {
-	ledger providers.Ledger
 	booked int
 	// counted keeps a pod set from counting twice, when two gates cover it or an elastic job has two slices.
 	counted map[providers.Member]int
@@ -21,10 +20,10 @@ type grants struct {
 // grantsIn also returns the jobs that the judged Workload has put to earlier gates.
 func (s *survey) grantsIn(ledger providers.Ledger) (*grants, []*job) {
 	booked, tried := ledger.Details(s.gate.scope)
-	if s.grants == nil || s.grants.ledger != ledger {
-		s.grants = &grants{ledger: ledger, counted: map[providers.Member]int{}, plan: s.planFor(pods{}), verdicts: map[unique.Handle[string]]providers.Verdict{}}
+	if s.grants[ledger] == nil {
+		s.grants[ledger] = &grants{counted: map[providers.Member]int{}, plan: s.planFor(pods{}), verdicts: map[unique.Handle[string]]providers.Verdict{}}
 	}
-	g := s.grants
+	g := s.grants[ledger]
 	for _, j := range s.jobsIn(booked[g.booked:]) {
 		own := pods{}
 		for _, set := range j.sets {

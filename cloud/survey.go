@@ -69,7 +69,8 @@ type survey struct {
 	ranked       map[podCount][]*fit
 	// chosen are the pools that some Workload would be charged to.
 	chosen map[*pool]bool
-	grants *grants
+	// grants has those of each ledger of this round.
+	grants map[providers.Ledger]*grants
 }
 
 type node struct {
@@ -91,6 +92,7 @@ func newSurvey(g *gate, r *reading, fleet *providers.Fleet) *survey {
 		reading: r, gate: g, fleet: fleet, usable: map[string][]node{}, nodePools: map[string]*providers.NodePool{}, quotas: maps.Clone(r.Quotas), late: amounts{},
 		pools: map[account.PoolSpec]*pool{}, poolsOfNodes: map[string][]*pool{}, nodeSets: map[inPool]*nodeSet{}, fits: map[inPool]*fit{},
 		candidates: map[unique.Handle[string]]*candidates{}, ranked: map[podCount][]*fit{}, chosen: map[*pool]bool{},
+		grants: map[providers.Ledger]*grants{},
 	}
 	if fleet == nil {
 		return s

@@ -22,24 +22,24 @@ func (p *pass) mayStart(t *tracked) bool {
 	switch s, wl := &t.situation, t.object; {
 	case wl.Stage == workload.Running || wl.Stage == workload.Finished:
 		return false
-	case s.showsReady:
+	case s.ShowsReady():
 		return true
 	case wl.Stage == workload.Queued:
 		return t.grant() != nil && wl.Decision.Reason == workload.AwaitingQuota && p.now.Sub(wl.Decision.At) < staleCopyTime
 	default:
 		// Our check has left its queue since the grant.
-		return s.recorded && len(s.checks) == 0
+		return s.GrantRecorded() && len(s.Checks) == 0
 	}
 }
 
 func (p *pass) takenBy(t *tracked) []ledger.Claim {
-	return p.round.Taken(t.situation.policies, p.engine.viewOf(t), t.grant())
+	return p.round.Taken(t.situation.Policies, p.engine.viewOf(t), t.grant())
 }
 
 // countedUnder adds the policies of checks that have just joined a running Workload's queue. Kueue takes some seconds to
 // put them on every Workload, and may ask about a new one first.
 func (e *Engine) countedUnder(t *tracked) []*policy.Policy {
-	policies, given := t.situation.policies, t.object.Assignment
+	policies, given := t.situation.Policies, t.object.Assignment
 	if t.object.Stage != workload.Running || given == nil || e.queues.ByName[given.ClusterQueue] == nil {
 		return policies
 	}
@@ -56,7 +56,7 @@ func (p *pass) bookGranted(t *tracked, claims []ledger.Claim) {
 	for _, claim := range ledger.Less(claims, p.creditOf(t)) {
 		p.round.Book(claim.Claim, time.Time{})
 	}
-	for _, pol := range t.situation.policies {
+	for _, pol := range t.situation.Policies {
 		p.round.CountStart(pol, p.now)
 	}
 }
@@ -65,7 +65,7 @@ func (p *pass) bookGranted(t *tracked, claims []ledger.Claim) {
 // Of an elastic job the newest admitted slice stands for all its pods, but each slice's increase settles in its own time.
 func (p *pass) bookRunning(t *tracked) {
 	if !t.admittedAt.IsZero() {
-		for _, pol := range t.situation.policies {
+		for _, pol := range t.situation.Policies {
 			p.round.CountStart(pol, t.admittedAt)
 		}
 	}
@@ -102,7 +102,7 @@ func (p *pass) bookRunning(t *tracked) {
 // creditOf is what an elastic scale-up has already.
 func (p *pass) creditOf(t *tracked) []ledger.Claim {
 	if old := p.engine.replacedBy(t); old != nil {
-		return p.round.Credit(old.situation.policies, p.engine.viewOf(old), old.grant())
+		return p.round.Credit(old.situation.Policies, p.engine.viewOf(old), old.grant())
 	}
 	return nil
 }

@@ -10,7 +10,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
+	"sluice.dev/sluice/internal/decide"
 	"sluice.dev/sluice/internal/engine"
+	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/workload"
 )
 
@@ -29,7 +31,7 @@ func TestAGrantThatTheWatchHasNotShownYetIsStillBooked(t *testing.T) {
 			} else {
 				w.engine.Done(grant, outcome, nil, w.now)
 			}
-			if granted := w.plan()[0].Kind == engine.Grant; granted != (outcome == engine.Refused) {
+			if granted := w.plan()[0].Kind == decide.Grant; granted != (outcome == engine.Refused) {
 				t.Errorf("the seat was granted again: %t", granted)
 			}
 		})
@@ -70,7 +72,7 @@ func TestClaimsAreBookedTogetherOrNotAtAll(t *testing.T) {
 
 func TestTwoGatesOnOnePoolAddUpAndTwoChecksOfOnePolicyDoNot(t *testing.T) {
 	w := onePolicy(t, seatsGate+", "+strings.Replace(seatsGate, "seats", "more", 1), "")
-	w.engine.SetChecks(engine.Checks{"check": w.set.Policies["check"], "twin": w.set.Policies["check"]})
+	w.engine.SetChecks(policy.Checks{"check": w.set.Policies["check"], "twin": w.set.Policies["check"]})
 	w.read(5)
 	w.submit("a", "large", 3, "check")
 	w.submit("a", "small", 2, "check", "twin")
@@ -104,7 +106,7 @@ func TestWhatWasGrantedCountsWhateverBecomesOfItsPolicy(t *testing.T) {
 				w.submit("a", "second", 1, "two")
 				w.deliver(1)
 				for _, action := range w.plan() {
-					if action.Kind == engine.Grant {
+					if action.Kind == decide.Grant {
 						t.Errorf("%s is granted the seat", action.Workload.Name)
 					}
 				}
@@ -123,7 +125,7 @@ func TestRunningJobsCountAsSoonAsACheckJoinsTheirQueue(t *testing.T) {
 	w.enqueue("a", "after", 2, "")
 	w.deliver(100)
 	for _, action := range w.plan() {
-		if action.Kind == engine.Grant {
+		if action.Kind == decide.Grant {
 			t.Errorf("%s is granted what the running job has", action.Workload.Name)
 		}
 	}
@@ -164,7 +166,7 @@ func TestALeftoverReadyKeepsItsClaimUntilAMomentAfterItIsReset(t *testing.T) {
 	w.update("first", w.unreserve)
 	w.deliver(1)
 	actions := w.plan()
-	if len(actions) != 1 || actions[0].Kind != engine.Reset {
+	if len(actions) != 1 || actions[0].Kind != decide.Reset {
 		t.Fatalf("%+v", actions)
 	}
 	w.complete(actions[0])
@@ -172,7 +174,7 @@ func TestALeftoverReadyKeepsItsClaimUntilAMomentAfterItIsReset(t *testing.T) {
 		t.Fatalf("while Kueue's scheduler may still put the Ready back: %+v", actions)
 	}
 	w.now = w.now.Add(5 * time.Second)
-	if actions = w.plan(); len(actions) != 1 || actions[0].Kind != engine.Grant {
+	if actions = w.plan(); len(actions) != 1 || actions[0].Kind != decide.Grant {
 		t.Fatalf("%+v", actions)
 	}
 }

@@ -124,7 +124,7 @@ func TestARestartWithASlowFirstReadingRewritesNothingThatWasNotWrittenMeanwhile(
 }
 
 func TestAWorkloadBackFromItsDelayNoLongerSaysThatItBacksOff(t *testing.T) {
-	w := onePolicy(t, coolGate, "backoff: {hold: 1m, initial: 10s}")
+	w := onePolicy(t, coolGate, "backoff: {hold: 1m, initial: 10s, park: false}")
 	w.read(91)
 	w.submit("a", "train", 1, "check")
 	w.settle()

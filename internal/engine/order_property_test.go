@@ -59,7 +59,9 @@ func (s *scenario) randomJob(step int) story.Job {
 		Name: fmt.Sprintf("j%02d", step), Team: pick(s.random, "a", "a", "b", "c"), Queue: pick(s.random, s.setup.Queues...).Name,
 		Pods: 1 + s.random.Int32N(4), Urgent: s.oneIn(4), Uncovered: s.oneIn(12), StopTime: pick(s.random, 0, 0, 8*time.Second),
 	}
-	if s.oneIn(8) {
+	// With no check at all, a job that reclaims a part and then asks for the whole evicts its neighbour for ever.
+	reclaims := func(q story.Queue) bool { return q.Name == job.Queue && q.Reclaims && q.Cohort != "" }
+	if s.oneIn(8) && !slices.ContainsFunc(s.setup.Queues, reclaims) {
 		job.Least = 1
 	}
 	return job

@@ -5,48 +5,40 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"sluice.dev/sluice/internal/decide"
 )
 
-// A ration is a limit that some writes share. Kueue ships limited to 50 requests a second, and each of these costs it some.
-type ration int
+// A limit is a rate that some writes share. Kueue ships limited to 50 requests a second, and each of these costs it some.
+type limit int
 
 const (
-	unrationed ration = iota
+	unlimited limit = iota
 	// A Retry costs Kueue 10 to 15 requests. otherRetries, which let no job start, may take a fifth of its limit.
 	usefulRetries
 	otherRetries
 	// parks, with renewals and steering, cost Kueue one request each, and wakes two.
 	parks
 	wakes
-	rations
+	limits
 )
 
-const usefulRetryBurst = 50
-
-func rationOf(kind Kind) ration {
+// limitOf takes the one that a Retry would count against.
+func limitOf(kind decide.Kind, retries limit) limit {
 	switch kind {
-	case Park, Renew, Steer:
+	case decide.Retry:
+		return retries
+	case decide.Park, decide.Renew, decide.Steer:
 		return parks
-	case Wake:
+	case decide.Wake:
 		return wakes
 	default:
-		return unrationed
+		return unlimited
 	}
 }
 
-// At its limit Kueue starts about 13 Jobs a second. In a rush, which is well on the way to that, otherRetries pause.
-const (
-	rushStartsPerSecond = 5
-	rushAfterStarts     = 10
-	rushEndsAfter       = 2 * time.Second
-	// A cluster that is always so busy has a Kueue with a higher limit, and needs its quota back like any other.
-	longestPause = time.Minute
-)
-
 type pace struct {
-	limits              [rations]*rate.Limiter
-	starts              *rate.Limiter
-	rushBegan, rushEnds time.Time
+	limiters [limits]*rate.Limiter
 	// lastRetry has, for each policy, the count of all Retries at its last.
 	lastRetry map[string]int
 	retries   int
@@ -54,51 +46,32 @@ type pace struct {
 
 func newPace() pace {
 	return pace{
-		limits: [rations]*rate.Limiter{
-			unrationed:    rate.NewLimiter(rate.Inf, 0),
-			usefulRetries: rate.NewLimiter(3, usefulRetryBurst),
+		limiters: [limits]*rate.Limiter{
+			unlimited:     rate.NewLimiter(rate.Inf, 0),
+			usefulRetries: rate.NewLimiter(3, 50),
 			otherRetries:  rate.NewLimiter(0.5, 22),
 			parks:         rate.NewLimiter(30, 100),
 			wakes:         rate.NewLimiter(20, 200),
 		},
-		starts: rate.NewLimiter(rushStartsPerSecond, rushAfterStarts), lastRetry: map[string]int{},
+		lastRetry: map[string]int{},
 	}
 }
 
-func (p *pace) allow(action *Action, now time.Time) bool {
-	allowed := p.limits[action.ration].AllowN(now, 1)
-	if allowed && action.Kind == Retry {
+// take counts a write, and reports false if it must not be made now.
+func (p *pace) take(action *Action, now time.Time) bool {
+	allowed := p.limiters[action.limit].AllowN(now, 1)
+	if allowed && action.Kind == decide.Retry {
 		p.retries++
 		p.lastRetry[action.policy] = p.retries
 	}
 	return allowed
 }
 
-// sawStart is told of every admission, in any queue.
-func (p *pace) sawStart(now time.Time) {
-	if p.starts.AllowN(now, 1) {
-		return
+// tokens is how many writes each limit allows now.
+func (p *pace) tokens(now time.Time) (left [limits]int) {
+	for i, limiter := range p.limiters {
+		left[i] = int(limiter.TokensAt(now))
 	}
-	if now.After(p.rushEnds) {
-		p.rushBegan = now
-	}
-	p.rushEnds = now.Add(rushEndsAfter)
-}
-
-// InRush reports whether Kueue is starting so many Jobs that whatever can wait should.
-func (e *Engine) InRush(now time.Time) bool { return e.pace.inRush(now) }
-
-func (p *pace) inRush(now time.Time) bool {
-	return now.Before(p.rushEnds) && now.Sub(p.rushBegan) < longestPause
-}
-
-// budget is how many writes of each ration can be made now.
-func (p *pace) budget(now time.Time) (left [rations]int) {
-	for r, limit := range p.limits {
-		left[r] = int(limit.TokensAt(now))
-	}
-	if left[unrationed] = math.MaxInt; p.inRush(now) {
-		left[otherRetries] = 0
-	}
+	left[unlimited] = math.MaxInt
 	return left
 }

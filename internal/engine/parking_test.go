@@ -167,8 +167,8 @@ func TestRenewalsStayUnderTwoASecond(t *testing.T) {
 	}
 }
 
-func TestStrictFIFOKeepsTheTurnOfAParkedWorkloadOnlyIfItsQueueHasQuota(t *testing.T) {
-	for gpus, want := range map[int32][]string{8: {"first"}, 5: {"first", "small"}} {
+func TestStrictFIFOKeepsThePlaceOfAParkedWorkloadUnlessItsQueueIsTooSmallForIt(t *testing.T) {
+	for gpus, want := range map[int32][]string{8: {"first"}, 5: {"first"}, 3: {"first", "small"}} {
 		w := onePolicy(t, teamGate, "queueing: StrictFIFO")
 		w.queue(gpus, 0, "check")
 		for _, job := range []struct {
@@ -239,17 +239,11 @@ func TestARefusedSteerDoesNotKeepAWorkloadParked(t *testing.T) {
 	w.heat(91, 91)
 	w.sweep(1, 1)
 	w.settle()
-	w.heat(91, 60)
-	for range 2 {
-		w.now = w.now.Add(time.Second)
-		if action := w.plan()[0]; action.Kind == engine.Steer {
-			w.engine.Done(action, engine.Refused, nil, w.now)
-		} else {
-			w.complete(action)
-		}
-	}
-	if d := workload.FactsOf(w.get("a0000")).Decision; d.Reason != workload.AwaitingQuota {
-		t.Errorf("it is %s", d.Reason)
+	w.heat(60, 91)
+	w.engine.Done(w.plan()[0], engine.Refused, nil, w.now)
+	w.after(time.Second)
+	w.wantRunning("a0000")
+	if avoids(w.get("a0000"), "a100") {
+		t.Error("it was steered at once, in spite of the refusal")
 	}
 }
-

@@ -9,7 +9,8 @@ import (
 
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
-	"sluice.dev/sluice/internal/engine"
+	"sluice.dev/sluice/internal/decide"
+	"sluice.dev/sluice/internal/judge"
 	"sluice.dev/sluice/internal/readings"
 	"sluice.dev/sluice/providers"
 )
@@ -29,6 +30,7 @@ func withPlugin(t *testing.T, gate providers.Gate, settings string) *world {
 		"good":    "{gates: [" + coolGate + "]}",
 	})
 	w.registry.Plugins = []providers.Type{{Name: "test", New: func(providers.Config) (providers.Gate, error) { return gate, nil }}}
+	w.stopwatch = judge.NewStopwatch()
 	w.restart()
 	w.read(60)
 	return w
@@ -38,12 +40,12 @@ func TestAGateThatPanicsHangsOrSaysNothingIsUnknownAndHarmsNoOther(t *testing.T)
 	synctest.Test(t, func(t *testing.T) {
 		release := make(chan struct{})
 		defer close(release)
-		for words, judge := range map[string]judging{
+		for words, gate := range map[string]judging{
 			"the gate crashed":         func() providers.Verdict { panic("boom") },
 			"takes too long to decide": func() providers.Verdict { <-release; return providers.Verdict{State: providers.Open} },
 			"unknown":                  func() providers.Verdict { return providers.Verdict{} },
 		} {
-			w := withPlugin(t, judge, "")
+			w := withPlugin(t, gate, "")
 			for i := range 20 {
 				w.submit("a", fmt.Sprint(i), 1, "plugged")
 			}
@@ -53,6 +55,36 @@ func TestAGateThatPanicsHangsOrSaysNothingIsUnknownAndHarmsNoOther(t *testing.T)
 			w.wantMessage("19", words)
 		}
 	})
+}
+
+type panicking struct{}
+
+func (panicking) String() string { panic("boom") }
+
+func TestAPanicWhileDecidingOnOneWorkloadHoldsItAndStopsNoOther(t *testing.T) {
+	verdict := providers.Verdict{State: providers.Closed, Message: panicking{}}
+	// A built-in gate's words are made outside its guard.
+	w := newWorld(t, map[string]string{"faulty": "{gates: [" + teamGate + "]}", "good": "{gates: [" + coolGate + "]}"})
+	gate := judging(func() providers.Verdict { return verdict })
+	w.registry.Builtin[1].New = func(providers.Config) (providers.Gate, error) { return gate, nil }
+	w.restart()
+	w.read(60)
+	w.submit("a", "doomed", 1, "faulty")
+	w.submit("a", "other", 1, "good")
+	w.deliver(2)
+	actions := w.plan()
+	if crashes := w.engine.Crashes(); len(crashes) != 1 || crashes[0].Workload.Name != "doomed" || crashes[0].Cause != "boom" {
+		t.Fatalf("the crashes are %+v", crashes)
+	}
+	for _, action := range actions {
+		w.complete(action)
+	}
+	verdict = providers.Verdict{State: providers.Open}
+	w.pass(30 * time.Second)
+	w.wantRunning("other")
+	w.wantMessage("doomed", "it crashed while deciding on this Workload")
+	w.pass(30 * time.Second)
+	w.wantRunning("doomed", "other")
 }
 
 func TestASlowGateGetsOnlyItsShareOfAPassAndSaysSo(t *testing.T) {
@@ -68,7 +100,7 @@ func TestASlowGateGetsOnlyItsShareOfAPassAndSaysSo(t *testing.T) {
 		}
 		w.submit("a", "other", 1, "good")
 		w.deliver(301)
-		if actions := w.plan(); actions[0].Kind != engine.Grant || calls > 25 {
+		if actions := w.plan(); actions[0].Kind != decide.Grant || calls > 25 {
 			t.Errorf("after %d calls, the first write is to %s", calls, actions[0].Workload.Name)
 		}
 		w.restart()

@@ -22,19 +22,20 @@ type referee struct {
 	*scenario
 	// wasParked has those that were parked or backed off, and have not started since.
 	wasParked map[string]bool
+	wokenAt   map[string]time.Time
 	// preempting has those that evicted a job while they would pass, and have not had quota since.
 	preempting map[string]bool
 }
 
 func newReferee(s *scenario) *referee {
-	r := &referee{scenario: s, wasParked: map[string]bool{}, preempting: map[string]bool{}}
+	r := &referee{scenario: s, wasParked: map[string]bool{}, wokenAt: map[string]time.Time{}, preempting: map[string]bool{}}
 	s.onChange = r.watchChange
+	s.Cleanup(func() {
+		if s.Failed() {
+			s.Logf("limit %d, %+v, %s\n%s\n%s", s.limit, s.setup.Queues, s.setup.Settings, strings.Join(s.log, "\n"), s.simulation)
+		}
+	})
 	return r
-}
-
-func (r *referee) fail(format string, args ...any) {
-	r.note(format, args...)
-	r.Fatalf("limit %d, %+v\n%s\n%s", r.limit, r.setup, strings.Join(r.log, "\n"), r.simulation)
 }
 
 func (r *referee) queueOf(job story.Job) story.Queue {
@@ -73,7 +74,9 @@ func (r *referee) passingFlavors(job story.Job, pods int32) []string {
 }
 
 // ahead is the order of submission, within a priority.
-func ahead(a, b story.Job) bool { return a.Urgent && !b.Urgent || a.Urgent == b.Urgent && a.Name < b.Name }
+func ahead(a, b story.Job) bool {
+	return a.Urgent && !b.Urgent || a.Urgent == b.Urgent && a.Name < b.Name
+}
 
 // behindAPlace is the exception that queueing: StrictFIFO makes.
 func (r *referee) behindAPlace(job story.Job) bool {
@@ -122,7 +125,15 @@ func (r *referee) held(job story.Job, attempt simkueue.Attempt) bool {
 	if attempt.Admission != nil {
 		return !r.passesOn(job, attempt.Admission)
 	}
-	return len(r.passingFlavors(job, cmp.Or(job.Least, job.Pods))) == 0
+	return !r.tooLarge(job) && len(r.passingFlavors(job, cmp.Or(job.Least, job.Pods))) == 0
+}
+
+// tooLarge is true of a job that would get no quota in an empty cluster. No check is ever asked about it.
+func (r *referee) tooLarge(job story.Job) bool {
+	empty := simkueue.New(simkueue.Options{Now: r.sim.Now})
+	empty.Configure(story.Setup{Queues: r.setup.Queues}.Objects("", ""))
+	job.Uncovered = false
+	return empty.Try(r.workloadOf(job)).Admission == nil
 }
 
 // awaitRest fails unless the writes stop.
@@ -134,7 +145,7 @@ func (r *referee) awaitRest() {
 			return
 		}
 	}
-	r.fail("the writes do not come to rest")
+	r.Fatalf("the writes do not come to rest")
 }
 
 // wantNobodyHeldForNothing fails if a Kueue that the held jobs were never submitted to would start any of the others.
@@ -151,8 +162,9 @@ func (r *referee) wantNobodyHeldForNothing() {
 	}
 	for _, wl := range alone.Workloads {
 		job := r.jobs[wl.Name]
-		if !running(wl) && !r.behindAPlace(job) && r.isNext(alone, job) && alone.Try(wl).Admission != nil {
-			r.fail("%s waits, and would start with no check", wl.Name)
+		excused := r.behindAPlace(job) || r.mayNeedFewerPods(job)
+		if !running(wl) && !excused && r.isNext(alone, job) && alone.Try(wl).Admission != nil {
+			r.Fatalf("%s waits, and would start with no check", wl.Name)
 		}
 	}
 }
@@ -168,7 +180,13 @@ func (r *referee) isNext(alone *simkueue.Kueue, job story.Job) bool {
 func (r *referee) watchChange(before, after *kueue.Workload) {
 	job := r.jobs[after.Name]
 	switch {
+	case parked(before) && !parked(after):
+		r.note("  %s is woken", job.Name)
+		r.wokenAt[job.Name] = r.now
 	case parked(after):
+		if !parked(before) {
+			r.note("  %s is parked", job.Name)
+		}
 		r.wasParked[job.Name] = true
 		delete(r.preempting, job.Name)
 	case flavorOf(before) == "" && flavorOf(after) != "":
@@ -199,18 +217,42 @@ func (r *referee) wantItsTurn(job story.Job, wl *kueue.Workload) {
 	for _, holder := range slices.Concat(alone.Workloads[len(both.Workloads):], []*kueue.Workload{wl}) {
 		both.Create(holder.DeepCopy())
 	}
-	for _, waiting := range r.sim.Workloads {
+	rivals := slices.DeleteFunc(slices.Clone(r.sim.Workloads), func(waiting *kueue.Workload) bool {
 		other := r.jobs[waiting.Name]
-		rivals := flavorOf(waiting) == "" && other.Queue == job.Queue && ahead(other, job)
-		if !rivals || r.behindAPlace(other) || !r.wasParked[other.Name] && !r.wasParked[job.Name] {
-			continue
+		if flavorOf(waiting) != "" || other.Queue != job.Queue || !ahead(other, job) {
+			return true
 		}
-		first, second := alone.Try(r.resubmitted(waiting)), both.Try(r.resubmitted(waiting))
-		fitted := first.Admission != nil && len(first.Victims) == 0 && r.passesOn(other, first.Admission)
-		if fitted && second.Admission == nil {
-			r.fail("%s has the quota that %s would have had", job.Name, other.Name)
-		}
+		attempt := alone.Try(r.resubmitted(waiting))
+		return attempt.Admission == nil || len(attempt.Victims) > 0 || !r.passesOn(other, attempt.Admission)
+	})
+	if len(rivals) == 0 {
+		return
 	}
+	// What the later ones would have had depends on the first.
+	first := rivals[max(0, slices.IndexFunc(rivals, func(wl *kueue.Workload) bool { return r.jobs[wl.Name].Urgent }))]
+	other := r.jobs[first.Name]
+	evicted := meta.FindStatusCondition(first.Status.Conditions, kueue.WorkloadEvicted)
+	sentBack := is(first, kueue.WorkloadEvicted) && evicted.Reason == kueue.WorkloadEvictedByAdmissionCheck
+	// Kueue by itself lets a job overtake one that it has set aside for a second.
+	bySluice := parked(first) || sentBack || r.now.Sub(r.wokenAt[job.Name]) <= time.Second
+	excused := r.behindAPlace(other) || r.behindATeammate(other) || r.mayNeedFewerPods(other)
+	if bySluice && !excused && both.Try(r.resubmitted(first)).Admission == nil {
+		r.Fatalf("%s has the quota that %s would have had", job.Name, other.Name)
+	}
+}
+
+// behindATeammate is true of a job whose room another of its team is about to take.
+func (r *referee) behindATeammate(job story.Job) bool {
+	return job.Team != "c" && slices.ContainsFunc(r.sim.Workloads, func(wl *kueue.Workload) bool {
+		other := r.jobs[wl.Name]
+		passes := len(r.passingFlavors(other, cmp.Or(other.Least, other.Pods))) > 0
+		return !running(wl) && other.Team == job.Team && ahead(other, job) && passes && r.usedBy(job.Team)+other.Pods+job.Pods > r.limit
+	})
+}
+
+// mayNeedFewerPods is the exception for partial admission: a job that is held at its full size may wait out its delay.
+func (r *referee) mayNeedFewerPods(job story.Job) bool {
+	return job.Least > 0 && len(r.passingFlavors(job, job.Pods)) < len(r.flavorsOf(job))
 }
 
 // wantRoom fails if a job starts past its limit, or on the room that one ahead of it has evicted somebody for.
@@ -220,7 +262,7 @@ func (r *referee) wantRoom(job story.Job, wl *kueue.Workload) {
 	}
 	used := r.usedBy(job.Team)
 	if used > r.limit {
-		r.fail("team %s uses %d", job.Team, used)
+		r.Fatalf("team %s uses %d", job.Team, used)
 	}
 	for name := range r.preempting {
 		other := r.jobs[name]
@@ -228,7 +270,7 @@ func (r *referee) wantRoom(job story.Job, wl *kueue.Workload) {
 		fittedBefore := used-podsOf(wl.Status.Admission)+needs <= r.limit
 		stillDue := len(r.hot) == 0 && !r.queueOf(other).Stopped && !r.behindAPlace(other)
 		if other.Team == job.Team && ahead(other, job) && stillDue && fittedBefore && used+needs > r.limit {
-			r.fail("%s has the room that %s evicted a job for", job.Name, name)
+			r.Fatalf("%s has the room that %s evicted a job for", job.Name, name)
 		}
 	}
 }
@@ -244,6 +286,6 @@ func (r *referee) wantACause(victim *kueue.Workload) {
 	case passes && r.gated(job, flavorOf(victim)):
 		r.preempting[name] = true
 	case !passes && !isNew && (!r.unheard || r.wasParked[name] && len(r.passingFlavors(job, 1)) == 0):
-		r.fail("%s is held, so that was for nothing", name)
+		r.Fatalf("%s is held, so that was for nothing", name)
 	}
 }

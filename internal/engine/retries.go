@@ -5,78 +5,78 @@ import (
 	"maps"
 	"slices"
 
+	"sluice.dev/sluice/internal/decide"
 	"sluice.dev/sluice/internal/judge"
-	"sluice.dev/sluice/internal/policy"
 )
 
-// A use is what a Retry is good for. Each policy's go in this order.
-type use int
+// A benefit is what a Retry is good for. Each policy's go in this order.
+type benefit int
 
 const (
-	// letsAJobStart frees quota that a Workload which would pass waits for, or moves its own to another flavor.
-	letsAJobStart use = iota
+	// letsAJobStart frees just the quota that a Workload which would pass lacks, or moves its own to another flavor.
+	letsAJobStart benefit = iota
+	// freesWanted frees some quota that such a Workload waits for.
+	freesWanted
 	// ownReason frees quota that most others could use.
 	ownReason
 	sharedReason
-	uses
 )
 
 type dueRetry struct {
-	draft
-	intent intent
-	use    use
+	*subject
+	benefit benefit
 }
 
-// enterRetry lets a Retry compete for a turn, unless as many like it have been entered as could be made.
-func (p *pass) enterRetry(d draft, in intent) bool {
-	retry := dueRetry{d, in, sharedReason}
-	// Who waits in this pass is not known yet.
-	if d.situation.mayMove || p.freesWanted(d.tracked, p.engine.wanted) {
-		retry.use = letsAJobStart
-	} else if d.findings.HoldBy(func(f *judge.Finding) bool { return f.Policy == in.by.policy && f.Verdict.Own }) {
-		retry.use = ownReason
-	}
-	entered := p.retries[in.by.policy]
-	if len(entered[retry.use]) >= usefulRetryBurst {
-		return false
-	}
-	entered[retry.use] = append(entered[retry.use], retry)
-	p.retries[in.by.policy] = entered
-	return true
-}
-
-func (p *pass) freesWanted(t *tracked, wanted wants) bool {
-	queue := p.engine.queueHolding(t)
-	return queue != nil && len(wanted) > 0 && wanted.anyOf(queue, t.usesNow())
-}
-
-// planRetries lets the policies take turns, beginning with the one that has waited longest. Those left over are given a reason.
+// planRetries serves the held Workloads that have quota. Policies take turns at Retries, beginning with the one that has
+// waited longest.
 func (p *pass) planRetries() {
-	pace := &p.engine.pace
-	var lines [][]dueRetry
-	for _, pol := range slices.SortedFunc(maps.Keys(p.retries), func(a, b *policy.Policy) int {
-		return cmp.Or(cmp.Compare(pace.lastRetry[a.Name], pace.lastRetry[b.Name]), cmp.Compare(a.Name, b.Name))
-	}) {
-		entered := p.retries[pol]
-		lines = append(lines, slices.Concat(entered[:]...))
+	p.tellHolders()
+	byPolicy := map[string][]dueRetry{}
+	for _, s := range p.held {
+		p.guarded(s.tracked, func() {
+			by := s.RetriedBy()
+			if by == nil || s.Stage != decide.Reserved || s.write.busy(p.now) {
+				p.planFor(s)
+				return
+			}
+			byPolicy[by.Policy.Name] = append(byPolicy[by.Policy.Name], dueRetry{s, p.benefitOf(s, by)})
+		})
 	}
-	for ; len(lines) > 0; lines = slices.DeleteFunc(lines, func(line []dueRetry) bool { return len(line) == 0 }) {
-		for i, line := range lines {
-			p.planRetry(line[0])
-			lines[i] = line[1:]
+	lastRetry := p.engine.pace.lastRetry
+	names := slices.SortedFunc(maps.Keys(byPolicy), func(a, b string) int { return cmp.Or(lastRetry[a]-lastRetry[b], cmp.Compare(a, b)) })
+	for _, retries := range byPolicy {
+		slices.SortStableFunc(retries, func(a, b dueRetry) int { return int(a.benefit - b.benefit) })
+	}
+	for i := 0; len(names) > 0; i++ {
+		for _, name := range names {
+			retry := byPolicy[name][i]
+			p.guarded(retry.tracked, func() { p.planRetry(retry) })
 		}
+		names = slices.DeleteFunc(names, func(name string) bool { return len(byPolicy[name]) == i+1 })
+	}
+}
+
+func (p *pass) benefitOf(s *subject, by *decide.Check) benefit {
+	queue := p.engine.queueHolding(s.tracked)
+	// Until those in the way are parked, the quota would only go to the next of them.
+	wanted := queue != nil && !p.wants.parksDue[queue.Cohort] && p.wants.anyOf(queue, s.quotaInUse())
+	switch {
+	case s.Holder.MayMove || wanted && !s.Holder.WantedSince.IsZero():
+		return letsAJobStart
+	case wanted:
+		return freesWanted
+	case s.Findings.HoldBy(func(f *judge.Finding) bool { return f.Policy == by.Policy && f.Verdict.Own }):
+		return ownReason
+	default:
+		return sharedReason
 	}
 }
 
 func (p *pass) planRetry(retry dueRetry) {
-	// Until those in the way are parked, the quota would only go to the next of them.
-	useful := retry.situation.mayMove || p.freesWanted(retry.tracked, p.wanted) && !p.parksDue[p.engine.queueHolding(retry.tracked).Cohort]
-	switch {
-	case useful && p.budget[usefulRetries] > 0:
-		p.queue(retry.draft, retry.intent, usefulRetries)
-	case p.budget[otherRetries] > 0:
-		p.queue(retry.draft, retry.intent, otherRetries)
-	default:
-		p.plan(retry.draft, intent{kind: Hold})
+	limit := otherRetries
+	if retry.benefit <= freesWanted && p.plan.tokens[usefulRetries] > 0 {
+		limit = usefulRetries
 	}
+	retry.Holder.RetryPaced = p.plan.tokens[limit] <= 0
+	p.planWithin(retry.subject, limit)
 }

@@ -9,11 +9,11 @@ import (
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/api/v1alpha1"
-	"sluice.dev/sluice/internal/engine"
+	"sluice.dev/sluice/internal/decide"
 )
 
 func TestAnAdmissionResetsTheDeadlineAndTheAttempts(t *testing.T) {
-	w := onePolicy(t, coolGate, "backoff: {hold: 0s, initial: 1m, max: 1m}, deadline: {after: 150s, then: Admit}")
+	w := onePolicy(t, coolGate, "backoff: {hold: 0s, initial: 1m, max: 1m, park: false}, deadline: {after: 150s, then: Admit}")
 	w.read(91)
 	w.submit("a", "train", 1, "check")
 	w.settle()
@@ -31,22 +31,41 @@ func TestAnAdmissionResetsTheDeadlineAndTheAttempts(t *testing.T) {
 
 func TestAnEditedRecordGrantsNothing(t *testing.T) {
 	for name, record := range map[string]string{
-		"garbage": "{",
-		"ancient": `{"version": 1, "heldSince": "2001-01-01T00:00:00Z", "attempts": 1}`,
-		"endless": `{"version": 1, "heldSince": "2027-01-05T09:00:00Z", "attempts": 9223372036854775807}`,
+		"garbage":    "{",
+		"ancient":    `{"version": 1, "heldSince": "2001-01-01T00:00:00Z", "attempts": 1}`,
+		"far future": `{"version": 1, "heldSince": "2400-01-01T00:00:00Z", "attempts": 1}`,
+		"endless":    `{"version": 1, "heldSince": "2027-01-05T09:00:00Z", "attempts": 9223372036854775807}`,
 	} {
-		t.Run(name, func(t *testing.T) {
-			w := onePolicy(t, coolGate, "backoff: {hold: 0s}, deadline: {after: 1h, then: Admit}")
-			w.read(91)
-			w.submit("a", "train", 1, "check")
-			w.update("train", func(wl *kueue.Workload) { wl.Annotations = map[string]string{v1alpha1.BackoffAnnotation: record} })
-			w.settle()
-			w.wantRunning()
-			if left := w.get("train").Status.RequeueState.RequeueAt.Sub(w.now); left < 24*time.Second || left > 10*time.Minute {
-				t.Errorf("backing off for %s", left)
-			}
-		})
+		for retries := range int32(2) {
+			t.Run(fmt.Sprintf("%s, after %d retries", name, retries), func(t *testing.T) {
+				w := onePolicy(t, coolGate, "backoff: {hold: 0s}, deadline: {after: 1h, then: Admit}")
+				w.read(91)
+				w.submit("a", "train", 1, "check")
+				w.update("train", func(wl *kueue.Workload) {
+					wl.Annotations = map[string]string{v1alpha1.BackoffAnnotation: record}
+					wl.Status.AdmissionChecks[0].RetryCount = &retries
+				})
+				w.settle()
+				w.wantRunning()
+				if left := w.get("train").Status.RequeueState.RequeueAt.Sub(w.now); left < 24*time.Second || left > 10*time.Minute {
+					t.Errorf("backing off for %s", left)
+				}
+			})
+		}
 	}
+}
+
+func TestAnAnnotationCountsForNothingUnlessTheStatusShowsARetry(t *testing.T) {
+	w := onePolicy(t, coolGate, "backoff: {hold: Forever}, deadline: {after: 1h, then: Admit}")
+	w.read(91)
+	wl := w.newWorkload("a", "train", 1, "check")
+	wl.Annotations = map[string]string{v1alpha1.BackoffAnnotation: `{"version": 1, "heldSince": "2027-01-05T09:00:00Z", "attempts": 1}`}
+	w.now = w.now.Add(2 * time.Hour)
+	w.read(91)
+	w.reserve(wl)
+	w.sim.Create(wl)
+	w.settle()
+	w.wantRunning()
 }
 
 func TestARecordOfALaterFormatIsNotReadAsThisOne(t *testing.T) {
@@ -55,6 +74,7 @@ func TestARecordOfALaterFormatIsNotReadAsThisOne(t *testing.T) {
 		for _, store := range []func(*kueue.Workload, string){
 			func(wl *kueue.Workload, record string) {
 				wl.Annotations = map[string]string{v1alpha1.BackoffAnnotation: record}
+				wl.Status.AdmissionChecks[0].RetryCount = new(int32(1))
 			},
 			func(wl *kueue.Workload, record string) {
 				wl.Status.Conditions = append(wl.Status.Conditions, metav1.Condition{Type: v1alpha1.DecisionCondition, Reason: "AwaitingQuota", Message: record})
@@ -113,8 +133,7 @@ func TestARetryDoesNotWaitBehindAFloodOfMessages(t *testing.T) {
 		w.submit("a", fmt.Sprint(i), 1, "check")
 	}
 	w.deliver(50)
-	if first := w.plan()[0]; first.Kind != engine.Retry {
+	if first := w.plan()[0]; first.Kind != decide.Retry {
 		t.Errorf("the first write is of kind %d", first.Kind)
 	}
 }
-

@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -60,7 +61,9 @@ func (s *simulation) Configure(setup story.Setup) {
 		s.cluster.WorkloadClasses = nil
 		s.engine.SetCluster(s.cluster)
 	}
-	s.setQueues(setup.Objects("", "check"))
+	if objects := setup.Objects("", "check"); !reflect.DeepEqual(objects, s.setup) {
+		s.setQueues(objects)
+	}
 	s.readHeat()
 	s.kueueGoesFirst()
 }

@@ -1,10 +1,12 @@
 package engine
 
 import (
-	"cmp"
 	"errors"
 	"time"
 
+	"sluice.dev/sluice/internal/decide"
+	"sluice.dev/sluice/internal/forecast"
+	"sluice.dev/sluice/internal/queues"
 	"sluice.dev/sluice/internal/workload"
 	"sluice.dev/sluice/providers"
 )
@@ -13,38 +15,44 @@ var errNamespaceUnknown = errors.New("the labels of its namespace are not known 
 
 // tracked is one Workload, at the newest version known.
 type tracked struct {
-	key      string
-	priority int32
-	deleted  bool
-
-	object *workload.Digest
+	object    *workload.Digest
+	situation decide.Situation
+	turn      workload.PoolTurn
+	likes     *likes
 	// watchedVersion is the last one that the watch gave.
-	watchedVersion string
-	situation      situation
-	// view is made when it is first needed. It memoizes what gates made of it.
+	watchedVersion  string
+	deleted, hasRun bool
+
+	// These are made when they are first needed. A view memoizes what gates made of it.
 	view      *providers.Workload
 	viewFault error
-	// uses and prospects are also made when first needed.
 	uses      []workload.Use
-	prospects *prospects
+	choices   *forecast.Choices
 
 	// admittedAt and startedAt are the latest moments that those times in object can stand for.
 	admittedAt, startedAt time.Time
-	// dueQuotaSince is how long it has been queued, would pass, and seems to have quota.
-	dueQuotaSince time.Time
-	write         writeState
-}
-
-func servedFirst(a, b *tracked) int {
-	if a.priority != b.priority {
-		return cmp.Compare(b.priority, a.priority)
-	}
-	return cmp.Or(a.object.CreationTimestamp.Compare(b.object.CreationTimestamp.Time), cmp.Compare(a.key, b.key))
+	due                   due
+	// keepsQuota is set if the last pass found it held, with no Retry ahead.
+	keepsQuota bool
+	// gambledBefore is the count of runs that its cohort must reach before it is woken on another gamble.
+	gambledBefore int
+	// unsteeredUntil follows Kueue's refusal of our steering, and uneditedUntil the API server's.
+	unsteeredUntil, uneditedUntil time.Time
+	crashedUntil                  time.Time
+	write                         writeState
 }
 
 // isAt reports whether the newest version known is this one.
 func (t *tracked) isAt(version *workload.Digest) bool {
 	return t.object.ResourceVersion == version.ResourceVersion
+}
+
+// stage counts a Ready that was sent as if it were stored.
+func (t *tracked) stage() decide.Stage {
+	if t.write.grantSent != nil {
+		return decide.Granted
+	}
+	return t.situation.Stage
 }
 
 // grant is the one that was last sent or else stored, if any.
@@ -56,15 +64,24 @@ func (t *tracked) grant() *workload.Grant {
 }
 
 func (t *tracked) forgetViews() {
-	t.view, t.uses, t.prospects = nil, nil, nil
+	t.view, t.uses, t.choices = nil, nil, nil
 }
 
-// usesNow is only for a Workload with quota.
-func (t *tracked) usesNow() []workload.Use {
+// quotaInUse is only for a Workload with quota.
+func (t *tracked) quotaInUse() []workload.Use {
 	if t.uses == nil {
-		t.uses = t.object.Assignment.Uses()
+		t.uses = t.object.QuotaInUse()
 	}
 	return t.uses
+}
+
+// queueHolding returns the queue whose quota a Workload has, if any.
+func (e *Engine) queueHolding(t *tracked) *queues.Queue {
+	wl := t.object
+	if wl.Assignment == nil || wl.Stage == workload.Finished || wl.Parent {
+		return nil
+	}
+	return e.queues.ByName[wl.Assignment.ClusterQueue]
 }
 
 func (e *Engine) viewOf(t *tracked) *providers.Workload {
@@ -82,27 +99,10 @@ func (e *Engine) view(wl *workload.Digest, assignment *workload.Assignment) (*pr
 	return view, fault
 }
 
-// situationOf adds what other Workloads and our own writes tell of one.
-func (e *Engine) situationOf(t *tracked) situation {
-	s := t.situation
-	if old := e.byName[t.object.Replaces()]; old != nil {
-		s.scaleUp = t.object.MayTakeOverFrom(old.object)
+func (e *Engine) choicesOf(t *tracked) *forecast.Choices {
+	if t.choices == nil || t.choices.Guessed && t.likes.sums != nil {
+		t.choices = forecast.ChoicesOf(t.object, e.queues, queues.FlavorsOf(e.cluster), t.likes.sums)
+		t.choices.Bind(e.checks)
 	}
-	s.preemptor = e.preemptors[t.object.UID]
-	if s.unconfirmed = t.write.grantSent != nil; s.unconfirmed {
-		s.stage = granted
-	}
-	return s
-}
-
-// latest gives the latest moment that a time cut to the second can stand for, given that it is past.
-func latest(stamp, now time.Time) time.Time {
-	switch next := stamp.Add(time.Second); {
-	case stamp.IsZero():
-		return stamp
-	case next.Before(now):
-		return next
-	default:
-		return workload.Later(stamp, now)
-	}
+	return t.choices
 }

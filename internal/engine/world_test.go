@@ -11,10 +11,13 @@ import (
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/decide"
 	"sluice.dev/sluice/internal/engine"
 	"sluice.dev/sluice/internal/gatetest"
+	"sluice.dev/sluice/internal/judge"
 	"sluice.dev/sluice/internal/meter"
 	"sluice.dev/sluice/internal/policy"
+	"sluice.dev/sluice/internal/queues"
 	"sluice.dev/sluice/internal/readings"
 	"sluice.dev/sluice/internal/simkueue"
 	"sluice.dev/sluice/internal/story"
@@ -42,6 +45,9 @@ type world struct {
 	watch []event
 	// writes counts Sluice's.
 	writes int
+
+	// stopwatch is only for the tests of slow gates.
+	stopwatch judge.Stopwatch
 
 	registry  providers.Registry
 	policies  []v1alpha1.GatePolicy
@@ -103,7 +109,7 @@ func (w *world) configure() {
 	provider := gatetest.Parse[v1alpha1.GateProvider](w, `{metadata: {name: p}, spec: {prometheus: {url: "http://127.0.0.1:1"}}}`)
 	w.set = (&policy.Compiler{Registry: w.registry}).Compile(w.policies, []v1alpha1.GateProvider{provider}, w.set)
 	w.set.AddOverrides(w.overrides, w.now)
-	checks := engine.Checks{}
+	checks := policy.Checks{}
 	for name := range w.checks {
 		checks[kueue.AdmissionCheckReference(name)] = cmp.Or(w.set.Policies[name], policy.Broken(name, errors.New("it does not exist")))
 	}
@@ -113,7 +119,7 @@ func (w *world) configure() {
 func (w *world) setQueues(setup simkueue.Setup) {
 	w.setup = setup
 	w.sim.Configure(setup)
-	w.engine.SetQueues(workload.NewQueues(setup.ClusterQueues, setup.LocalQueues, nil))
+	w.engine.SetQueues(queues.New(setup.ClusterQueues, setup.LocalQueues, nil))
 }
 
 // queue gives the world one queue with so many GPUs of each flavor, which lets high priority preempt low.
@@ -125,10 +131,10 @@ func (w *world) queue(h100, a100 int32, check ...string) {
 // restart forgets all but what is stored, which the new engine sees whole, as after the controller has caught up.
 func (w *world) restart() {
 	w.set, w.watch, w.snapshots = policy.Set{}, nil, map[*policy.Gate]readings.Snapshot{}
-	w.engine = engine.New(func(gate *policy.Gate) readings.Snapshot { return w.snapshots[gate] })
+	w.engine = engine.New(func(gate *policy.Gate) readings.Snapshot { return w.snapshots[gate] }, w.stopwatch)
 	w.engine.SetBook(meter.Load(w.budgets))
 	w.engine.SetCluster(w.cluster)
-	w.engine.SetQueues(workload.NewQueues(w.setup.ClusterQueues, w.setup.LocalQueues, nil))
+	w.engine.SetQueues(queues.New(w.setup.ClusterQueues, w.setup.LocalQueues, nil))
 	w.configure()
 	for _, wl := range w.sim.Workloads {
 		w.engine.Observe(workload.DigestOf(wl), w.now)
@@ -187,11 +193,11 @@ func (w *world) land(action *engine.Action) (engine.Outcome, *workload.Digest) {
 		return engine.Conflict, nil
 	}
 	w.writes++
-	if action.Kind == engine.Steer && w.get(name).Status.Admission != nil {
+	if action.Kind == decide.Steer && w.get(name).Status.Admission != nil {
 		w.Fatalf("%s was steered while it had quota", name)
 	}
 	return engine.Written, workload.DigestOf(w.update(name, func(wl *kueue.Workload) {
-		if action.Kind == engine.Steer {
+		if action.Kind == decide.Steer {
 			wl.Spec.PodSets[0].Template.Spec.Affinity = action.Affinities[0]
 			return
 		}

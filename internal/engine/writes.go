@@ -3,10 +3,40 @@ package engine
 import (
 	"time"
 
-	"github.com/sethvargo/go-retry"
-
+	"sluice.dev/sluice/internal/decide"
+	"sluice.dev/sluice/internal/patch"
 	"sluice.dev/sluice/internal/workload"
 )
+
+const (
+	// After a write has failed, the next waits for a time that doubles between these.
+	shortestPause, longestPause = 250 * time.Millisecond, 10 * time.Second
+	// uneditedFor is how long a Workload's steering is left as it is, once the API server has refused to change it.
+	uneditedFor = time.Minute
+)
+
+// An Action is a patch that is planned.
+type Action struct {
+	*patch.Patch
+	tracked *tracked
+	// expires, if set, is when the readings behind it run out.
+	expires time.Time
+	// limit is what it counts against, and policy the one that asks for a Retry.
+	limit         limit
+	policy        string
+	gambledBefore int
+}
+
+func newAction(t *tracked, order patch.Order, limit limit) *Action {
+	action := &Action{Patch: patch.For(order), tracked: t, limit: limit}
+	if order.Kind == decide.Grant {
+		action.expires = order.Findings.Expires()
+	}
+	if order.By != nil {
+		action.policy = order.By.Policy.Name
+	}
+	return action
+}
 
 // An Outcome is how a write ended.
 type Outcome int
@@ -27,15 +57,15 @@ type writeState struct {
 	inFlight bool
 	// awaitsWatch is set while a newer version is known to exist.
 	awaitsWatch bool
+	refused     bool
 	// grantSent may be stored on top of this version. Only a newer version tells, or a refusal, after which
 	// grantSentBefore takes its place.
 	grantSent, grantSentBefore *workload.Grant
 	// requeueAtSent is the end of a delay that is being written.
 	requeueAtSent time.Time
 	// After a failure, nothing is written before notBefore.
-	refused   bool
 	notBefore time.Time
-	backoff   retry.Backoff
+	pause     time.Duration
 }
 
 func (w *writeState) sawNewVersion() { w.awaitsWatch, w.grantSent, w.grantSentBefore = false, nil, nil }
@@ -46,21 +76,25 @@ func (w *writeState) busy(now time.Time) bool {
 
 // HasGrantsPlanned reports whether the next so many writes reach no further than the grants.
 func (e *Engine) HasGrantsPlanned(count int) bool {
-	return len(e.queue) >= count && e.queue[count-1].Kind == Grant
+	return len(e.planned) >= count && e.planned[count-1].Kind == decide.Grant
 }
 
 // Next hands out the next planned write. Its outcome must be given to Done.
 func (e *Engine) Next(now time.Time) (*Action, bool) {
-	for len(e.queue) > 0 {
-		action := e.queue[0]
-		e.queue = e.queue[1:]
+	for len(e.planned) > 0 {
+		action := e.planned[0]
+		e.planned = e.planned[1:]
 		t, expired := action.tracked, !action.expires.IsZero() && !now.Before(action.expires)
-		if t.deleted || !t.isAt(action.Workload) || expired || !e.pace.allow(action, now) {
+		if t.deleted || !t.isAt(action.Workload) || expired {
 			continue
 		}
-		t.write.requeueAtSent = action.decision.RequeueAt
-		if t.write.inFlight = true; action.Kind == Grant {
-			t.write.grantSent, t.write.grantSentBefore = action.decision.Grant, t.write.grantSent
+		allowed := e.pace.take(action, now)
+		if !allowed {
+			continue
+		}
+		t.write.inFlight, t.write.requeueAtSent = true, action.Decision.RequeueAt
+		if action.Kind == decide.Grant {
+			t.write.grantSent, t.write.grantSentBefore = action.Decision.Grant, t.write.grantSent
 		}
 		return action, true
 	}
@@ -71,12 +105,14 @@ func (e *Engine) Next(now time.Time) (*Action, bool) {
 func (e *Engine) Done(action *Action, outcome Outcome, written *workload.Digest, now time.Time) {
 	t := action.tracked
 	w := &t.write
-	if w.inFlight, w.requeueAtSent = false, (time.Time{}); t.deleted {
+	w.inFlight, w.requeueAtSent = false, time.Time{}
+	if t.deleted {
 		return
 	}
 	switch outcome {
 	case Written:
-		w.refused, w.backoff = false, nil
+		w.refused, w.pause = false, 0
+		t.gambledBefore = max(t.gambledBefore, action.gambledBefore)
 		if Newer(written.ResourceVersion, t.object.ResourceVersion) {
 			e.update(t, written, now)
 		}
@@ -84,13 +120,13 @@ func (e *Engine) Done(action *Action, outcome Outcome, written *workload.Digest,
 		// A grant keeps its room for the moment that the watch needs, or a less important Workload would take it.
 		w.awaitsWatch = t.isAt(action.Workload)
 	case Refused, Unconfirmed:
-		if w.refused = outcome == Refused; w.refused && action.Kind == Grant {
-			w.grantSent = w.grantSentBefore
-		}
-		if w.backoff == nil {
-			w.backoff = retry.WithJitterPercent(jitterPercent, retry.WithCappedDuration(10*time.Second, retry.NewExponential(250*time.Millisecond)))
-		}
-		delay, _ := w.backoff.Next()
-		w.notBefore = now.Add(delay)
+		w.refused, w.pause = outcome == Refused, min(longestPause, max(shortestPause, 2*w.pause))
+		w.notBefore = now.Add(w.pause)
+	}
+	if outcome == Refused && action.Kind == decide.Grant {
+		w.grantSent = w.grantSentBefore
+	}
+	if outcome == Refused && action.Kind == decide.Steer {
+		t.uneditedUntil = now.Add(uneditedFor)
 	}
 }

@@ -20,11 +20,23 @@ const (
 var (
 	notReached = outcome(NoAnswerYet, providers.Unknown, "the gate has not come to this Workload yet")
 	tooSlow    = outcome(GateFailed, providers.Unknown, policy.TooSlow)
-	started    = time.Now()
 )
 
-// sinceStart reads the monotonic clock alone, which costs half as much as time.Now.
-func sinceStart() time.Duration { return time.Since(started) }
+// A Stopwatch tells how much time has gone by since some moment.
+type Stopwatch func() time.Duration
+
+// NewStopwatch reads the monotonic clock alone, which costs half as much as time.Now.
+func NewStopwatch() Stopwatch {
+	began := time.Now()
+	return func() time.Duration { return time.Since(began) }
+}
+
+func (s Stopwatch) read() time.Duration {
+	if s == nil {
+		return 0
+	}
+	return s()
+}
 
 // An allowance is a gate's time in one pass. Once it is used up the gate is not asked, so that it cannot stall the others.
 type allowance struct {
@@ -36,12 +48,15 @@ type allowance struct {
 	overrunningSince, slowUntil time.Time
 }
 
-func (a *allowance) charge(began time.Duration) { a.left -= sinceStart() - began }
+func (r *Round) charge(g *gateRound, began time.Duration) {
+	g.allowance.left -= r.Stopwatch.read() - began
+}
 
 func (a *allowance) usedUp() bool { return a.left <= 0 }
 
 func (a *allowance) refuse() *Outcome {
-	if a.overran = true; a.slow {
+	a.overran = true
+	if a.slow {
 		return tooSlow
 	}
 	return notReached
@@ -51,14 +66,15 @@ func (a *allowance) refuse() *Outcome {
 func (r *Round) nextAllowances(now time.Time) func(*policy.Gate) allowance {
 	last, overrunning := map[*policy.Gate]allowance{}, 0
 	for g := range r.gates {
-		if last[g.Gate] = g.allowance; g.allowance.overran {
+		last[g.Gate] = g.allowance
+		if g.allowance.overran {
 			overrunning++
 		}
 	}
 	return func(gate *policy.Gate) allowance {
 		next := allowance{left: timePerPass, slowUntil: last[gate].slowUntil}
 		if last[gate].overran {
-			next.left, next.overrunningSince = timePerPass/time.Duration(overrunning), cmp.Or(last[gate].overrunningSince, r.now)
+			next.left, next.overrunningSince = timePerPass/time.Duration(overrunning), cmp.Or(last[gate].overrunningSince, r.Now)
 			if now.Sub(next.overrunningSince) >= slowAfter {
 				next.slowUntil = now.Add(slowFor)
 			}

@@ -58,9 +58,9 @@ func (r *Round) claimsToday(policies []*policy.Policy, view *providers.Workload,
 			if !g.Claimer() {
 				continue
 			}
-			began := sinceStart()
+			began := r.Stopwatch.read()
 			demand, failed := g.demand(view)
-			g.allowance.charge(began)
+			r.charge(g, began)
 			whole = whole && failed == nil && demand.Err == nil
 			if failed != nil && grant == nil && !slices.Contains(r.uncounted, g) {
 				g.unusable, r.uncounted = failed, append(r.uncounted, g)

@@ -4,6 +4,8 @@ package judge
 import (
 	"cmp"
 	"iter"
+	"maps"
+	"slices"
 	"time"
 
 	"sluice.dev/sluice/internal/ledger"
@@ -42,6 +44,10 @@ const (
 	OverrideClosed   Cause = "OverrideClosed"
 	InvalidPolicy    Cause = "InvalidPolicy"
 	InvalidAdmission Cause = "InvalidAdmission"
+	// InLine would pass, but stays parked while many others wait for the same queue's quota.
+	InLine Cause = "InLine"
+	// Crashed is a fault of Sluice's own.
+	Crashed Cause = "Crashed"
 )
 
 // A Finding is what one gate, or the policy as a whole, makes of a Workload.
@@ -82,9 +88,27 @@ func hopeless(cause Cause, fault error) Outcome {
 	return *o
 }
 
-var policyWideNames = map[Cause]string{RampUp: "rampUp", OverrideClosed: "override", InvalidPolicy: "policy", InvalidAdmission: "admission"}
+var policyWideNames = map[Cause]string{
+	RampUp: "rampUp", OverrideClosed: "override", InvalidPolicy: "policy", InvalidAdmission: "admission", InLine: "queue", Crashed: "sluice",
+}
 
-// Name is the gate's, or one of override, rampUp, policy and admission.
+// PolicyWideNames yields the names of the findings that are about no gate.
+func PolicyWideNames() iter.Seq[string] { return maps.Values(policyWideNames) }
+
+// InLineUnder gives the findings of a Workload that stays parked though it would pass.
+func InLineUnder(p *policy.Policy) Findings {
+	return Findings{*holding(p, outcome(InLine, providers.Closed, "no gate holds it, but others are ahead of it for the queue's quota"))}
+}
+
+// CrashedUnder gives the findings of a Workload that Sluice could not decide on.
+func CrashedUnder(policies []*policy.Policy) (findings Findings) {
+	for _, p := range policies {
+		findings = append(findings, *holding(p, outcome(Crashed, providers.Unknown, "it crashed while deciding on this Workload, and its log says where")))
+	}
+	return findings
+}
+
+// Name is the gate's or, for a finding about the whole policy, a word such as override or rampUp.
 func (f *Finding) Name() string {
 	if f.Gate == nil {
 		return policyWideNames[f.Cause]
@@ -94,6 +118,20 @@ func (f *Finding) Name() string {
 
 // Reason is one word for the finding.
 func (f *Finding) Reason() string { return cmp.Or(string(f.Cause), f.Verdict.Reason) }
+
+// Unanswered reports whether the gate has only just started.
+func (f *Finding) Unanswered() bool { return f.Cause == NoAnswerYet }
+
+// Broken reports whether the Workload cannot be judged until someone mends something.
+func (f *Finding) Broken() bool {
+	return f.Cause == InvalidPolicy || f.Cause == InvalidAdmission || f.Cause == Crashed
+}
+
+// InDoubt reports whether the Workload is held only for want of a verdict.
+func (f *Finding) InDoubt() bool { return f.Unanswered() || f.Broken() || f.Cause == GateFailed }
+
+// Steers reports whether the finding is a reason to keep the Workload from these flavors.
+func (f *Finding) Steers() bool { return f.Policy.Steer && f.Cause != RampUp && !f.InDoubt() }
 
 // Needs is the room that the Workload waits for, if this gate hands out any.
 func (f *Finding) Needs() (needs []ledger.Claim) {
@@ -132,6 +170,11 @@ func (fs Findings) HoldBy(sort func(*Finding) bool) bool {
 // Hold reports whether anything holds the Workload.
 func (fs Findings) Hold() bool { return fs.HoldBy(func(*Finding) bool { return true }) }
 
+// GatesHold is false of a Workload that waits only for rampUp.
+func (fs Findings) GatesHold() bool {
+	return fs.HoldBy(func(f *Finding) bool { return f.Cause != RampUp })
+}
+
 // Hopeless reports whether waiting cannot help the Workload.
 func (fs Findings) Hopeless() bool {
 	return fs.HoldBy(func(f *Finding) bool { return f.Verdict.Hopeless })
@@ -147,6 +190,16 @@ func (fs Findings) Claims() (claims []ledger.Claim) {
 		}
 	}
 	return claims
+}
+
+// ClaimAny reports whether it takes anything.
+func (fs Findings) ClaimAny() bool {
+	for i := range fs {
+		if slices.ContainsFunc(fs[i].claims, ledger.Bookable) {
+			return true
+		}
+	}
+	return false
 }
 
 // Expires is when the first reading or override that lets the Workload pass runs out. It is zero if none does.

@@ -32,14 +32,14 @@ type gateRound struct {
 	waiting, judged int
 }
 
-func (r *Round) newGateRound(gate *policy.Gate, snapshotOf Snapshots, allowed allowance) *gateRound {
+func (r *Round) newGateRound(gate *policy.Gate, allowed allowance) *gateRound {
 	g := &gateRound{Gate: gate, allowance: allowed}
-	began := sinceStart()
-	g.snapshot = gate.At(snapshotOf(gate), r.book, r.now)
-	g.allowance.charge(began)
+	began := r.Stopwatch.read()
+	g.snapshot = gate.At(r.Snapshots(gate), r.Spent, r.Now)
+	r.charge(g, began)
 	g.ledger = r.ledger.Against(g.snapshot.ReadAt)
 	switch s := g.snapshot; {
-	case s.Usable(r.now):
+	case s.Usable(r.Now):
 	case s.Err != nil:
 		g.unusable = outcome(ReadFailed, providers.Unknown, s.Err.Summary)
 		g.unusable.Variant, g.unusable.Verdict.UnknownSince = text.WithoutNumbers(s.Err.Summary), s.UnknownSince()
@@ -63,9 +63,8 @@ func (g *gateRound) demand(view *providers.Workload) (policy.Demand, *Outcome) {
 
 // ask fills in one gate's finding, and leaves the Workload's claims on trial in the ledger.
 func (r *Round) ask(f *Finding, p *policyRound, g *gateRound, s *Subject) {
-	defer g.allowance.charge(sinceStart())
-	view := s.View
-	demand, failed := g.demand(view)
+	defer r.charge(g, r.Stopwatch.read())
+	demand, failed := g.demand(s.View)
 	switch {
 	case failed != nil:
 		f.Outcome = *failed
@@ -75,19 +74,20 @@ func (r *Round) ask(f *Finding, p *policyRound, g *gateRound, s *Subject) {
 		f.Effect = NotApplicable
 		return
 	default:
-		f.claims, f.Outcome = demand.Claims, r.outcomeOf(g, view, demand.Claims)
+		f.claims, f.Outcome = demand.Claims, r.outcomeOf(g, s, demand.Claims)
 		if g.unusable == nil {
 			g.judged++
 		}
 		f.keepsPlace = f.Cause == FromGate && f.Verdict.State == providers.Closed && !f.Verdict.Hopeless
-		f.afterOthers = f.keepsPlace && slices.ContainsFunc(f.claims, r.ledger.Kept)
+		f.afterOthers = f.keepsPlace && s.Behind != nil && slices.ContainsFunc(f.claims, s.Behind.ledger.Shares)
 		for _, claim := range f.claims {
-			r.ledger.Try(claim)
+			r.ledgerFor(s).Try(claim)
 		}
 	}
 	// What cannot be booked cannot be let through, by anyone's word.
-	if f.Effect = Holds; failed == nil && demand.Err == nil || !g.Claimer() {
-		p.weigh(f, s, r.now)
+	f.Effect = Holds
+	if failed == nil && demand.Err == nil || !g.Claimer() {
+		p.weigh(f, s, r.Now)
 	}
 	switch {
 	case f.Effect == Passes:
@@ -97,17 +97,17 @@ func (r *Round) ask(f *Finding, p *policyRound, g *gateRound, s *Subject) {
 		// Whom a slow gate gets to differs from pass to pass, and their messages must not.
 		f.Outcome = *tooSlow
 	case f.Cause == NoAnswerYet && g.allowance.overran:
-		f.Until = r.now.Add(slowAfter)
+		f.Until = r.Now.Add(slowAfter)
 	case f.Cause == NoAnswerYet:
 		f.Until = g.snapshot.Since.Add(firstAnswerGrace)
 	}
 }
 
-func (r *Round) outcomeOf(g *gateRound, view *providers.Workload, claims []providers.Claim) Outcome {
+func (r *Round) outcomeOf(g *gateRound, s *Subject, claims []providers.Claim) Outcome {
 	if g.unusable != nil {
 		return *g.unusable
 	}
-	verdict, failure := g.Judge(g.snapshot.Reading, view, g.ledger)
+	verdict, failure := g.Judge(g.snapshot.Reading, s.View, g.viewFor(s))
 	switch {
 	case failure != nil:
 		return *outcome(GateFailed, providers.Unknown, failure.Summary)
@@ -115,7 +115,7 @@ func (r *Round) outcomeOf(g *gateRound, view *providers.Workload, claims []provi
 		return Outcome{Cause: NoAnswerYet, Verdict: verdict}
 	case verdict.State != providers.Open:
 		return Outcome{Verdict: verdict}
-	case slices.ContainsFunc(claims, r.ledger.Blocked):
+	case slices.ContainsFunc(claims, r.ledgerFor(s).Blocked):
 		return *behindAnother
 	}
 	for _, other := range r.uncounted {

@@ -121,7 +121,7 @@ func (r *Round) Report() map[string]PolicyReport {
 		report := PolicyReport{Tally: p.tally()}
 		if len(p.Faults) == 0 {
 			for _, g := range p.gates {
-				report.Gates = append(report.Gates, g.report(r.granted.Against(g.snapshot.ReadAt)))
+				report.Gates = append(report.Gates, g.report())
 			}
 		}
 		reports[p.Name] = report
@@ -129,19 +129,19 @@ func (r *Round) Report() map[string]PolicyReport {
 	return reports
 }
 
-func (g *gateRound) report(granted providers.Ledger) GateReport {
+func (g *gateRound) report() GateReport {
 	r := GateReport{Name: g.Name, ReadAt: g.snapshot.ReadAt, Err: g.snapshot.Err, Waiting: g.waiting}
 	unusable := g.unusable
 	if g.allowance.slow {
 		unusable = tooSlow
 	}
 	if unusable != nil {
-		blank := g.Describe(nil, granted)
+		blank := g.Describe(nil, g.ledger)
 		r.Description = providers.Description{Bound: blank.Bound, Lower: blank.Lower, Upper: blank.Upper, Message: unusable.Verdict.Message.String()}
 		if r.Err != nil {
 			r.Message = r.Err.Error()
 		}
-	} else if r.Description = g.Describe(g.snapshot.Reading, granted); r.Err != nil {
+	} else if r.Description = g.Describe(g.snapshot.Reading, g.ledger); r.Err != nil {
 		r.Message += "; this reading stands in, as " + r.Err.Error()
 	}
 	r.Message, r.Bound = text.Line(cmp.Or(r.Message, r.State.String()), text.MaxMessage), text.Line(r.Bound, 256)
@@ -162,7 +162,7 @@ func (r *Round) Uncovered(p *policy.Policy, flavors []string, nodeLabels map[str
 
 // Budgets gives what has been spent and promised.
 func (r *Round) Budgets() []v1alpha1.GateBudget {
-	return r.book.Records(r.granted.Against(r.now), r.now)
+	return r.Spent.Records(r.ledger.Against(r.Now), r.Now)
 }
 
 // CacheHits yields how many verdicts each gate gave from a cached reading.

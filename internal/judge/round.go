@@ -19,13 +19,20 @@ import (
 // Snapshots gives each gate's reading.
 type Snapshots func(*policy.Gate) readings.Snapshot
 
+// A Setting is what a round is made from.
+type Setting struct {
+	Now       time.Time
+	Snapshots Snapshots
+	Spent     *meter.Book
+	// Stopwatch times the gates. Without one, none is ever too slow.
+	Stopwatch Stopwatch
+}
+
 // A Round is the policies as they stand for one pass.
 type Round struct {
-	// ledger also has the room that is kept for Workloads without quota. granted, which reports go by, has not.
-	ledger, granted *ledger.Ledger
-	book            *meter.Book
-	now             time.Time
-	policies        map[*policy.Policy]*policyRound
+	Setting
+	ledger   *ledger.Ledger
+	policies map[*policy.Policy]*policyRound
 	// uncounted are the gates that could not say what some Workload takes, so that their pools look emptier than they are.
 	uncounted []*gateRound
 }
@@ -42,22 +49,19 @@ type policyRound struct {
 }
 
 // NewRound begins with an empty ledger. The previous round, if any, tells which gates are slow.
-func NewRound(previous *Round, policies iter.Seq[*policy.Policy], snapshotOf Snapshots, book *meter.Book, now time.Time) *Round {
-	r := &Round{
-		ledger: ledger.New(), granted: ledger.New(), book: book, now: now,
-		policies: map[*policy.Policy]*policyRound{},
-	}
-	allowances := previous.nextAllowances(now)
+func NewRound(previous *Round, policies iter.Seq[*policy.Policy], setting Setting) *Round {
+	r := &Round{Setting: setting, ledger: ledger.New(), policies: map[*policy.Policy]*policyRound{}}
+	allowances := previous.nextAllowances(r.Now)
 	for p := range policies {
 		if r.policies[p] != nil {
 			continue
 		}
-		pr := &policyRound{Policy: p, overrides: overridesOf(p, now)}
+		pr := &policyRound{Policy: p, overrides: overridesOf(p, r.Now)}
 		if previous != nil && previous.policies[p] != nil {
 			pr.waiting = make([]waiter, 0, len(previous.policies[p].waiting))
 		}
 		for _, gate := range p.Gates {
-			pr.gates = append(pr.gates, r.newGateRound(gate, snapshotOf, allowances(gate)))
+			pr.gates = append(pr.gates, r.newGateRound(gate, allowances(gate)))
 		}
 		if fault := p.Fault(); fault != "" {
 			pr.invalid = holding(p, outcome(InvalidPolicy, providers.Unknown, p.Name+" cannot be applied: "+fault))
@@ -83,13 +87,16 @@ type Subject struct {
 	Credit []ledger.Claim
 	// HeldSince is when its deadlines count from. None applies if it is zero.
 	HeldSince time.Time
+	// Behind, if set, counts as if it had been granted.
+	Behind *Line
 }
 
 // Judge gives a finding for each gate of each policy. It books nothing.
 func (r *Round) Judge(s Subject) Findings {
-	defer r.ledger.EndTrial()
+	claims := r.ledgerFor(&s)
+	defer claims.EndTrial()
 	for _, claim := range s.Credit {
-		r.ledger.Credit(claim.Claim)
+		claims.Credit(claim.Claim)
 	}
 	gates := 0
 	for _, p := range s.Policies {
@@ -126,7 +133,7 @@ func (r *Round) WithRampUp(findings Findings, s Subject) Findings {
 		return findings
 	}
 	for _, p := range s.Policies {
-		if p.RampUpWorkloads == 0 || r.policies[p].starts < p.RampUpWorkloads {
+		if p.RampUpWorkloads == 0 || r.policies[p].starts+s.Behind.startsUnder(p) < p.RampUpWorkloads {
 			continue
 		}
 		full := *holding(p, outcome(RampUp, providers.Closed, fmt.Sprintf("at most %d Workloads start in any %s", p.RampUpWorkloads, text.Duration(p.RampUpPer))))
@@ -142,21 +149,11 @@ func (r *Round) WithRampUp(findings Findings, s Subject) Findings {
 // Book enters a claim of a Workload that was let through. It started at the given time, or at the zero time if it has not.
 func (r *Round) Book(claim providers.Claim, started time.Time) {
 	r.ledger.Book(claim, started)
-	r.granted.Book(claim, started)
-}
-
-// KeepRoom keeps what a Workload without quota would claim from those behind it. That grants nothing.
-func (r *Round) KeepRoom(findings Findings) {
-	for i := range findings {
-		for _, claim := range findings[i].claims {
-			r.ledger.Keep(claim)
-		}
-	}
 }
 
 // CountStart counts a start against a policy's rampUp, and reports whether it is recent enough for that.
 func (r *Round) CountStart(p *policy.Policy, at time.Time) bool {
-	recent := r.now.Sub(at) < p.RampUpPer
+	recent := r.Now.Sub(at) < p.RampUpPer
 	if recent {
 		r.policies[p].starts++
 	}
@@ -164,11 +161,13 @@ func (r *Round) CountStart(p *policy.Policy, at time.Time) bool {
 }
 
 // KeepPlace blocks, under StrictFIFO, later claims on the pools that a Workload does not fit.
-func (r *Round) KeepPlace(findings Findings) {
+func (r *Round) KeepPlace(findings Findings) { keepPlace(r.ledger, findings) }
+
+func keepPlace(in *ledger.Ledger, findings Findings) {
 	for f := range findings.Holding() {
 		if f.Policy.Strict && f.keepsPlace && !findings.Hopeless() {
 			for _, claim := range f.claims {
-				r.ledger.Block(claim)
+				in.Block(claim)
 			}
 		}
 	}
@@ -176,5 +175,5 @@ func (r *Round) KeepPlace(findings Findings) {
 
 // Alone is a round for one policy, with no Workloads in its ledger, and nothing spent.
 func Alone(p *policy.Policy, snapshotOf Snapshots, now time.Time) *Round {
-	return NewRound(nil, func(yield func(*policy.Policy) bool) { yield(p) }, snapshotOf, meter.NewBook(), now)
+	return NewRound(nil, slices.Values([]*policy.Policy{p}), Setting{Now: now, Snapshots: snapshotOf, Spent: meter.NewBook()})
 }

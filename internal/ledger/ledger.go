@@ -2,9 +2,7 @@
 package ledger
 
 import (
-	"maps"
 	"math"
-	"slices"
 	"time"
 
 	"sluice.dev/sluice/providers"
@@ -14,14 +12,18 @@ import (
 type Ledger struct {
 	pools map[string]*pool
 	trial []providers.Claim
+	// under is the ledger that an overlay adds to.
+	under *Ledger
 }
 
 type pool struct {
-	parts         map[string]*account
-	all           account
-	blocked, kept parts
-	promises      map[string]*promises
-	details       []any
+	parts    map[string]*account
+	all      account
+	blocked  parts
+	promises map[string]*promises
+	details  []any
+	// copied is how many of an overlay's details are from the ledger under it.
+	copied int
 }
 
 // parts is a set of a pool's parts, in which the empty one stands for all.
@@ -34,10 +36,23 @@ func (p parts) overlap(claim providers.Claim) bool {
 // New returns an empty ledger.
 func New() *Ledger { return &Ledger{pools: map[string]*pool{}} }
 
+// Overlay returns a ledger that counts all claims of this one, also those that are booked later, and its own on top.
+// It has only its own places in line.
+func (l *Ledger) Overlay() *Ledger { return &Ledger{pools: map[string]*pool{}, under: l} }
+
+// Shares reports whether a claim wants room of which some is booked in this very ledger, and not only under it.
+func (l *Ledger) Shares(claim providers.Claim) bool {
+	p := l.pools[claim.Pool]
+	if p == nil || len(p.parts) == 0 {
+		return false
+	}
+	return claim.Part == "" || p.parts[""] != nil || p.parts[claim.Part] != nil
+}
+
 func (l *Ledger) pool(name string) *pool {
 	p := l.pools[name]
 	if p == nil {
-		p = &pool{parts: map[string]*account{}, blocked: parts{}, kept: parts{}, promises: map[string]*promises{}}
+		p = &pool{parts: map[string]*account{}, blocked: parts{}, promises: map[string]*promises{}}
 		l.pools[name] = p
 	}
 	return p
@@ -72,19 +87,6 @@ func (l *Ledger) Book(claim providers.Claim, started time.Time) {
 	}
 }
 
-// Keep books a claim of a Workload that has been granted nothing yet, but is next in line.
-func (l *Ledger) Keep(claim providers.Claim) {
-	if l.Book(claim, time.Time{}); Bookable(claim) {
-		l.pool(claim.Pool).kept[claim.Part] = true
-	}
-}
-
-// Kept reports whether some of the room that a claim wants is kept for another.
-func (l *Ledger) Kept(claim providers.Claim) bool {
-	p := l.pools[claim.Pool]
-	return p != nil && p.kept.overlap(claim)
-}
-
 // Try counts a claim until EndTrial, so that a Workload's later gates see what its earlier ones take.
 func (l *Ledger) Try(claim providers.Claim) {
 	if Bookable(claim) {
@@ -114,51 +116,6 @@ func (l *Ledger) Block(claim providers.Claim) {
 func (l *Ledger) Blocked(claim providers.Claim) bool {
 	p := l.pools[claim.Pool]
 	return p != nil && p.blocked.overlap(claim)
-}
-
-// Against returns the ledger as it bears on a reading begun at the given time.
-func (l *Ledger) Against(readAt time.Time) providers.TimedLedger { return &view{l, readAt} }
-
-func (v *view) Against(readAt time.Time) providers.TimedLedger { return v.ledger.Against(readAt) }
-
-type view struct {
-	ledger *Ledger
-	readAt time.Time
-}
-
-func (v *view) Claimed(poolName, part string) float64 {
-	total := 0.0
-	if p := v.ledger.pools[poolName]; p != nil && part == "" {
-		total = p.all.sum(v.readAt)
-	} else if p != nil {
-		total = p.parts[part].sum(v.readAt) + p.parts[""].sum(v.readAt)
-	}
-	for _, claim := range v.ledger.trial {
-		if claim.Pool == poolName && (part == "" || claim.Part == "" || claim.Part == part) {
-			total += claim.Amount
-		}
-	}
-	return total
-}
-
-func (v *view) Parts(poolName string) []string {
-	p := v.ledger.pools[poolName]
-	if p == nil {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.parts)), func(part string) bool { return part == "" })
-}
-
-func (v *view) Details(poolName string) (booked, tried []any) {
-	if p := v.ledger.pools[poolName]; p != nil {
-		booked = slices.Clip(p.details)
-	}
-	for _, claim := range v.ledger.trial {
-		if claim.Pool == poolName && claim.Detail != nil && claim.Amount > 0 {
-			tried = append(tried, claim.Detail)
-		}
-	}
-	return booked, tried
 }
 
 type account struct {

@@ -44,10 +44,3 @@ func (p *promises) sum(s providers.Stretch) float64 {
 	p.sums = append(p.sums, known)
 	return known.hours
 }
-
-func (v *view) Promised(poolName, part string, s providers.Stretch) float64 {
-	if p := v.ledger.pools[poolName]; p != nil && p.promises[part] != nil {
-		return p.promises[part].sum(s)
-	}
-	return 0
-}

@@ -9,15 +9,16 @@ import (
 
 	"sluice.dev/sluice/internal/ledger"
 	"sluice.dev/sluice/internal/policy"
+	"sluice.dev/sluice/internal/queues"
 	"sluice.dev/sluice/internal/workload"
 	"sluice.dev/sluice/providers"
 )
 
 // A Setting is what a rate depends on, apart from the Workload.
 type Setting struct {
-	Checks  map[kueue.AdmissionCheckReference]*policy.Policy
+	Checks  policy.Checks
 	Cluster workload.Cluster
-	Queues  workload.Queues
+	Queues  queues.Set
 }
 
 func (s Setting) budgets() (budgets []*providers.Budget) {

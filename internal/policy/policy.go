@@ -78,17 +78,6 @@ func (p *Policy) Fault() string {
 	return line
 }
 
-// LongestHold is the longest that any gate keeps a Workload on its quota, short of Forever.
-func (p *Policy) LongestHold() time.Duration {
-	var longest time.Duration
-	for _, gate := range p.Gates {
-		if hold := p.HoldOf(gate); hold != Forever {
-			longest = max(longest, hold)
-		}
-	}
-	return longest
-}
-
 // Overdue reports whether a Workload that was first held at the given time, if ever, is past the deadline.
 func (p *Policy) Overdue(heldSince, now time.Time) bool {
 	return p.Deadline > 0 && !heldSince.IsZero() && Elapsed(heldSince, now, p.Deadline)
@@ -96,7 +85,7 @@ func (p *Policy) Overdue(heldSince, now time.Time) bool {
 
 // Elapsed reports whether a hold or a deadline has surely passed, since a time that was cut to the second.
 func Elapsed(since, now time.Time, d time.Duration) bool {
-	return d == 0 || d != Forever && now.Sub(since)-time.Second >= d
+	return d == 0 || d != Forever && now.Sub(since.Add(time.Second)) >= d
 }
 
 // HoldOf is how long a gate, or for nil the policy itself, holds a Workload before a Retry.

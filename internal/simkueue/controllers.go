@@ -130,7 +130,9 @@ func (k *Kueue) actOnChecks(wl *kueue.Workload) write {
 	case is(wl, kueue.WorkloadAdmitted):
 		return nil
 	case hasQuota(wl) && allReady:
-		return func(wl *kueue.Workload) { k.set(wl, kueue.WorkloadAdmitted, metav1.ConditionTrue, kueue.WorkloadAdmitted, "") }
+		return func(wl *kueue.Workload) {
+			k.set(wl, kueue.WorkloadAdmitted, metav1.ConditionTrue, kueue.WorkloadAdmitted, "")
+		}
 	case fault != "" && conditionOf(wl, kueue.WorkloadQuotaReserved).Message != fault:
 		return func(wl *kueue.Workload) { k.Unreserve(wl, kueue.WorkloadInadmissible, fault) }
 	default:

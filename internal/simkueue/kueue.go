@@ -29,6 +29,8 @@ type Kueue struct {
 	inadmissible map[string]bool
 	requeueAt    map[string]time.Time
 	preempting   map[string]string
+	// preemptors have the admissions that those of this cycle are after.
+	preemptors []*kueue.Workload
 }
 
 // Options say how a Kueue behaves. Only Now is required.

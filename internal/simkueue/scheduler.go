@@ -23,6 +23,7 @@ func (k *Kueue) Schedule() bool {
 		}
 	}
 	slices.SortFunc(heads, func(a, b *kueue.Workload) int { return cmp.Or(borrows[a]-borrows[b], inLine(a, b)) })
+	k.preemptors = nil
 	for _, wl := range heads {
 		k.schedule(wl)
 	}
@@ -101,13 +102,21 @@ func (k *Kueue) schedule(wl *kueue.Workload) {
 		k.refuse(wl, attempt.Refusal)
 		k.setAside(wl, queue)
 		k.setAsideItsLike(wl, queue)
+	case len(attempt.Victims) == 0 && !k.fitsBesidePreemptors(queue, attempt.Admission):
+		// It stays first in line.
 	case len(attempt.Victims) == 0:
 		k.Update(wl.Name, func(wl *kueue.Workload) { k.Reserve(wl, attempt.Admission) })
 	default:
 		k.preempt(wl, attempt.Victims)
 		k.refuse(wl, attempt.Refusal+". Pending the preemption of some workloads")
 		k.preempting[queue.Name] = wl.Name
+		k.preemptors = append(k.preemptors, &kueue.Workload{Status: kueue.WorkloadStatus{Admission: attempt.Admission}})
 	}
+}
+
+// fitsBesidePreemptors keeps a neighbour from taking what a preemptor of this cycle has freed so far.
+func (k *Kueue) fitsBesidePreemptors(queue *kueue.ClusterQueue, admission *kueue.Admission) bool {
+	return len(k.preemptors) == 0 || k.fits(queue, usageOf(admission), k.takenBy(append(k.holders(), k.preemptors...)))
 }
 
 // refuse writes only what is new, so a second refusal for the same reason cannot be seen.

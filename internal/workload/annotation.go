@@ -2,6 +2,7 @@ package workload
 
 import (
 	"encoding/json"
+	"slices"
 	"time"
 
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
@@ -15,8 +16,7 @@ const (
 	maxAnnotationBytes = 32 << 10
 )
 
-// backoffAnnotation is the part of a Decision that is also written to the annotation at a Retry.
-// It is stored on users' objects: fields can be added, but none changed or dropped.
+// backoffAnnotation is format 1 of the annotation, which Sluice no longer writes. It is stored on users' objects.
 type backoffAnnotation struct {
 	Version    int                             `json:"version"`
 	HeldSince  time.Time                       `json:"heldSince"`
@@ -27,21 +27,10 @@ type backoffAnnotation struct {
 	Admission  *Assignment                     `json:"admission"`
 }
 
-// Annotation gives the value of the backoff annotation.
-func (d *Decision) Annotation() string {
-	a := backoffAnnotation{annotationVersion, d.HeldSince.UTC(), d.Attempts, d.ReservedAt.UTC(), d.RequeueAt.UTC(), nil, d.Admission}
-	for _, check := range d.Checks {
-		a.Checks = append(a.Checks, check.Name)
-	}
-	// Nothing in it can fail to encode.
-	encoded, _ := json.Marshal(a)
-	return string(encoded)
-}
-
 // decisionInAnnotation trusts the annotation no further than it must, since the Workload's owner may be able to edit it.
 func decisionInAnnotation(wl *kueue.Workload) *Decision {
 	encoded := wl.Annotations[v1alpha1.BackoffAnnotation]
-	if encoded == "" || len(encoded) > maxAnnotationBytes {
+	if encoded == "" || len(encoded) > maxAnnotationBytes || !showsRetry(wl) {
 		return nil
 	}
 	var a backoffAnnotation
@@ -56,4 +45,15 @@ func decisionInAnnotation(wl *kueue.Workload) *Decision {
 		d.Checks = append(d.Checks, DecidedCheck{Name: name})
 	}
 	return d
+}
+
+// showsRetry reports whether the status, which no owner can write, tells of a Retry by some check.
+func showsRetry(wl *kueue.Workload) bool {
+	retried := func(entry kueue.AdmissionCheckState) bool {
+		return entry.State == kueue.CheckStateRetry || entry.RetryCount != nil && *entry.RetryCount > 0
+	}
+	// With onFlavors the entry vanishes, and only these are left.
+	requeued := conditionOf(wl, kueue.WorkloadRequeued).Reason
+	return slices.ContainsFunc(wl.Status.AdmissionChecks, retried) ||
+		requeued == kueue.WorkloadEvictedByAdmissionCheck || requeued == kueue.WorkloadBackoffFinished
 }

@@ -2,9 +2,11 @@ package workload
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 )
 
@@ -65,6 +67,17 @@ func (d *Digest) JudgedOn() *Assignment {
 	return a
 }
 
+// Shared returns an equal Assignment, which is the same pointer for all that are equal, as far as memory allows.
+func (a *Assignment) Shared() *Assignment { return shared(a) }
+
+// A FlavorResource is what a quota is of.
+type FlavorResource struct{ Flavor, Resource string }
+
+// Thousandths gives an amount in the unit of a Use.
+func Thousandths(amount resource.Quantity) float64 {
+	return math.Round(min(amount.AsApproximateFloat64(), largestAmount) * 1000)
+}
+
 // A Use is an assignment's total of one quota.
 type Use struct {
 	Of          FlavorResource
@@ -81,7 +94,7 @@ func (a *Assignment) Uses() (uses []Use) {
 			if at < 0 {
 				at, uses = len(uses), append(uses, Use{Of: of})
 			}
-			uses[at].Thousandths += thousandths(requests[corev1.ResourceName(resource)])
+			uses[at].Thousandths += Thousandths(requests[corev1.ResourceName(resource)])
 		}
 	}
 	return shared(uses)
@@ -112,6 +125,7 @@ func (s *PodSetAssigned) requests() corev1.ResourceList {
 	return list
 }
 
-func (s *PodSetAssigned) has(flavor string) bool {
+// Has reports whether any of its resources is of a flavor.
+func (s *PodSetAssigned) Has(flavor string) bool {
 	return slices.Contains(slices.Collect(maps.Values(s.Flavors)), flavor)
 }

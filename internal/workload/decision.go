@@ -64,6 +64,9 @@ type Decision struct {
 	// ReadyTakenBack is set if this reservation had our Ready once.
 	ReadyTakenBack bool `json:"readyTakenBack,omitempty"`
 
+	// Priority is the one by which pools serve a held Workload, for readers who cannot look up its class.
+	Priority *int32 `json:"priority,omitempty"`
+
 	Holds []Finding `json:"holds,omitempty"`
 	// Key is a checksum of the causes behind the words. They are written again only when it changes.
 	Key   uint32 `json:"key,omitempty"`

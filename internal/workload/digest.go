@@ -2,9 +2,11 @@ package workload
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"time"
 
+	"github.com/cespare/xxhash/v2"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -32,18 +34,21 @@ type Digest struct {
 	Assignment *Assignment
 	// Avoids is how Sluice has steered it.
 	Avoids []Exclusion
+	// LocalQueue is the one that it names.
+	LocalQueue string
+	// Likeness is equal for Workloads that Kueue cannot tell apart, but for their age and Sluice's steering.
+	Likeness uint64
 
-	localQueue string
-	class      *kueue.PriorityClassRef
-	podSets    []podSetSpec
-	maxRun     time.Duration
+	class   *kueue.PriorityClassRef
+	podSets []podSetSpec
+	maxRun  time.Duration
 	// stopped is set if an eviction has ever run its course.
 	stopped     bool
 	replacement *replacement
 }
 
 type podSetSpec struct {
-	name                         string
+	name, group                  string
 	count, minCount, reclaimable int32
 	labels, annotations          map[string]string
 	pod                          *providers.Pod
@@ -62,7 +67,7 @@ func DigestOf(wl *kueue.Workload) *Digest {
 			CreationTimestamp: wl.CreationTimestamp, Labels: wl.Labels, Annotations: wl.Annotations,
 		},
 		Facts: FactsOf(wl), Checks: slices.Clone(wl.Status.AdmissionChecks), Assignment: assignmentOf(wl),
-		localQueue: interned(string(wl.Spec.QueueName)), class: shared(wl.Spec.PriorityClassRef),
+		LocalQueue: interned(string(wl.Spec.QueueName)), class: shared(wl.Spec.PriorityClassRef),
 		PreemptionGates: wl.Status.PreemptionGates, replacement: replacementOf(wl), maxRun: maxRunOf(wl),
 	}
 	evicted := conditionOf(wl, kueue.WorkloadEvicted)
@@ -94,6 +99,10 @@ func maxRunOf(wl *kueue.Workload) time.Duration {
 }
 
 func (d *Digest) readPodSets(wl *kueue.Workload) {
+	likeness := xxhash.New()
+	// What was decoded can be encoded.
+	note := func(values ...any) { _ = json.NewEncoder(likeness).Encode(values) }
+	note(wl.Namespace, wl.Spec.QueueName, wl.Spec.Priority)
 	for i := range wl.Spec.PodSets {
 		set := &wl.Spec.PodSets[i]
 		pod := set.Template.Spec
@@ -111,8 +120,27 @@ func (d *Digest) readPodSets(wl *kueue.Workload) {
 				spec.reclaimable += reclaimable.Count
 			}
 		}
+		if request := set.TopologyRequest; request != nil && request.PodSetGroupName != nil {
+			spec.group = *request.PodSetGroupName
+		}
 		d.podSets = append(d.podSets, spec)
+		note(spec.unfinished(), spec.minCount, spec.pod, set.TopologyRequest, pod.ResourceClaims, pod.RuntimeClassName)
 	}
+	d.Likeness = likeness.Sum64()
+}
+
+// CheckNames lists the checks that it has an entry for, and those that Sluice last decided for. An entry that depends on
+// the flavor vanishes with the reservation.
+func (d *Digest) CheckNames() (names []kueue.AdmissionCheckReference) {
+	for _, entry := range d.Checks {
+		names = append(names, entry.Name)
+	}
+	if d.Decision != nil {
+		for _, decided := range d.Decision.Checks {
+			names = append(names, decided.Name)
+		}
+	}
+	return names
 }
 
 // GetObjectKind implements runtime.Object, so that a Digest can be an item of a list.

@@ -1,4 +1,7 @@
 // Package workload reads Kueue's Workloads: where each stands, what it asks for, and what Sluice noted on it.
+//
+// A digest is one version of a Workload, cut down to what decisions read. A view is what gates see of it on one
+// assignment. A delay is a wait without quota that a Retry has asked for.
 package workload
 
 import (
@@ -30,6 +33,9 @@ const (
 	Finished
 )
 
+// QueueLabel names a job's LocalQueue.
+const QueueLabel = "kueue.x-k8s.io/queue-name"
+
 // Facts are what decisions need to know of one version of a Workload. Times are Kueue's, cut to the second.
 type Facts struct {
 	Stage Stage
@@ -39,6 +45,8 @@ type Facts struct {
 	Dispatched bool
 	// Variant is set if a Workload owns it, as under concurrent admission.
 	Variant bool
+	// Parent owns such variants. It only mirrors the quota of one of them.
+	Parent bool
 	// Decision is nil if Sluice has noted nothing.
 	Decision   *Decision
 	ReservedAt time.Time
@@ -46,11 +54,17 @@ type Facts struct {
 	AdmittedAt, StoppedAt time.Time
 	// StartedAt is zero until its pods are ready or, where Kueue does not report that, until it is admitted.
 	StartedAt time.Time
-	// QueuedAt is its place among those of its priority, for Kueue.
-	QueuedAt time.Time
+	// Turn is its place in Kueue's order.
+	Turn Turn
+	// Refusal is what Kueue's scheduler last made of it, if it has no quota.
+	Refusal Refusal
 	// RequeueAt is the end of a delay, also while Kueue has yet to work it out from our Retry.
-	RequeueAt   time.Time
+	RequeueAt time.Time
+	// PreemptedBy is the last Workload that preempted it. Preempted is set until it has quota again.
 	PreemptedBy types.UID
+	Preempted   bool
+	// EvictionStands is set from an eviction by a check until it has quota again, or Sluice ends that.
+	EvictionStands bool
 	// RetryStands is set if a Retry of ours keeps it from quota. Kueue does not clear that when the delay ends.
 	RetryStands bool
 	// SetAside is set if Kueue keeps it out of its queue, and not for a delay.
@@ -82,8 +96,12 @@ func FactsOf(wl *kueue.Workload) Facts {
 		Active:      (wl.Spec.Active == nil || *wl.Spec.Active) && !is(kueue.WorkloadDeactivationTarget) && wl.DeletionTimestamp == nil,
 		Dispatched:  wl.Status.ClusterName != nil || len(wl.Status.NominatedClusterNames) > 0,
 		Variant:     slices.ContainsFunc(wl.OwnerReferences, isWorkload),
+		Parent:      wl.Labels[parentLabel] != "",
 		ReservedAt:  conditionOf(wl, kueue.WorkloadQuotaReserved).LastTransitionTime.Time,
 		PreemptedBy: uidIn(conditionOf(wl, kueue.WorkloadPreempted)),
+		Preempted:   is(kueue.WorkloadPreempted),
+		Refusal:     refusalOf(wl),
+		Turn:        kueueTurnOf(wl),
 		Decision:    decisionOf(wl),
 		run:         runFactsOf(wl),
 	}
@@ -103,6 +121,9 @@ func FactsOf(wl *kueue.Workload) Facts {
 	f.readWait(wl)
 	return f
 }
+
+// parentLabel is Kueue's, from v0.18.
+const parentLabel = "kueue.x-k8s.io/concurrent-admission-parent"
 
 func isWorkload(owner metav1.OwnerReference) bool {
 	return owner.Kind == "Workload" && strings.HasPrefix(owner.APIVersion, kueue.GroupVersion.Group+"/")

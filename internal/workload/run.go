@@ -1,13 +1,10 @@
 package workload
 
 import (
-	"encoding/json"
 	"slices"
 	"time"
 
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
-
-	"sluice.dev/sluice/api/v1alpha1"
 )
 
 // reclaimManager is the field manager with which Kueue writes status.reclaimablePods, and nothing else.
@@ -60,22 +57,4 @@ func (d *Digest) Replaced() bool { return d.replacement != nil }
 // SamePods reports whether two versions have as many unfinished pods in each pod set.
 func (d *Digest) SamePods(other *Digest) bool {
 	return slices.EqualFunc(d.podSets, other.podSets, func(a, b podSetSpec) bool { return a.unfinished() == b.unfinished() })
-}
-
-// bypassedChecks reads the record that `sluice bypass` leaves on a ClusterQueue. A malformed one names no checks.
-func bypassedChecks(queue *kueue.ClusterQueue) []kueue.AdmissionCheckStrategyRule {
-	var record struct {
-		Checks []kueue.AdmissionCheckStrategyRule `json:"checks"`
-		Undone *struct{}                          `json:"undone"`
-	}
-	err := json.Unmarshal([]byte(queue.Annotations[v1alpha1.BypassAnnotation]), &record)
-	if err != nil || record.Undone != nil {
-		return nil
-	}
-	return record.Checks
-}
-
-// BypassedFor names the checks that the queue would ask about an assignment, but for a bypass.
-func (q *Queue) BypassedFor(a *Assignment) []kueue.AdmissionCheckReference {
-	return (&Queue{Checks: q.bypassed}).ChecksFor(a)
 }

@@ -48,25 +48,71 @@ func (d *Digest) Shape() uint32 {
 	return uint32(sum.Sum64())
 }
 
-// perPod is what one pod of a pod set takes, by the best evidence.
-func (d *Digest) perPod(i int) providers.Resources {
-	set := &d.podSets[i]
-	each := maps.Clone(set.pod.Requests)
-	if last := d.LastAdmission().podSet(set.name); set.summed != nil {
-		each = maps.Clone(set.summed)
-	} else if last != nil && *cmp.Or(last.Count, &set.count) > 0 && (d.Assignment != nil || d.Decision.Shape == 0 || d.Decision.Shape == d.Shape()) {
-		each = divided(last.requests(), *cmp.Or(last.Count, &set.count))
+// Sums are what one pod of each pod set takes, as Kueue counts it.
+type Sums []providers.Resources
+
+// Sums is nil unless Kueue has shown them, by trying the Workload or by giving it quota. They must not be changed.
+func (d *Digest) Sums() (sums Sums) {
+	for i := range d.podSets {
+		each := d.shownPerPod(&d.podSets[i])
+		if each == nil {
+			return nil
+		}
+		sums = append(sums, each)
 	}
-	each[corev1.ResourcePods] = 1000
-	return each
+	return sums
 }
 
-// sized gives a pod set's usage of the resources that have a flavor.
-func sized(name string, count int32, each providers.Resources, flavors map[string]string) PodSetAssigned {
-	assigned := PodSetAssigned{Name: name, Count: &count, Flavors: map[string]string{}, Usage: map[string]string{}}
+func (d *Digest) shownPerPod(set *podSetSpec) providers.Resources {
+	if set.summed != nil {
+		return set.summed
+	}
+	last := d.LastAdmission().podSet(set.name)
+	if last == nil || *cmp.Or(last.Count, &set.count) <= 0 {
+		return nil
+	}
+	if editedSince := d.Assignment == nil && d.Decision.Shape != 0 && d.Decision.Shape != d.Shape(); editedSince {
+		return nil
+	}
+	return divided(last.requests(), *cmp.Or(last.Count, &set.count))
+}
+
+// A Demand is what one pod set asks of a queue.
+type Demand struct {
+	// Group is shared by pod sets that must have the same flavors.
+	Name, Group string
+	// Least is how few of Count it can start with.
+	Count, Least int32
+	Each         providers.Resources
+	Pod          *providers.Pod
+}
+
+// Demands go by what Kueue has shown of this Workload, or else by the sums of one like it, or else by its templates.
+func (d *Digest) Demands(ofItsLike Sums) []Demand {
+	demands := make([]Demand, len(d.podSets))
+	for i := range d.podSets {
+		set := &d.podSets[i]
+		each := d.shownPerPod(set)
+		switch {
+		case each != nil:
+		case len(ofItsLike) == len(d.podSets):
+			each = ofItsLike[i]
+		default:
+			each = set.pod.Requests
+		}
+		each = maps.Clone(each)
+		each[corev1.ResourcePods] = 1000
+		demands[i] = Demand{set.name, set.group, set.unfinished(), min(set.minCount, set.unfinished()), each, set.pod}
+	}
+	return demands
+}
+
+// On gives the pod set's usage of the resources that have a flavor.
+func (d Demand) On(flavors map[string]string) PodSetAssigned {
+	assigned := PodSetAssigned{Name: d.Name, Count: &d.Count, Flavors: map[string]string{}, Usage: map[string]string{}}
 	for resource, flavor := range flavors {
-		if amount := each[corev1.ResourceName(resource)]; amount > 0 {
-			assigned.Flavors[resource], assigned.Usage[resource] = flavor, written(amount*float64(count))
+		if amount := d.Each[corev1.ResourceName(resource)]; amount > 0 {
+			assigned.Flavors[resource], assigned.Usage[resource] = flavor, written(amount*float64(d.Count))
 		}
 	}
 	return assigned
@@ -87,14 +133,21 @@ func (d *Digest) Readmission() *Assignment {
 		return nil
 	}
 	again := &Assignment{ClusterQueue: last.ClusterQueue}
-	for i := range d.podSets {
-		set := &d.podSets[i]
-		before := last.podSet(set.name)
+	for _, demand := range d.Demands(nil) {
+		before := last.podSet(demand.Name)
 		if before == nil {
 			return nil
 		}
-		count := min(set.unfinished(), max(set.minCount, *cmp.Or(before.Count, &set.count)))
-		again.PodSets = append(again.PodSets, sized(set.name, count, d.perPod(i), before.Flavors))
+		demand.Count = min(demand.Count, max(demand.Least, *cmp.Or(before.Count, &demand.Count)))
+		again.PodSets = append(again.PodSets, demand.On(before.Flavors))
 	}
 	return shared(again)
+}
+
+// QuotaInUse is that of a Workload's admission, less that of the pods which have finished.
+func (d *Digest) QuotaInUse() []Use {
+	if !slices.ContainsFunc(d.podSets, func(set podSetSpec) bool { return set.reclaimable > 0 }) {
+		return d.Assignment.Uses()
+	}
+	return cmp.Or(d.Readmission(), d.Assignment).Uses()
 }

@@ -20,7 +20,7 @@ import (
 func (c Cluster) View(wl *Digest, assignment *Assignment) (*providers.Workload, error) {
 	view := &providers.Workload{
 		Name: wl.Name, Namespace: wl.Namespace, NamespaceLabels: c.Namespaces[wl.Namespace],
-		Labels: wl.Labels, Annotations: wl.Annotations, LocalQueue: wl.localQueue, Groups: groupsOf(wl), MaxRun: wl.maxRun,
+		Labels: wl.Labels, Annotations: wl.Annotations, LocalQueue: wl.LocalQueue, Groups: groupsOf(wl), MaxRun: wl.maxRun,
 	}
 	view.Priority, view.PriorityClass = c.Priority(wl)
 	if assignment == nil {

@@ -10,18 +10,18 @@ import (
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 )
 
-// reasonOnHold is not a constant of every Kueue version that writes it.
-const reasonOnHold = "OnHold"
+// These are not constants of every Kueue version that writes them.
+const (
+	reasonOnHold         = "OnHold"
+	reasonAdmissionGated = "AdmissionGated"
+	awaitsPods           = "WaitingForReplacementPods"
+)
 
-// readWait reads what keeps a Workload from asking for quota, and where it stands in line.
+// readWait reads what keeps a Workload from asking for quota.
 func (f *Facts) readWait(wl *kueue.Workload) {
-	f.QueuedAt = wl.CreationTimestamp.Time
 	evicted := conditionOf(wl, kueue.WorkloadEvicted)
-	if evicted.Status == metav1.ConditionTrue && delays(evicted.Reason) {
-		f.QueuedAt = evicted.LastTransitionTime.Time
-	}
-	requeued := conditionOf(wl, kueue.WorkloadRequeued)
-	f.SetAside = requeued.Status == metav1.ConditionFalse && !delays(requeued.Reason) || conditionOf(wl, kueue.WorkloadQuotaReserved).Reason == reasonOnHold
+	f.EvictionStands = evicted.Status == metav1.ConditionTrue && evicted.Reason == kueue.WorkloadEvictedByAdmissionCheck
+	f.SetAside = f.Parent || isSetAside(wl)
 	if state := wl.Status.RequeueState; state != nil && state.RequeueAt != nil {
 		f.RequeueAt = state.RequeueAt.Time
 	}
@@ -29,15 +29,26 @@ func (f *Facts) readWait(wl *kueue.Workload) {
 		return
 	}
 	f.ourDelay = !f.RequeueAt.IsZero() && f.RequeueAt.Equal(f.Decision.RequeueAt)
+	if f.Stage != Queued && f.Stage != Leaving {
+		return
+	}
 	for _, entry := range wl.Status.AdmissionChecks {
-		if f.Stage != Queued || entry.State != kueue.CheckStateRetry || !f.Decision.Names(entry.Name) {
+		if entry.State != kueue.CheckStateRetry || !f.Decision.Names(entry.Name) {
 			continue
 		}
+		f.RetryStands = true
 		end := entry.LastTransitionTime.Add(time.Duration(*cmp.Or(entry.RequeueAfterSeconds, new(int32))) * time.Second)
-		if f.RetryStands = true; !f.RequeueAt.After(end) {
+		if !f.RequeueAt.After(end) {
 			f.RequeueAt, f.ourDelay = end, true
 		}
 	}
+}
+
+func isSetAside(wl *kueue.Workload) bool {
+	requeued, why := conditionOf(wl, kueue.WorkloadRequeued), conditionOf(wl, kueue.WorkloadQuotaReserved).Reason
+	return requeued.Status == metav1.ConditionFalse && !delays(requeued.Reason) ||
+		why == reasonOnHold || why == reasonAdmissionGated ||
+		meta.IsStatusConditionTrue(wl.Status.Conditions, awaitsPods)
 }
 
 func delays(reason string) bool {
@@ -52,22 +63,25 @@ func (d *Decision) Names(check kueue.AdmissionCheckReference) bool {
 	return slices.ContainsFunc(d.Checks, func(c DecidedCheck) bool { return c.Name == check })
 }
 
-// Dequeued gives the conditions with Requeued set to False. Kueue lifts that once there is no delay, and only then tries
-// the Workload again.
-func Dequeued(conditions []metav1.Condition, generation int64, now time.Time) []metav1.Condition {
-	if !meta.IsStatusConditionFalse(conditions, kueue.WorkloadRequeued) {
-		conditions = slices.Clone(conditions)
-		meta.SetStatusCondition(&conditions, metav1.Condition{
-			Type: kueue.WorkloadRequeued, Status: metav1.ConditionFalse, Reason: kueue.WorkloadEvictedByAdmissionCheck,
-			Message: "Sluice has parked the Workload", LastTransitionTime: metav1.NewTime(now), ObservedGeneration: generation,
-		})
-	}
-	return conditions
+// A Wait is how and why Sluice holds a Workload.
+type Wait struct {
+	// As is Held, BackingOff or Parked. For a Workload that Sluice does not hold, it is what that would be.
+	As Reason
+	// Holds are the gates that hold it now, by its Decision.
+	Holds []Finding
 }
 
-// ByTurn orders Workloads as Sluice serves them, for a reader who cannot look up their priority classes.
-func ByTurn(a, b *kueue.Workload) int {
-	priority := func(wl *kueue.Workload) int32 { return *cmp.Or(wl.Spec.Priority, new(int32)) }
-	return cmp.Or(cmp.Compare(priority(b), priority(a)), a.CreationTimestamp.Compare(b.CreationTimestamp.Time),
-		cmp.Compare(a.Namespace+"/"+a.Name, b.Namespace+"/"+b.Name))
+// Wait is the one answer to why a Workload waits, for the controller and the command line alike.
+func (f *Facts) Wait() Wait {
+	wait := Wait{As: Parked}
+	if f.Stage == Reserved {
+		wait.As = Held
+	} else if f.Attempts() > 0 {
+		wait.As = BackingOff
+	}
+	d := f.Decision
+	if d != nil && f.Active && (f.ourDelay || f.Stage == Reserved && d.ReservedAt.Equal(f.ReservedAt)) {
+		wait.Holds = d.Holds
+	}
+	return wait
 }

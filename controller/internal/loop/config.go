@@ -10,7 +10,6 @@ import (
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/controller/internal/objects"
 	"sluice.dev/sluice/controller/internal/status"
-	"sluice.dev/sluice/internal/engine"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/readings"
 )
@@ -26,7 +25,7 @@ type config struct {
 	readings *readings.Cache
 
 	set           policy.Set
-	checks        engine.Checks
+	checks        policy.Checks
 	generations   status.Generations
 	subscriptions map[*policy.Gate]*readings.Subscription
 }
@@ -52,7 +51,7 @@ func (c *config) load(ctx context.Context, store *objects.Store) error {
 	for i := range gateProviders {
 		c.generations[gateProviders[i].UID] = gateProviders[i].Generation
 	}
-	served, broken := engine.Checks{}, map[string]*policy.Policy{}
+	served, broken := policy.Checks{}, map[string]*policy.Policy{}
 	for i := range checks {
 		check := &checks[i]
 		c.generations[check.UID] = check.Generation

@@ -18,7 +18,9 @@ import (
 	"sluice.dev/sluice/controller/internal/status"
 	"sluice.dev/sluice/controller/internal/writer"
 	"sluice.dev/sluice/internal/engine"
+	"sluice.dev/sluice/internal/judge"
 	"sluice.dev/sluice/internal/policy"
+	"sluice.dev/sluice/internal/queues"
 	"sluice.dev/sluice/internal/readings"
 	"sluice.dev/sluice/internal/workload"
 	"sluice.dev/sluice/providers"
@@ -59,7 +61,7 @@ type Loop struct {
 	engine  *engine.Engine
 	config  config
 	cluster workload.Cluster
-	queues  workload.Queues
+	queues  queues.Set
 	inbox   inbox
 	stale   map[objects.Topic]bool
 	// unforeseen is set if a Workload has changed in a way that calls for a pass before the next tick.
@@ -91,7 +93,7 @@ func (l *Loop) Run(ctx context.Context) error {
 	l.stale = map[objects.Topic]bool{objects.Config: true, objects.Cluster: true, objects.Queues: true}
 	l.config = config{compiler: l.Compiler, readings: readings.NewCache(ctx, l.inbox.alert)}
 	l.config.readings.Observe = l.Metrics.Read
-	l.engine = engine.New(l.snapshotOf)
+	l.engine = engine.New(l.snapshotOf, judge.NewStopwatch())
 	defer l.writes.Wait()
 	l.lastPass.Store(new(time.Now()))
 	if err := l.takeOver(ctx); err != nil {
@@ -123,7 +125,8 @@ func (l *Loop) Run(ctx context.Context) error {
 			due, urgent = due || l.unforeseen, l.inbox.alerted.Swap(false) || len(l.stale) > 0 || urgent
 		case r := <-l.results:
 			l.inFlight--
-			if l.Metrics.Wrote(r.action, r.outcome); r.outcome == engine.Written {
+			l.Metrics.Wrote(r.action, r.outcome)
+			if r.outcome == engine.Written {
 				l.Status.Granted(r.action)
 			}
 			l.engine.Done(r.action, r.outcome, r.written, time.Now())
@@ -143,7 +146,8 @@ func (l *Loop) takeChanges() []objects.Change {
 			continue
 		}
 		l.unforeseen = l.unforeseen || change.Deleted || !l.engine.Foresaw(wl)
-		if l.engine.Observe(wl, now); change.Deleted {
+		l.engine.Observe(wl, now)
+		if change.Deleted {
 			l.engine.Forget(wl.UID, now)
 		}
 	}
@@ -195,7 +199,10 @@ func (l *Loop) pass(ctx context.Context) error {
 	began := time.Now()
 	l.surveyFleet(ctx)
 	l.engine.Decide(began)
-	l.Writer.Events.Pause(l.engine.InRush(began))
+	for _, crash := range l.engine.Crashes() {
+		l.Metrics.Crashed()
+		l.Writer.TellOf(ctx, crash)
+	}
 	l.Metrics.Passed(l.engine.Round(), time.Since(began))
 	clear(l.stale)
 	l.unforeseen = false

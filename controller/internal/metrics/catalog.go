@@ -57,6 +57,7 @@ var (
 	cacheHits   = Metric{"sluice_cache_hits_total", counter, byProvider, "Verdicts given from a cached reading. Every waiting Workload is judged at least once a second."}
 
 	writes   = Metric{"sluice_workload_writes_total", counter, []string{"result"}, "Changes that Sluice tried to make to Workloads: Written, Outdated (it had changed), Refused or InDoubt."}
+	crashes  = Metric{"sluice_crashes_total", counter, nil, "Times that Sluice crashed while deciding on one Workload, and held it. Its log says where."}
 	passTime = Metric{"sluice_pass_duration_seconds", histogram, nil, "Time to decide on all Workloads once."}
 )
 
@@ -65,7 +66,7 @@ func Catalog() []Metric {
 	return []Metric{
 		buildInfo, leader, decisions, waived, shadowHeld, heldUse, byHand, steered, heldTime,
 		held, heldResources, heldSince, policyInfo, endlessOverrides, checkActive,
-		gateState, gateValue, gateBound, gateHeld, uncovered, readingAge, poolFree, poolClaimed, requests, failures, requestTime, cacheHits, writes, passTime,
+		gateState, gateValue, gateBound, gateHeld, uncovered, readingAge, poolFree, poolClaimed, requests, failures, requestTime, cacheHits, writes, crashes, passTime,
 	}
 }
 

@@ -9,8 +9,10 @@ import (
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/controller/internal/status"
+	"sluice.dev/sluice/internal/decide"
 	"sluice.dev/sluice/internal/engine"
 	"sluice.dev/sluice/internal/judge"
+	"sluice.dev/sluice/internal/patch"
 )
 
 // Metrics is a prometheus.Collector.
@@ -18,7 +20,7 @@ type Metrics struct {
 	leading func() bool
 
 	decisions, waived, shadowHeld, requests, failures, cacheHits, writes *prometheus.CounterVec
-	heldUse, byHand, steered                                             *prometheus.CounterVec
+	heldUse, byHand, steered, crashes                                    *prometheus.CounterVec
 	heldTime, requestTime, passTime                                      *prometheus.HistogramVec
 
 	mu       sync.Mutex
@@ -36,7 +38,7 @@ func New(leading func() bool) *Metrics {
 	return &Metrics{
 		leading: leading, decisions: decisions.counters(), waived: waived.counters(), shadowHeld: shadowHeld.counters(),
 		requests: requests.counters(), failures: failures.counters(), cacheHits: cacheHits.counters(), writes: writes.counters(),
-		heldUse: heldUse.counters(), byHand: byHand.counters(), steered: steered.counters(),
+		heldUse: heldUse.counters(), byHand: byHand.counters(), steered: steered.counters(), crashes: crashes.counters(),
 		heldTime:    heldTime.histograms(1, 5, 15, 60, 300, 900, 3600, 4*3600, 12*3600, 24*3600, 7*24*3600),
 		requestTime: requestTime.histograms(.005, .025, .1, .25, .5, 1, 2.5, 5, 10, 30),
 		passTime:    passTime.histograms(.0001, .001, .005, .01, .025, .05, .1, .25, 1),
@@ -48,7 +50,7 @@ func (m *Metrics) Show(snapshot status.Snapshot) {
 	present := map[owner]bool{}
 	for _, p := range snapshot.Checks {
 		present[owner{policy: p.Name}] = true
-		for _, name := range []string{"rampUp", "override", "policy", "admission"} {
+		for name := range judge.PolicyWideNames() {
 			present[owner{policy: p.Name, gate: name}] = true
 		}
 		for _, gate := range p.Gates {
@@ -67,6 +69,7 @@ func (m *Metrics) Show(snapshot status.Snapshot) {
 	}
 	m.countHeld(present)
 	m.snapshot, m.shownAt, m.known = &snapshot, time.Now(), present
+	m.crashes.WithLabelValues()
 	for o := range present {
 		m.start(o)
 	}
@@ -109,9 +112,9 @@ func (m *Metrics) start(o owner) {
 			m.waived.WithLabelValues(o.policy, string(by))
 		}
 		m.decisions.WithLabelValues(o.policy, string(kueue.CheckStateReady), "Open")
-		m.decisions.WithLabelValues(o.policy, string(kueue.CheckStateReady), engine.ReasonShadowHold)
+		m.decisions.WithLabelValues(o.policy, string(kueue.CheckStateReady), patch.ReasonShadowHold)
 		m.decisions.WithLabelValues(o.policy, string(kueue.CheckStateRejected), string(judge.ByDeadline))
-		for _, state := range []kueue.CheckState{kueue.CheckStatePending, kueue.CheckStateRetry, engine.StateParked} {
+		for _, state := range []kueue.CheckState{kueue.CheckStatePending, kueue.CheckStateRetry, patch.StateParked} {
 			m.decisions.WithLabelValues(o.policy, string(state), "GateClosed")
 			m.decisions.WithLabelValues(o.policy, string(state), "GateUnknown")
 		}
@@ -134,7 +137,7 @@ func (m *Metrics) vectors() []*prometheus.MetricVec {
 	return []*prometheus.MetricVec{
 		m.decisions.MetricVec, m.waived.MetricVec, m.shadowHeld.MetricVec, m.heldTime.MetricVec, m.requests.MetricVec,
 		m.failures.MetricVec, m.cacheHits.MetricVec, m.requestTime.MetricVec, m.writes.MetricVec, m.passTime.MetricVec,
-		m.heldUse.MetricVec, m.byHand.MetricVec, m.steered.MetricVec,
+		m.heldUse.MetricVec, m.byHand.MetricVec, m.steered.MetricVec, m.crashes.MetricVec,
 	}
 }
 
@@ -166,6 +169,9 @@ func (m *Metrics) Passed(round *judge.Round, took time.Duration) {
 	}
 }
 
+// Crashed counts a crash while deciding on one Workload.
+func (m *Metrics) Crashed() { m.crashes.WithLabelValues().Inc() }
+
 // Wrote counts a write, and its decisions if it was made.
 func (m *Metrics) Wrote(action *engine.Action, outcome engine.Outcome) {
 	m.writes.WithLabelValues([...]string{engine.Written: "Written", engine.Conflict: "Outdated", engine.Refused: "Refused", engine.Unconfirmed: "InDoubt"}[outcome]).Inc()
@@ -190,7 +196,7 @@ func (m *Metrics) Wrote(action *engine.Action, outcome engine.Outcome) {
 		if d.ByHand {
 			m.byHand.WithLabelValues(d.Policy).Inc()
 		}
-		if action.Kind == engine.Steer && len(action.Workload.Avoids) == 0 {
+		if action.Kind == decide.Steer && len(action.Workload.Avoids) == 0 {
 			m.steered.WithLabelValues(d.Policy).Inc()
 		}
 		if d.Waited > 0 {

@@ -20,6 +20,7 @@ import (
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/queues"
 	"sluice.dev/sluice/internal/secrets"
 	"sluice.dev/sluice/internal/workload"
 )
@@ -121,14 +122,14 @@ func (s *Store) Cluster(ctx context.Context) (workload.Cluster, error) {
 }
 
 // Queues returns Kueue's queues.
-func (s *Store) Queues(ctx context.Context) (workload.Queues, error) {
+func (s *Store) Queues(ctx context.Context) (queues.Set, error) {
 	var (
 		clusterQueues kueue.ClusterQueueList
 		localQueues   kueue.LocalQueueList
 		cohorts       kueue.CohortList
 	)
 	err := errors.Join(s.cache.List(ctx, &clusterQueues), s.cache.List(ctx, &localQueues), s.cache.List(ctx, &cohorts))
-	return workload.NewQueues(clusterQueues.Items, localQueues.Items, cohorts.Items), err
+	return queues.New(clusterQueues.Items, localQueues.Items, cohorts.Items), err
 }
 
 // Checks returns the AdmissionChecks that Sluice serves, with those being deleted: queues go on using them.

@@ -15,6 +15,7 @@ import (
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/judge"
 	"sluice.dev/sluice/internal/policy"
+	"sluice.dev/sluice/internal/queues"
 	"sluice.dev/sluice/internal/text"
 	"sluice.dev/sluice/providers"
 )
@@ -83,7 +84,7 @@ func policyStatus(object *v1alpha1.GatePolicy, s Snapshot) v1alpha1.GatePolicySt
 
 func unavoidableFlavors(p *policy.Policy, s Snapshot) (flavors []string) {
 	for _, queue := range s.Queues.ByName {
-		for _, flavor := range s.Cluster.Unavoidable(queue) {
+		for _, flavor := range queues.FlavorsOf(s.Cluster).Unavoidable(queue) {
 			if queue.Asks(func(check kueue.AdmissionCheckReference) bool { return s.Checks[check] == p }, flavor) {
 				flavors = append(flavors, flavor)
 			}

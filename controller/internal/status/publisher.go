@@ -19,9 +19,9 @@ import (
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/controller/internal/objects"
-	"sluice.dev/sluice/internal/engine"
 	"sluice.dev/sluice/internal/judge"
 	"sluice.dev/sluice/internal/policy"
+	"sluice.dev/sluice/internal/queues"
 	"sluice.dev/sluice/internal/workload"
 )
 
@@ -36,11 +36,11 @@ type Generations map[types.UID]int64
 
 // A Snapshot is what the decision loop knows. It never changes.
 type Snapshot struct {
-	Checks      engine.Checks
+	Checks      policy.Checks
 	Set         policy.Set
 	Generations Generations
 	Cluster     workload.Cluster
-	Queues      workload.Queues
+	Queues      queues.Set
 	Reports     map[string]judge.PolicyReport
 	Budgets     []v1alpha1.GateBudget
 	// Uncovered is by policy.

@@ -9,8 +9,9 @@ import (
 	"k8s.io/client-go/tools/events"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
-	"sluice.dev/sluice/internal/engine"
+	"sluice.dev/sluice/internal/decide"
 	"sluice.dev/sluice/internal/judge"
+	"sluice.dev/sluice/internal/patch"
 	"sluice.dev/sluice/internal/workload"
 )
 
@@ -27,13 +28,11 @@ type Events struct {
 	recorder  events.EventRecorder
 	queue     chan event
 	lastWrite atomic.Pointer[time.Time]
-	paused    atomic.Bool
 }
 
 type event struct {
-	about  *corev1.ObjectReference
-	kind   engine.Kind
-	answer *engine.Answer
+	about                              *corev1.ObjectReference
+	eventType, reason, action, message string
 }
 
 // NewEvents returns Events that are sent once it is Run.
@@ -41,19 +40,16 @@ func NewEvents(recorder events.EventRecorder) *Events {
 	return &Events{recorder: recorder, queue: make(chan event, maxQueuedEvents)}
 }
 
-func (e *Events) add(wl *workload.Digest, kind engine.Kind, answer engine.Answer) {
+func (e *Events) add(wl *workload.Digest, next event) {
 	e.lastWrite.Store(new(time.Now()))
-	about := &corev1.ObjectReference{
+	next.about = &corev1.ObjectReference{
 		APIVersion: kueue.GroupVersion.String(), Kind: "Workload", Namespace: wl.Namespace, Name: wl.Name, UID: wl.UID, ResourceVersion: wl.ResourceVersion,
 	}
 	select {
-	case e.queue <- event{about, kind, &answer}:
+	case e.queue <- next:
 	default:
 	}
 }
-
-// Pause holds the events back, or lets them go on. Kueue is still starting a release's Jobs long after our last write.
-func (e *Events) Pause(paused bool) { e.paused.Store(paused) }
 
 // Run returns when ctx ends.
 func (e *Events) Run(ctx context.Context) error {
@@ -62,11 +58,7 @@ func (e *Events) Run(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		case next := <-e.queue:
-			eventType, reason := eventFor(next.kind, *next.answer)
-			e.recorder.Eventf(next.about, nil, eventType, reason, string(next.answer.State), "%s", next.answer.Message)
-		}
-		for e.paused.Load() && ctx.Err() == nil {
-			time.Sleep(busyEventGap)
+			e.recorder.Eventf(next.about, nil, next.eventType, next.reason, next.action, "%s", next.message)
 		}
 		if time.Since(*e.lastWrite.Load()) < busyFor {
 			time.Sleep(busyEventGap)
@@ -76,15 +68,20 @@ func (e *Events) Run(ctx context.Context) error {
 	}
 }
 
-func eventFor(kind engine.Kind, answer engine.Answer) (eventType, reason string) {
+func eventOf(kind decide.Kind, answer patch.Answer) event {
+	eventType, reason := reasonFor(kind, answer)
+	return event{eventType: eventType, reason: reason, action: string(answer.State), message: answer.Message}
+}
+
+func reasonFor(kind decide.Kind, answer patch.Answer) (eventType, reason string) {
 	switch {
-	case kind == engine.Wake:
+	case kind == decide.Wake:
 		return corev1.EventTypeNormal, "Woken"
-	case kind == engine.Park:
+	case kind == decide.Park:
 		return corev1.EventTypeNormal, "Parked"
-	case kind == engine.Steer:
-		return corev1.EventTypeNormal, engine.ReasonSteered
-	case kind == engine.Reset:
+	case kind == decide.Steer:
+		return corev1.EventTypeNormal, patch.ReasonSteered
+	case kind == decide.Reset:
 		return corev1.EventTypeNormal, "VerdictReset"
 	case answer.State == kueue.CheckStatePending:
 		return corev1.EventTypeNormal, "Held"
@@ -92,8 +89,8 @@ func eventFor(kind engine.Kind, answer engine.Answer) (eventType, reason string)
 		return corev1.EventTypeNormal, "BackingOff"
 	case answer.State == kueue.CheckStateRejected:
 		return corev1.EventTypeWarning, "Rejected"
-	case answer.Reason == engine.ReasonShadowHold:
-		return corev1.EventTypeNormal, engine.ReasonShadowHold
+	case answer.Reason == patch.ReasonShadowHold:
+		return corev1.EventTypeNormal, patch.ReasonShadowHold
 	case answer.Reason == string(judge.ByOnUnknown):
 		return corev1.EventTypeWarning, "PassedBlind"
 	default:

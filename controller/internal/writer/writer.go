@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"syscall"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -16,8 +17,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
-	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/decide"
 	"sluice.dev/sluice/internal/engine"
+	"sluice.dev/sluice/internal/judge"
 	"sluice.dev/sluice/internal/workload"
 )
 
@@ -40,7 +42,7 @@ func (w Writer) Write(ctx context.Context, action *engine.Action) (engine.Outcom
 		written := workload.DigestOf(patched)
 		for _, answer := range action.Answers {
 			logger.V(1).Info("Decided", "policy", answer.Policy, "state", answer.State, "reason", answer.Reason, "message", answer.Message)
-			w.Events.add(written, action.Kind, answer)
+			w.Events.add(written, eventOf(action.Kind, answer))
 		}
 		return outcome, written
 	case engine.Refused, engine.Unconfirmed:
@@ -50,25 +52,22 @@ func (w Writer) Write(ctx context.Context, action *engine.Action) (engine.Outcom
 	return outcome, nil
 }
 
+// TellOf logs a crash, and tells the Workload's owner.
+func (w Writer) TellOf(ctx context.Context, crash engine.Crash) {
+	log.FromContext(ctx).Error(errors.New(crash.Cause), "Crashed while deciding on a Workload; holding it",
+		"workload", client.ObjectKeyFromObject(crash.Workload).String(), "stack", crash.Stack)
+	w.Events.add(crash.Workload, event{
+		eventType: corev1.EventTypeWarning, reason: string(judge.Crashed), action: string(kueue.CheckStatePending),
+		message: "Sluice crashed while deciding on this Workload. It grants it nothing, and tries again in a minute",
+	})
+}
+
 type object = map[string]any
 
 func (w Writer) patch(ctx context.Context, action *engine.Action) (*kueue.Workload, error) {
-	version := action.Workload.ResourceVersion
-	target := func() *kueue.Workload {
-		return &kueue.Workload{ObjectMeta: metav1.ObjectMeta{Namespace: action.Workload.Namespace, Name: action.Workload.Name}}
-	}
-	if action.Kind == engine.Steer {
-		steered := target()
-		return steered, w.Client.Patch(ctx, steered, affinityPatch(action), fieldOwner)
-	}
-	// The status subresource ignores metadata, so the annotation takes a write of its own.
-	if action.Annotation != "" {
-		annotated := target()
-		body := object{"metadata": object{"resourceVersion": version, "annotations": object{v1alpha1.BackoffAnnotation: action.Annotation}}}
-		if err := w.Client.Patch(ctx, annotated, mergePatch(body), fieldOwner); err != nil {
-			return nil, err
-		}
-		version = annotated.ResourceVersion
+	target := &kueue.Workload{ObjectMeta: metav1.ObjectMeta{Namespace: action.Workload.Namespace, Name: action.Workload.Name}}
+	if action.Kind == decide.Steer {
+		return target, w.Client.Patch(ctx, target, affinityPatch(action), fieldOwner)
 	}
 	status := object{"conditions": action.Conditions()}
 	if len(action.Checks) > 0 {
@@ -77,15 +76,15 @@ func (w Writer) patch(ctx context.Context, action *engine.Action) (*kueue.Worklo
 	if len(action.PreemptionGates) > 0 {
 		status["preemptionGates"] = action.PreemptionGates
 	}
-	if action.Kind == engine.Release {
+	if action.Evicts {
 		// Only an eviction clears these, and MultiKueue dispatches nothing that still names a cluster.
 		status["clusterName"], status["nominatedClusterNames"], status["unhealthyNodes"] = nil, nil, nil
 	}
 	if action.ClearRequeueAt {
 		status["requeueState"] = object{"requeueAt": nil}
 	}
-	written := target()
-	return written, w.Client.Status().Patch(ctx, written, mergePatch{"metadata": object{"resourceVersion": version}, "status": status}, fieldOwner)
+	body := mergePatch{"metadata": object{"resourceVersion": action.Workload.ResourceVersion}, "status": status}
+	return target, w.Client.Status().Patch(ctx, target, body, fieldOwner)
 }
 
 // affinityPatch is a JSON patch, as a merge patch would have to send the pod sets whole.

@@ -58,8 +58,6 @@ type evidence struct {
 	wl     *kueue.Workload
 	facts  workload.Facts
 	checks []Check
-	// events are in order of time.
-	events []Event
 	// queueFaults are why its queues admit nothing.
 	queueFaults []string
 	now         time.Time
@@ -78,19 +76,12 @@ func (e evidence) checksIn(state kueue.CheckState) []Check {
 	return slices.DeleteFunc(slices.Clone(e.checks), func(c Check) bool { return c.State != state })
 }
 
-// decided returns Sluice's reasons for a backoff or a rejection, whose eviction may have wiped the entries. With no
-// Decision to go by, the last event of that reason has them.
+// decided returns Sluice's reasons for a delay or a rejection, whose eviction may have wiped the entries.
 func (e evidence) decided(reason workload.Reason) []Check {
-	holding := slices.DeleteFunc(decidedChecks(e.facts), func(c Check) bool { return c.reasons == "" })
-	if len(holding) > 0 && e.facts.Decision.Reason == reason {
-		return holding
+	if e.facts.Decision == nil || e.facts.Decision.Reason != reason {
+		return nil
 	}
-	for _, event := range slices.Backward(e.events) {
-		if event.Reason == string(reason) && event.ours {
-			return []Check{{Message: event.Message, Controller: v1alpha1.ControllerName}}
-		}
-	}
-	return nil
+	return slices.DeleteFunc(decidedChecks(e.facts), func(c Check) bool { return c.reasons == "" })
 }
 
 func (e evidence) diagnose() (d Diagnosis) {
@@ -104,7 +95,7 @@ func (e evidence) diagnose() (d Diagnosis) {
 		d = e.deactivation()
 	case e.facts.Stage == workload.Running && e.condition(kueue.WorkloadEvicted).Status != metav1.ConditionTrue:
 		d = e.running()
-	case e.facts.Stage == workload.Queued && e.facts.OurDelay() && e.facts.Attempts() == 0:
+	case e.facts.Stage == workload.Queued && e.facts.OurDelay() && e.facts.Wait().As == workload.Parked:
 		d = e.parked()
 	case e.facts.RequeueAt.After(e.now):
 		d = e.backoff()

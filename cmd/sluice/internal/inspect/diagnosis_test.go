@@ -34,7 +34,6 @@ func TestDiagnosisOfWhatIsRareOrBrief(t *testing.T) {
 			t.Fatal(err)
 		}
 		e := newEvidence(&wl, nil, time.Date(2027, 1, 5, 9, 0, 0, 0, time.UTC))
-		e.events = []Event{{Reason: "BackingOff", Message: "temperature: 91. Backing off", ours: true}}
 		if d := e.diagnose(); d.State != c.state || d.HeldBy != c.heldBy || !strings.Contains(strings.Join(append(d.Why, d.Next), " "), c.words) {
 			t.Errorf("%s: have %+v", c.name, d)
 		}

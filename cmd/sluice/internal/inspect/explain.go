@@ -55,8 +55,6 @@ type Event struct {
 	At      time.Time `json:"at"`
 	Reason  string    `json:"reason"`
 	Message string    `json:"message"`
-
-	ours bool
 }
 
 // Explain says why a job in the user's namespace waits.
@@ -88,15 +86,14 @@ func (c *Cluster) Explain(ctx context.Context, target Target) (*Explanation, err
 func (c *Cluster) explainWorkload(ctx context.Context, x *Explanation, wl *kueue.Workload) {
 	checks := c.checks(ctx)
 	e := newEvidence(wl, checks, x.now)
-	e.events = c.events(ctx, wl.UID)
 	if admission := wl.Status.Admission; admission != nil {
 		x.ClusterQueue = string(admission.ClusterQueue)
 	} else if e.facts.Stage == workload.Queued {
 		x.ClusterQueue, e.queueFaults = c.queueOf(ctx, wl, checks)
 	}
 	x.Target, x.Workload, x.LocalQueue = ownerOf(wl), wl.Name, string(wl.Spec.QueueName)
-	x.Diagnosis, x.Checks, x.Events = e.diagnose(), e.checks, e.events
-	x.Object, x.Holds, x.OpensAt, x.Lines = wl, holdsOf(e.facts), opensAt(e.facts, x.now), c.lines(ctx, wl, e.facts)
+	x.Diagnosis, x.Checks, x.Events = e.diagnose(), e.checks, c.events(ctx, wl.UID)
+	x.Object, x.Holds, x.OpensAt, x.Lines = wl, e.facts.Wait().Holds, opensAt(e.facts, x.now), c.lines(ctx, wl, e.facts)
 	var avoids []workload.Exclusion
 	for i := range wl.Spec.PodSets {
 		_, ofSet := workload.SplitAffinity(i, wl.Spec.PodSets[i].Template.Spec.Affinity)
@@ -180,7 +177,6 @@ func (c *Cluster) events(ctx context.Context, about types.UID) (events []Event) 
 		}
 		events = append(events, Event{
 			At: cmp.Or(at, event.CreationTimestamp.Time).UTC().Truncate(time.Second), Reason: event.Reason, Message: event.Message,
-			ours: event.ReportingController == v1alpha1.ControllerName,
 		})
 	}
 	// Within a second they stay in the order of their names, which end in the time that they were made.

@@ -32,17 +32,9 @@ type Line struct {
 	hold workload.Finding
 }
 
-// holdsOf gives the gates that hold a Workload now, by its Decision.
-func holdsOf(facts workload.Facts) []workload.Finding {
-	if d := facts.Decision; d != nil && facts.Active && (facts.OurDelay() || facts.Stage == workload.Reserved && d.ReservedAt.Equal(facts.ReservedAt)) {
-		return d.Holds
-	}
-	return nil
-}
-
 // opensAt is the latest of the times that its gates know, if that is ahead.
 func opensAt(facts workload.Facts, now time.Time) (latest time.Time) {
-	for _, hold := range holdsOf(facts) {
+	for _, hold := range facts.Wait().Holds {
 		if hold.OpensAt.After(now) {
 			latest = workload.Later(latest, hold.OpensAt)
 		}
@@ -52,7 +44,7 @@ func opensAt(facts workload.Facts, now time.Time) (latest time.Time) {
 
 // lines has one for each gate that hands out room or turns. Any other lets all its jobs through at once.
 func (c *Cluster) lines(ctx context.Context, wl *kueue.Workload, facts workload.Facts) (lines []Line) {
-	for _, hold := range holdsOf(facts) {
+	for _, hold := range facts.Wait().Holds {
 		if len(hold.Needs) > 0 || hold.Reason == string(judge.RampUp) {
 			lines = append(lines, Line{Policy: hold.Policy, Gate: hold.Gate, Place: 1, Waiting: 1, hold: hold})
 		}
@@ -60,11 +52,12 @@ func (c *Cluster) lines(ctx context.Context, wl *kueue.Workload, facts workload.
 	if len(lines) == 0 {
 		return nil
 	}
+	turn := workload.TurnInPools(wl)
 	only := c.eachVisibleWorkload(ctx, func(other *kueue.Workload) {
 		if other.UID != wl.UID {
 			theirs := workload.FactsOf(other)
 			for i := range lines {
-				lines[i].count(other, theirs, workload.ByTurn(other, wl) < 0)
+				lines[i].count(other, theirs, workload.TurnInPools(other).Compare(turn) < 0)
 			}
 		}
 	})
@@ -79,12 +72,14 @@ func (l *Line) count(other *kueue.Workload, facts workload.Facts, ahead bool) {
 		return ledger.Overlap(hold.Needs, l.hold.Needs) || len(l.hold.Needs) == 0 && hold.Policy == l.Policy && hold.Gate == l.Gate
 	}
 	switch d := facts.Decision; {
-	case slices.ContainsFunc(holdsOf(facts), sameRoom):
-		if l.Waiting++; ahead {
+	case slices.ContainsFunc(facts.Wait().Holds, sameRoom):
+		l.Waiting++
+		if ahead {
 			l.Place++
 		}
 	case d != nil && d.Grant != nil && (facts.Stage == workload.Running || facts.Stage == workload.Reserved) && ledger.Overlap(d.Grant.Claims, l.hold.Needs):
-		if l.HoldersTotal++; len(l.Holders) < holdersShown {
+		l.HoldersTotal++
+		if len(l.Holders) < holdersShown {
 			l.Holders = append(l.Holders, other.Namespace+"/"+ownerOf(other).Name)
 		}
 	}

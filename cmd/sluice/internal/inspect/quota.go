@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
+	"sluice.dev/sluice/internal/queues"
 	"sluice.dev/sluice/internal/workload"
 )
 
@@ -29,7 +30,7 @@ func (c *Cluster) idleQuota(ctx context.Context, wl *kueue.Workload, clusterQueu
 			return
 		}
 		facts, competes := workload.FactsOf(other), false
-		if facts.Stage != workload.Reserved || facts.Decision == nil || len(facts.Decision.Holds) == 0 {
+		if facts.Stage != workload.Reserved || len(facts.Wait().Holds) == 0 {
 			return
 		}
 		for _, set := range other.Status.Admission.PodSetAssignments {
@@ -60,9 +61,9 @@ func (c *Cluster) cohortOf(ctx context.Context, name string) []string {
 	if c.optional("ClusterQueues", c.reader.List(ctx, &clusterQueues)) {
 		c.optional("Cohorts", c.reader.List(ctx, &cohorts))
 	}
-	queues, names := workload.NewQueues(clusterQueues.Items, nil, cohorts.Items).ByName, []string{name}
-	for _, other := range queues {
-		if queues[name] != nil && other.Cohort == queues[name].Cohort {
+	byName, names := queues.New(clusterQueues.Items, nil, cohorts.Items).ByName, []string{name}
+	for _, other := range byName {
+		if byName[name] != nil && other.Cohort == byName[name].Cohort {
 			names = append(names, other.Name)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
+	"sluice.dev/sluice/internal/patch"
 	"sluice.dev/sluice/internal/workload"
 )
 
@@ -26,12 +27,13 @@ var patiently = wait.Backoff{Steps: 30, Duration: 20 * time.Millisecond, Jitter:
 
 // delayed lists the Workloads that would not start by themselves once the checks are out, the most important first.
 func (d Desk) delayed(ctx context.Context, ours checkSet) (found []*kueue.Workload, err error) {
+	turns := map[*kueue.Workload]workload.PoolTurn{}
 	err = d.Cluster.EachWorkload(ctx, func(wl *kueue.Workload) {
 		if copied := wl.DeepCopy(); unsteer(copied) || wake(copied, ours) {
-			found = append(found, wl)
+			found, turns[wl] = append(found, wl), workload.TurnInPools(wl)
 		}
 	})
-	slices.SortFunc(found, workload.ByTurn)
+	slices.SortFunc(found, func(a, b *kueue.Workload) int { return turns[a].Compare(turns[b]) })
 	return found, err
 }
 
@@ -70,11 +72,11 @@ func (d Desk) wakeOne(ctx context.Context, wl *kueue.Workload, ours checkSet) er
 			err = d.Client.Get(ctx, key, wl)
 		}
 		first = false
-		if patch := locked(); err == nil && unsteer(wl) {
-			err = d.Client.Patch(ctx, wl, patch)
+		if change := locked(); err == nil && unsteer(wl) {
+			err = d.Client.Patch(ctx, wl, change)
 		}
-		if patch := locked(); err == nil && wake(wl, ours) {
-			err = d.Client.Status().Patch(ctx, wl, patch)
+		if change := locked(); err == nil && wake(wl, ours) {
+			err = d.Client.Status().Patch(ctx, wl, change)
 		}
 		return err
 	}))
@@ -112,7 +114,7 @@ func wake(wl *kueue.Workload, ours checkSet) bool {
 	}
 	status.AdmissionChecks = slices.DeleteFunc(status.AdmissionChecks, isOurs)
 	if facts.Stage == workload.Queued {
-		status.Conditions = workload.Dequeued(status.Conditions, wl.Generation, time.Now())
+		patch.PutBackInQueue(&status.Conditions, &facts, wl.Generation, time.Now())
 	}
 	if before := facts.Decision; before != nil {
 		woken := workload.Decision{Reason: workload.AwaitingQuota, At: time.Now(), Admission: before.Admission, Shape: before.Shape}

@@ -1,18 +1,23 @@
-package workload
+// Package queues is what Sluice knows of Kueue's queues: which flavors they could give a Workload, and how much quota
+// is free. It knows nothing of gates.
+//
+// All of it is a guess, which errs towards more quota than there is. It leaves out topology, fair sharing, namespace
+// selectors and the limits of a Cohort within another. So it may save a write, and must never hold a job for long.
+//
+// An option is an assignment that a queue could make. A holder is a Workload that has quota.
+package queues
 
 import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"sluice.dev/sluice/internal/workload"
 )
 
-// QueueLabel names a job's LocalQueue.
-const QueueLabel = "kueue.x-k8s.io/queue-name"
-
-// Queues is what Sluice knows of Kueue's queues. It errs towards more quota than there is: it leaves out the limits of
-// a Cohort within another, namespace selectors and topology.
-type Queues struct {
+// A Set is all the queues.
+type Set struct {
 	ByName map[string]*Queue
 	// local is by namespace and name.
 	local map[[2]string]localQueue
@@ -29,11 +34,14 @@ type Queue struct {
 	// Cohort is the same for all queues that can borrow from each other.
 	Cohort string
 	Groups []ResourceGroup
-	Quotas map[FlavorResource]Quota
+	Quotas map[workload.FlavorResource]Quota
 	Checks []kueue.AdmissionCheckStrategyRule
-	// WithinQueue is whom its Workloads may preempt there. Reclaims is set if they may preempt those that borrow.
-	WithinQueue kueue.PreemptionPolicy
-	Reclaims    bool
+	// Strict is set under StrictFIFO, where nobody passes the first in line.
+	Strict bool
+	// WithinQueue and WithinCohort are whom its Workloads may preempt. PreemptsFirst is set if they do so before they
+	// try the next flavor.
+	WithinQueue, WithinCohort kueue.PreemptionPolicy
+	PreemptsFirst             bool
 	// bypassed are the checks that a bypass has taken out.
 	bypassed []kueue.AdmissionCheckStrategyRule
 }
@@ -44,9 +52,9 @@ type ResourceGroup struct {
 	Flavors   []string
 }
 
-// NewQueues indexes the objects.
-func NewQueues(clusterQueues []kueue.ClusterQueue, localQueues []kueue.LocalQueue, cohorts []kueue.Cohort) Queues {
-	q := Queues{ByName: map[string]*Queue{}, local: map[[2]string]localQueue{}}
+// New indexes the objects.
+func New(clusterQueues []kueue.ClusterQueue, localQueues []kueue.LocalQueue, cohorts []kueue.Cohort) Set {
+	q := Set{ByName: map[string]*Queue{}, local: map[[2]string]localQueue{}}
 	parents, totals, stopped := map[kueue.CohortReference]kueue.CohortReference{}, cohortTotals{}, map[string]bool{}
 	for _, cohort := range cohorts {
 		parents[kueue.CohortReference(cohort.Name)] = cohort.Spec.ParentName
@@ -57,7 +65,7 @@ func NewQueues(clusterQueues []kueue.ClusterQueue, localQueues []kueue.LocalQueu
 	for i := range clusterQueues {
 		object := &clusterQueues[i]
 		// No cohort's name has a slash.
-		queue := &Queue{Name: object.Name, Cohort: "queue/" + object.Name, Quotas: map[FlavorResource]Quota{}, bypassed: bypassedChecks(object)}
+		queue := &Queue{Name: object.Name, Cohort: "queue/" + object.Name, Quotas: map[workload.FlavorResource]Quota{}, bypassed: bypassedChecks(object)}
 		if object.Spec.CohortName != "" {
 			queue.Cohort = rootOf(object.Spec.CohortName, parents)
 		}
@@ -76,8 +84,8 @@ func NewQueues(clusterQueues []kueue.ClusterQueue, localQueues []kueue.LocalQueu
 }
 
 // Of returns the ClusterQueue that a Workload waits in, or nil.
-func (q Queues) Of(wl *Digest) (queue *Queue, stopped bool) {
-	local := q.local[[2]string{wl.Namespace, wl.localQueue}]
+func (q Set) Of(wl *workload.Digest) (queue *Queue, stopped bool) {
+	local := q.local[[2]string{wl.Namespace, wl.LocalQueue}]
 	return q.ByName[local.clusterQueue], local.stopped
 }
 
@@ -94,7 +102,7 @@ func rootOf(name kueue.CohortReference, parents map[kueue.CohortReference]kueue.
 	return string(name)
 }
 
-func (q *Queue) read(spec *kueue.ClusterQueueSpec, inCohort map[FlavorResource]float64) {
+func (q *Queue) read(spec *kueue.ClusterQueueSpec, inCohort map[workload.FlavorResource]float64) {
 	for _, group := range spec.ResourceGroups {
 		read := ResourceGroup{Resources: group.CoveredResources}
 		for _, flavor := range group.Flavors {
@@ -102,17 +110,23 @@ func (q *Queue) read(spec *kueue.ClusterQueueSpec, inCohort map[FlavorResource]f
 		}
 		q.Groups = append(q.Groups, read)
 	}
-	eachQuota(spec.ResourceGroups, func(of FlavorResource, given kueue.ResourceQuota) { q.Quotas[of] = quotaOf(given, inCohort[of]) })
+	eachQuota(spec.ResourceGroups, func(of workload.FlavorResource, given kueue.ResourceQuota) {
+		q.Quotas[of] = quotaOf(given, inCohort[of])
+	})
 	if spec.AdmissionChecksStrategy != nil {
 		q.Checks = spec.AdmissionChecksStrategy.AdmissionChecks
 	}
+	q.Strict = spec.QueueingStrategy == kueue.StrictFIFO
 	if p := spec.Preemption; p != nil {
-		q.WithinQueue, q.Reclaims = p.WithinClusterQueue, p.ReclaimWithinCohort != "" && p.ReclaimWithinCohort != kueue.PreemptionPolicyNever
+		q.WithinQueue, q.WithinCohort = p.WithinClusterQueue, p.ReclaimWithinCohort
+	}
+	if f := spec.FlavorFungibility; f != nil {
+		q.PreemptsFirst = f.WhenCanPreempt == kueue.MayStopSearch
 	}
 }
 
 // FlavorsUnder lists, in order, the flavors on which any queue asks a check that is wanted.
-func (q Queues) FlavorsUnder(wanted func(kueue.AdmissionCheckReference) bool) (flavors []string) {
+func (q Set) FlavorsUnder(wanted func(kueue.AdmissionCheckReference) bool) (flavors []string) {
 	for _, queue := range q.ByName {
 		for _, group := range queue.Groups {
 			for _, flavor := range group.Flavors {
@@ -134,10 +148,10 @@ func (q *Queue) Asks(wanted func(kueue.AdmissionCheckReference) bool, flavor str
 }
 
 // ChecksFor names the checks that the queue asks about an assignment.
-func (q *Queue) ChecksFor(a *Assignment) (names []kueue.AdmissionCheckReference) {
+func (q *Queue) ChecksFor(a *workload.Assignment) (names []kueue.AdmissionCheckReference) {
 	for _, rule := range q.Checks {
 		assigned := func(flavor kueue.ResourceFlavorReference) bool {
-			return slices.ContainsFunc(a.PodSets, func(set PodSetAssigned) bool { return set.has(string(flavor)) })
+			return slices.ContainsFunc(a.PodSets, func(set workload.PodSetAssigned) bool { return set.Has(string(flavor)) })
 		}
 		if len(rule.OnFlavors) == 0 || slices.ContainsFunc(rule.OnFlavors, assigned) {
 			names = append(names, rule.Name)

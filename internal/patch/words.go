@@ -1,4 +1,4 @@
-package engine
+package patch
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/decide"
 	"sluice.dev/sluice/internal/judge"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/text"
@@ -69,9 +70,13 @@ func listed(findings judge.Findings, room int, keep func(*judge.Finding) bool) s
 	return strings.Join(parts, "; ") + more
 }
 
+func holdsUnder(p *policy.Policy) func(*judge.Finding) bool {
+	return func(f *judge.Finding) bool { return f.Policy == p && f.Effect == judge.Holds }
+}
+
 // holdingWords gives every reason that the policy has, or else points to a policy that has one, and then next.
 func holdingWords(p *policy.Policy, findings judge.Findings, next string) string {
-	reasons := listed(findings, text.MaxMessage-len(next)-len(". "), func(f *judge.Finding) bool { return f.Policy == p && f.Effect == judge.Holds })
+	reasons := listed(findings, text.MaxMessage-len(next)-len(". "), holdsUnder(p))
 	for f := range findings.Holding() {
 		if reasons == "" {
 			reasons = "these gates are open, but policy " + f.Policy.Name + " holds the Workload"
@@ -95,32 +100,25 @@ func rejectionWords(p *policy.Policy) string {
 	return "Rejected, as it has waited past the deadline of " + text.Duration(p.Deadline)
 }
 
-// holdLimit is the one that applies once this write is made.
-func (d *draft) holdLimit(p *policy.Policy) time.Duration {
-	after := d.situation
-	after.readyTakenBack = after.readyTakenBack || d.Action != nil && d.Kind == TakeBack
-	return after.holdLimit(p, d.findings)
-}
-
 // nextWords says what happens next to a Workload that a policy holds.
 func (d *draft) nextWords(p *policy.Policy) string {
-	if d.situation.stage == parked {
-		return delayWords(&d.decision)
+	if d.Stage == decide.Parked {
+		return delayWords(&d.patch.Decision)
 	}
 	next, or := "It starts when this clears", "or"
-	if d.findings.Hopeless() {
+	if d.Findings.Hopeless() {
 		next, or = "It waits until the Job or the setup is changed", "and"
 	}
-	if limit := d.holdLimit(p); limit == 0 {
+	if limit := d.HoldLimit(p, d.Kind == decide.TakeBack); limit == 0 {
 		next += ", and backs off meanwhile"
 	} else if limit != policy.Forever {
 		next += ", " + or + " backs off after " + text.Duration(limit)
 	}
 	waivable := func(f *judge.Finding) bool { return f.Policy == p && p.DeadlinePasses(f.Gate) }
 	switch {
-	case p.DeadlineAction == v1alpha1.DeadlineAdmit && d.findings.HoldBy(waivable):
+	case p.DeadlineAction == v1alpha1.DeadlineAdmit && d.Findings.HoldBy(waivable):
 		next += "; the deadline passes " + p.DeadlineGates() + " after " + text.Duration(p.Deadline)
-	case p.DeadlineAction == v1alpha1.DeadlineReject && !d.situation.mayBeRunning():
+	case p.DeadlineAction == v1alpha1.DeadlineReject && !d.MayBeRunning():
 		next += "; a closed gate rejects it after " + text.Duration(p.Deadline)
 	}
 	return next
@@ -128,7 +126,7 @@ func (d *draft) nextWords(p *policy.Policy) string {
 
 func readyWords(p *policy.Policy, findings judge.Findings) (reason, message string) {
 	const room = text.MaxMessage - 64
-	if holding := listed(findings, room, func(f *judge.Finding) bool { return f.Policy == p && f.Effect == judge.Holds }); holding != "" {
+	if holding := listed(findings, room, holdsUnder(p)); holding != "" {
 		return ReasonShadowHold, "Admitted in Shadow mode; Enforce would have held it for " + holding
 	}
 	waived := func(f *judge.Finding) bool {

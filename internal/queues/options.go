@@ -1,4 +1,4 @@
-package workload
+package queues
 
 import (
 	"cmp"
@@ -11,42 +11,68 @@ import (
 	scheduling "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
+	"sluice.dev/sluice/internal/workload"
 	"sluice.dev/sluice/providers"
 )
 
 // maxOptions bounds the work for one Workload. Their number is a product, over its pod sets and the resource groups.
 const maxOptions = 64
 
-// Options lists, in Kueue's order, the assignments that a queue could give a Workload at its smallest size, were it not
-// steered. There are none if there would be too many.
-func (c Cluster) Options(wl *Digest, queue *Queue) []*Assignment {
-	options := []*Assignment{{ClusterQueue: queue.Name}}
-	for i := range wl.podSets {
-		set := &wl.podSets[i]
-		count, each := min(set.minCount, set.unfinished()), wl.perPod(i)
-		var longer []*Assignment
-		for _, flavors := range c.flavorChoices(set.pod, each, queue) {
-			assigned := sized(set.name, count, each, flavors)
-			for _, begun := range options {
-				longer = append(longer, &Assignment{queue.Name, append(slices.Clip(begun.PodSets), assigned)})
+// Flavors are the ResourceFlavors, by name.
+type Flavors struct {
+	Labels      map[string]map[string]string
+	Tolerations map[string][]corev1.Toleration
+	Taints      map[string][]corev1.Taint
+}
+
+// FlavorsOf picks them out.
+func FlavorsOf(cluster workload.Cluster) Flavors {
+	return Flavors{Labels: cluster.Flavors, Tolerations: cluster.Tolerations, Taints: cluster.Taints}
+}
+
+// Options lists, in Kueue's order, the assignments that a queue could give these pod sets, were they not steered.
+// It reports false if there would be too many.
+func (f Flavors) Options(queue *Queue, demands []workload.Demand) ([]*workload.Assignment, bool) {
+	options := []*workload.Assignment{{ClusterQueue: queue.Name}}
+	for i, demand := range demands {
+		// Kueue gives all the pod sets of a group the flavors of its first.
+		leader := slices.IndexFunc(demands[:i], func(d workload.Demand) bool { return d.Group != "" && d.Group == demand.Group })
+		choices := f.flavorChoices(demand.Pod, demand.Each, queue)
+		var longer []*workload.Assignment
+		for _, begun := range options {
+			for _, flavors := range choices {
+				if leader >= 0 && !agree(flavors, begun.PodSets[leader].Flavors) {
+					continue
+				}
+				sets := append(slices.Clip(begun.PodSets), demand.On(flavors))
+				longer = append(longer, &workload.Assignment{ClusterQueue: queue.Name, PodSets: sets})
 			}
 			if len(longer) > maxOptions {
-				return nil
+				return nil, false
 			}
 		}
 		options = longer
 	}
-	options = slices.DeleteFunc(options, func(a *Assignment) bool {
-		return slices.ContainsFunc(a.Uses(), func(use Use) bool { return use.Thousandths > queue.Quotas[use.Of].Most })
+	options = slices.DeleteFunc(options, func(a *workload.Assignment) bool {
+		return slices.ContainsFunc(a.Uses(), func(use workload.Use) bool { return use.Thousandths > queue.Quotas[use.Of].Most })
 	})
 	for i := range options {
-		options[i] = shared(options[i])
+		options[i] = options[i].Shared()
 	}
-	return options
+	return options, true
+}
+
+func agree(a, b map[string]string) bool {
+	for resource, flavor := range a {
+		if other, has := b[resource]; has && other != flavor {
+			return false
+		}
+	}
+	return true
 }
 
 // flavorChoices lists the ways to give each of a pod's resources a flavor. It leaves out those that the queue does not cover.
-func (c Cluster) flavorChoices(pod *providers.Pod, requests providers.Resources, queue *Queue) []map[string]string {
+func (f Flavors) flavorChoices(pod *providers.Pod, requests providers.Resources, queue *Queue) []map[string]string {
 	choices := []map[string]string{{}}
 	for _, group := range queue.Groups {
 		requested := slices.DeleteFunc(slices.Clone(group.Resources), func(name corev1.ResourceName) bool { return requests[name] == 0 })
@@ -56,7 +82,7 @@ func (c Cluster) flavorChoices(pod *providers.Pod, requests providers.Resources,
 		var longer []map[string]string
 		for _, begun := range choices[:min(len(choices), maxOptions+1)] {
 			for _, flavor := range group.Flavors {
-				if !c.suits(flavor, pod) {
+				if !f.suits(flavor, pod) {
 					continue
 				}
 				choice := maps.Clone(begun)
@@ -72,10 +98,10 @@ func (c Cluster) flavorChoices(pod *providers.Pod, requests providers.Resources,
 }
 
 // suits is Kueue's test: the pod tolerates the flavor's taints, and its selectors agree with the labels that the flavor has.
-func (c Cluster) suits(flavor string, pod *providers.Pod) bool {
-	labels, exists := c.Flavors[flavor]
-	tolerations := slices.Concat(pod.Tolerations, c.Tolerations[flavor])
-	if !exists || slices.ContainsFunc(c.Taints[flavor], func(taint corev1.Taint) bool {
+func (f Flavors) suits(flavor string, pod *providers.Pod) bool {
+	labels, exists := f.Labels[flavor]
+	tolerations := slices.Concat(pod.Tolerations, f.Tolerations[flavor])
+	if !exists || slices.ContainsFunc(f.Taints[flavor], func(taint corev1.Taint) bool {
 		return taint.Effect != corev1.TaintEffectPreferNoSchedule && !scheduling.TolerationsTolerateTaint(logr.Discard(), tolerations, &taint, true)
 	}) {
 		return false

@@ -2,7 +2,6 @@ package workload
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -83,71 +82,6 @@ func requiring(own *corev1.Affinity, more []corev1.NodeSelectorRequirement) *cor
 	}
 	affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution = required
 	return affinity
-}
-
-// Exclusions rules out what it can of the assignments to avoid, and none of those to keep.
-func (c Cluster) Exclusions(avoid, keep []*Assignment) (found []Exclusion) {
-	for _, a := range avoid {
-		if c.Excludes(found, a) {
-			continue
-		}
-		labels := c.labelsOf(a)
-		if at := slices.IndexFunc(labels, func(e Exclusion) bool {
-			return !slices.ContainsFunc(keep, func(kept *Assignment) bool { return c.Excludes([]Exclusion{e}, kept) })
-		}); at >= 0 {
-			found = append(found, labels[at])
-		}
-	}
-	// This is the order in which they are read back.
-	slices.SortStableFunc(found, func(a, b Exclusion) int { return a.PodSet - b.PodSet })
-	return found
-}
-
-func (c Cluster) labelsOf(a *Assignment) (labels []Exclusion) {
-	for i, set := range a.PodSets {
-		for _, flavor := range slices.Sorted(maps.Values(set.Flavors)) {
-			for _, key := range slices.Sorted(maps.Keys(c.Flavors[flavor])) {
-				labels = append(labels, Exclusion{i, key, c.Flavors[flavor][key]})
-			}
-		}
-	}
-	return labels
-}
-
-// Excludes reports whether the exclusions keep Kueue from making an assignment.
-func (c Cluster) Excludes(exclusions []Exclusion, a *Assignment) bool {
-	for _, e := range exclusions {
-		if e.PodSet >= len(a.PodSets) {
-			continue
-		}
-		for _, flavor := range a.PodSets[e.PodSet].Flavors {
-			if value, has := c.Flavors[flavor][e.Key]; has && value == e.Value {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// Unavoidable lists the flavors of a queue that cannot be ruled out without another of their group, which has all their labels.
-func (c Cluster) Unavoidable(queue *Queue) (flavors []string) {
-	for _, group := range queue.Groups {
-		for _, flavor := range group.Flavors {
-			if slices.ContainsFunc(group.Flavors, func(other string) bool { return other != flavor && hasAll(c.Flavors[other], c.Flavors[flavor]) }) {
-				flavors = append(flavors, flavor)
-			}
-		}
-	}
-	return flavors
-}
-
-func hasAll(labels, wanted map[string]string) bool {
-	for key, value := range wanted {
-		if have, has := labels[key]; !has || have != value {
-			return false
-		}
-	}
-	return true
 }
 
 // SteeringWords tells a Workload's owner of its exclusions.

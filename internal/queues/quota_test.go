@@ -1,4 +1,4 @@
-package workload_test
+package queues_test
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/internal/gatetest"
+	"sluice.dev/sluice/internal/queues"
 	"sluice.dev/sluice/internal/workload"
 )
 
@@ -26,8 +27,8 @@ func TestWhatAQueueCanStillGetInItsCohort(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			objects := gatetest.Parse[[]kueue.ClusterQueue](t, fmt.Sprintf("["+queue+","+queue+"]", "ours", c.ours, "theirs", c.theirs))
-			queues, gpus := workload.NewQueues(objects, nil, nil).ByName, workload.FlavorResource{Flavor: "h100", Resource: "gpu"}
-			ours, theirs := queues["ours"].Quotas[gpus], queues["theirs"].Quotas[gpus]
+			byName, gpus := queues.New(objects, nil, nil).ByName, workload.FlavorResource{Flavor: "h100", Resource: "gpu"}
+			ours, theirs := byName["ours"].Quotas[gpus], byName["theirs"].Quotas[gpus]
 			drawn, free := ours.Drawn(0, c.weHave*1000)+theirs.Drawn(0, c.theyHave*1000), 0.0
 			for ours.Allows(c.weHave*1000, drawn, (free+1)*1000) {
 				free++

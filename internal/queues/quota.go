@@ -1,16 +1,12 @@
-package workload
+package queues
 
 import (
-	"math"
-
-	"k8s.io/apimachinery/pkg/api/resource"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"sluice.dev/sluice/internal/workload"
 )
 
-// A FlavorResource is what a quota is of.
-type FlavorResource struct{ Flavor, Resource string }
-
-// A Quota is what a queue may have of one FlavorResource, in thousandths.
+// A Quota is what a queue may have of one resource and flavor, in thousandths.
 type Quota struct {
 	// Nominal is its own share, and Most what it can reach by borrowing.
 	Nominal, Most float64
@@ -21,7 +17,7 @@ type Quota struct {
 func quotaOf(given kueue.ResourceQuota, shared float64) Quota {
 	quota := Quota{Nominal: nominal(given), kept: nominal(given) - lent(given), shared: shared}
 	if quota.Most = quota.kept + shared; given.BorrowingLimit != nil {
-		quota.Most = min(quota.Most, quota.Nominal+thousandths(*given.BorrowingLimit))
+		quota.Most = min(quota.Most, quota.Nominal+workload.Thousandths(*given.BorrowingLimit))
 	}
 	return quota
 }
@@ -36,34 +32,30 @@ func (q Quota) Allows(has, drawn, more float64) bool {
 	return has+more <= q.Most && drawn+q.Drawn(has, more) <= q.shared
 }
 
-func nominal(given kueue.ResourceQuota) float64 { return thousandths(given.NominalQuota) }
+func nominal(given kueue.ResourceQuota) float64 { return workload.Thousandths(given.NominalQuota) }
 
 func lent(given kueue.ResourceQuota) float64 {
 	if given.LendingLimit == nil {
 		return nominal(given)
 	}
-	return min(nominal(given), thousandths(*given.LendingLimit))
-}
-
-func thousandths(amount resource.Quantity) float64 {
-	return math.Round(min(amount.AsApproximateFloat64(), largestAmount) * 1000)
+	return min(nominal(given), workload.Thousandths(*given.LendingLimit))
 }
 
 // cohortTotals are what each cohort's members lend.
-type cohortTotals map[string]map[FlavorResource]float64
+type cohortTotals map[string]map[workload.FlavorResource]float64
 
 func (t cohortTotals) add(cohort string, groups []kueue.ResourceGroup, part func(kueue.ResourceQuota) float64) {
 	if t[cohort] == nil {
-		t[cohort] = map[FlavorResource]float64{}
+		t[cohort] = map[workload.FlavorResource]float64{}
 	}
-	eachQuota(groups, func(of FlavorResource, quota kueue.ResourceQuota) { t[cohort][of] += part(quota) })
+	eachQuota(groups, func(of workload.FlavorResource, quota kueue.ResourceQuota) { t[cohort][of] += part(quota) })
 }
 
-func eachQuota(groups []kueue.ResourceGroup, do func(FlavorResource, kueue.ResourceQuota)) {
+func eachQuota(groups []kueue.ResourceGroup, do func(workload.FlavorResource, kueue.ResourceQuota)) {
 	for _, group := range groups {
 		for _, flavor := range group.Flavors {
 			for _, quota := range flavor.Resources {
-				do(FlavorResource{string(flavor.Name), string(quota.Name)}, quota)
+				do(workload.FlavorResource{Flavor: string(flavor.Name), Resource: string(quota.Name)}, quota)
 			}
 		}
 	}

@@ -1,0 +1,133 @@
+package patch
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"sluice.dev/sluice/internal/decide"
+	"sluice.dev/sluice/internal/judge"
+	"sluice.dev/sluice/internal/ledger"
+	"sluice.dev/sluice/internal/workload"
+)
+
+func (d *draft) grant() {
+	for _, c := range d.Checks {
+		if c.State != kueue.CheckStateReady {
+			d.ready(c)
+		}
+	}
+	decision := &d.patch.Decision
+	grant := &workload.Grant{Job: d.Workload.Job, Claims: d.Findings.Claims()}
+	if d.Grant != nil && d.Stage != decide.Reserved {
+		// A Ready that stands keeps what it was given.
+		grant.Claims = ledger.Larger(grant.Claims, d.Grant.Claims)
+	}
+	for _, f := range d.Findings {
+		if f.Effect != judge.Passes && f.Effect != judge.NotApplicable {
+			grant.Passed = append(grant.Passed, recordOf(&f))
+		}
+		if f.Effect == judge.ByDeadline {
+			decision.HeldSince = d.HeldSince
+		}
+	}
+	decision.Reason, decision.Grant = workload.Granted, grant
+	// Kueue can reserve during a delay, after it restarts, but would not admit before its end.
+	d.patch.ClearRequeueAt, decision.RequeueAt = d.Workload.OurDelay(), time.Time{}
+}
+
+func (d *draft) ready(c decide.Check) {
+	reason, message := readyWords(c.Policy, d.Findings)
+	answer := d.answer(c, kueue.CheckStateReady, reason, message)
+	for _, f := range d.Findings {
+		if f.Policy != c.Policy {
+			continue
+		}
+		answer.ByHand = answer.ByHand || f.Override != nil && f.Override.Job != nil
+		switch {
+		case f.Effect == judge.Passes || f.Effect == judge.NotApplicable:
+		case f.Effect == judge.Holds:
+			answer.WouldHold = append(answer.WouldHold, f.Name())
+		case !slices.Contains(answer.Waived, f.Effect):
+			answer.Waived = append(answer.Waived, f.Effect)
+		}
+	}
+}
+
+// noteHolds puts every reason in the Decision.
+func (d *draft) noteHolds(reason workload.Reason) {
+	decision := &d.patch.Decision
+	decision.Reason, decision.HeldSince, decision.Priority = reason, cmp.Or(d.HeldSince, d.second()), new(d.Priority)
+	for f := range d.Findings.Holding() {
+		decision.Holds = append(decision.Holds, recordOf(f))
+	}
+}
+
+// waitingWords gives the message of the i-th check, and notes in the Decision what happens next.
+func (d *draft) waitingWords(i int, next string) string {
+	d.patch.Decision.Checks[i].Next = next
+	return holdingWords(d.Checks[i].Policy, d.Findings, next)
+}
+
+func (d *draft) hold() {
+	decision := &d.patch.Decision
+	d.noteHolds(d.Workload.Wait().As)
+	decision.ReadyTakenBack = d.ReadyTakenBack() || d.Kind == decide.TakeBack
+	for i, c := range d.Checks {
+		switch {
+		case c.State == kueue.CheckStateReady && d.Workload.Dispatched:
+			decision.Grant = d.Grant
+		case d.owesShadowReady(c):
+			d.ready(c)
+		case c.Policy.Shadow:
+		case d.Stage == decide.Parked && c.State == kueue.CheckStateRetry:
+			// Only the words change: the Retry is what keeps it parked.
+			entry := d.patch.Checks[c.Entry]
+			entry.Message = d.pending(i).Message
+			d.patch.Checks[c.Entry] = entry
+		default:
+			d.pending(i)
+		}
+	}
+	decision.Key = d.key(decision.Reason, d.patch.Checks)
+}
+
+func (d *draft) pending(i int) *Answer {
+	c := d.Checks[i]
+	return d.answer(c, kueue.CheckStatePending, firstReason(c.Policy, d.Findings), d.waitingWords(i, d.nextWords(c.Policy)))
+}
+
+func (d *draft) reject() {
+	d.noteHolds(workload.Rejected)
+	i := slices.IndexFunc(d.Checks, func(c decide.Check) bool { return c.Name == d.By.Name })
+	d.answer(*d.By, kueue.CheckStateRejected, string(judge.ByDeadline), d.waitingWords(i, rejectionWords(d.By.Policy)))
+	// If someone activates it again, it gets a new deadline.
+	d.patch.Decision.HeldSince, d.patch.Decision.Attempts = time.Time{}, 0
+}
+
+func (d *draft) reset() {
+	if d.ShowsReady() {
+		d.patch.Decision.Grant = d.Grant
+	}
+	if d.Workload.OurDelay() {
+		d.patch.Decision.Reason = d.Workload.Wait().As
+	}
+	for _, c := range d.Checks {
+		if c.State != kueue.CheckStatePending {
+			d.answer(c, kueue.CheckStatePending, "ReservationLost", reservationLost)
+		}
+	}
+}
+
+func (d *draft) steer() {
+	avoids := d.Waiter.Avoids
+	d.patch.Affinities = d.Workload.Affinities(avoids)
+	for _, p := range d.Policies {
+		if p.Steer && !p.Shadow && len(avoids) > 0 {
+			answer := Answer{Policy: p.Name, State: kueue.CheckStatePending, Reason: ReasonSteered, Message: workload.SteeringWords(avoids)}
+			d.patch.Answers = append(d.patch.Answers, answer)
+		}
+	}
+}

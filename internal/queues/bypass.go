@@ -1,0 +1,28 @@
+package queues
+
+import (
+	"encoding/json"
+
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/workload"
+)
+
+// bypassedChecks reads the record that `sluice bypass` leaves on a ClusterQueue. A malformed one names no checks.
+func bypassedChecks(queue *kueue.ClusterQueue) []kueue.AdmissionCheckStrategyRule {
+	var record struct {
+		Checks []kueue.AdmissionCheckStrategyRule `json:"checks"`
+		Undone *struct{}                          `json:"undone"`
+	}
+	err := json.Unmarshal([]byte(queue.Annotations[v1alpha1.BypassAnnotation]), &record)
+	if err != nil || record.Undone != nil {
+		return nil
+	}
+	return record.Checks
+}
+
+// BypassedFor names the checks that the queue would ask about an assignment, but for a bypass.
+func (q *Queue) BypassedFor(a *workload.Assignment) []kueue.AdmissionCheckReference {
+	return (&Queue{Checks: q.bypassed}).ChecksFor(a)
+}

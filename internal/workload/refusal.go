@@ -1,0 +1,45 @@
+package workload
+
+import (
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+)
+
+// A Refusal is why Kueue has given a Workload no quota.
+type Refusal int8
+
+// The refusals.
+const (
+	// NotTried has had no answer since it was made, edited or woken. Kueue does not answer for every Workload.
+	NotTried Refusal = iota
+	// NotNow may get quota when some is freed.
+	NotNow
+	// Unschedulable gets none until it or its queue is changed.
+	Unschedulable
+)
+
+// Kueue tells these apart only in its message. Words that are not known here count as NotNow.
+const lacksFreeQuota = "insufficient unused quota"
+
+var cannotBeScheduled = []string{
+	"couldn't assign flavors",
+	"doesn't match ClusterQueue selector",
+	"resources validation failed",
+	"didn't satisfy LimitRange",
+}
+
+func refusalOf(wl *kueue.Workload) Refusal {
+	said := conditionOf(wl, kueue.WorkloadQuotaReserved)
+	says := func(words string) bool { return strings.Contains(said.Message, words) }
+	switch {
+	case said.Status != metav1.ConditionFalse || said.Message == "" || said.ObservedGeneration != wl.Generation:
+		return NotTried
+	case slices.ContainsFunc(cannotBeScheduled, says) && !says(lacksFreeQuota):
+		return Unschedulable
+	default:
+		return NotNow
+	}
+}
