@@ -13,7 +13,7 @@ import (
 const (
 	// ControllerName is the spec.controllerName of the AdmissionChecks that Sluice serves.
 	ControllerName = "sluice.dev/admission-check"
-	// BackoffAnnotation holds, on a Workload, what Sluice must remember across a Retry.
+	// BackoffAnnotation is read, on a Workload with no Decision, for what an earlier version noted at a Retry.
 	BackoffAnnotation = "sluice.dev/backoff"
 	// BypassAnnotation holds, on a ClusterQueue, the record of its last bypass.
 	BypassAnnotation = "sluice.dev/bypass"

@@ -1,6 +1,8 @@
 package workload_test
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -24,6 +26,7 @@ var cluster = workload.Cluster{Flavors: map[string]map[string]string{"h100": nil
 func annotated(record string) *kueue.Workload {
 	wl := &kueue.Workload{Spec: kueue.WorkloadSpec{PodSets: []kueue.PodSet{{Name: "main", Count: 2}}}}
 	wl.Annotations = map[string]string{v1alpha1.BackoffAnnotation: record}
+	wl.Status.AdmissionChecks = []kueue.AdmissionCheckState{{Name: "training", RetryCount: new(int32(3))}}
 	return wl
 }
 
@@ -32,7 +35,13 @@ func TestAStoredRecordOpensWhole(t *testing.T) {
 	if record == nil || record.Attempts != 3 || !record.RequeueAt.Equal(time.Date(2027, 1, 5, 9, 14, 0, 0, time.UTC)) {
 		t.Fatalf("%+v", record)
 	}
-	if diff := cmp.Diff(storedRecord, record.Annotation()); diff != "" {
+	// The Decision has every field of the annotation, under the same name.
+	var stored, carried map[string]any
+	if err := errors.Join(json.Unmarshal([]byte(storedRecord), &stored), json.Unmarshal([]byte(record.Condition().Message), &carried)); err != nil {
+		t.Fatal(err)
+	}
+	stored["checks"] = []any{map[string]any{"name": "training", "policy": ""}}
+	if diff := cmp.Diff(stored, carried); diff != "" {
 		t.Error(diff)
 	}
 }

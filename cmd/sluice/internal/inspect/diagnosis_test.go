@@ -20,9 +20,9 @@ func TestDiagnosisOfWhatIsRareOrBrief(t *testing.T) {
 	for _, c := range []struct{ name, workload, state, heldBy, words string }{
 		{"our backoff, with the check's entry gone", "status: {" + delay + ", " + decision + "}", stateBackingOff, bySluice,
 			"Check ours: seats: One sentence. And another. It has given its quota back, and queues again in 5m"},
-		{"a backoff with no Decision, and no entry", record + "status: {" + delay + "}", stateBackingOff, bySluice, "temperature: 91. Backing off. It has given its quota back"},
-		{"a backoff with no Decision, and its message wiped", record + "status: {" + delay + ", admissionChecks: [{name: ours, state: Pending, message: 'Reset to Pending after eviction. Previously: Retry'}]}",
-			stateBackingOff, bySluice, "temperature: 91"},
+		{"a backoff that only the annotation tells of", record + "status: {" + delay + ", admissionChecks: [{name: ours, state: Pending, retryCount: 2}]}",
+			stateBackingOff, bySluice, "A gate held it"},
+		{"an annotation that the status does not bear out", record + "status: {" + delay + "}", stateBackingOff, byKueue, "Kueue has put off"},
 		{"Kueue's own backoff", "status: {" + delay + ", conditions: [{type: Evicted, status: 'True', reason: PodsReadyTimeout, message: too slow}]}", stateBackingOff, byKueue, "too slow"},
 		{"preempted while running", "status: {conditions: [{type: Admitted, status: 'True'}, {type: Evicted, status: 'True', message: preempted}]}", stateEvicted, byKueue, "preempted"},
 		{"deactivated by hand", "spec: {active: false}", stateDeactivated, "", "spec.active"},
