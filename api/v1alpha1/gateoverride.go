@@ -100,6 +100,22 @@ type JobReference struct {
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=64
 	UID types.UID `json:"uid"`
+	// Size is the job's when the override was made. If it grows beyond that, the gates judge it. Default: any size.
+	Size *JobSize `json:"size,omitempty"`
+}
+
+// JobSize is what the spec of a job's Workload asks for.
+type JobSize struct {
+	// Pods counts those of all pod sets.
+	// +kubebuilder:validation:Minimum=0
+	Pods int64 `json:"pods"`
+	// Requests are the totals of all pods. A resource that is not listed counts as 0.
+	// +kubebuilder:validation:MaxProperties=256
+	Requests map[string]Limit `json:"requests,omitempty"`
+	// MaxRunSeconds is its run time. Default: no limit.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
+	MaxRunSeconds int64 `json:"maxRunSeconds,omitempty"`
 }
 
 // GateOverrideStatus is what the override has done.

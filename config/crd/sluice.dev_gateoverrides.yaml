@@ -107,6 +107,34 @@ spec:
                     maxLength: 63
                     minLength: 1
                     type: string
+                  size:
+                    description: 'Size is the job''s when the override was made. If
+                      it grows beyond that, the gates judge it. Default: any size.'
+                    properties:
+                      maxRunSeconds:
+                        description: 'MaxRunSeconds is its run time. Default: no limit.'
+                        format: int64
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                      pods:
+                        description: Pods counts those of all pod sets.
+                        format: int64
+                        minimum: 0
+                        type: integer
+                      requests:
+                        additionalProperties:
+                          description: 'Limit is an amount of a resource: 16, "0.5",
+                            500m, 64Gi.'
+                          pattern: ^[0-9]{1,18}([.][0-9]{1,9})?([KMGTPE]i|[mkMGTPE])?$
+                          x-kubernetes-int-or-string: true
+                        description: Requests are the totals of all pods. A resource
+                          that is not listed counts as 0.
+                        maxProperties: 256
+                        type: object
+                    required:
+                    - pods
+                    type: object
                   uid:
                     description: UID tells the job from a later one of the same name.
                     maxLength: 64

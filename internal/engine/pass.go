@@ -100,7 +100,7 @@ func (p *pass) subjectOf(t *tracked) *subject {
 
 // ask completes a question about one assignment, and puts it to the gates.
 func (p *pass) ask(s *subject, question judge.Subject) judge.Findings {
-	question.UID, question.Job, question.Credit, question.HeldSince = s.object.UID, s.object.Job, p.creditOf(s.tracked), s.HeldSince
+	question.Object, question.Credit, question.HeldSince = s.object, p.creditOf(s.tracked), s.HeldSince
 	findings := p.round.Judge(question)
 	if s.Stage == decide.Granted {
 		// Its start has been counted since the grant.

@@ -67,6 +67,8 @@ type Finding struct {
 	keepsPlace bool
 	// afterOthers is set if some of that room is only kept for Workloads ahead of it.
 	afterOthers bool
+	// growth is set if a pass would have applied, had the job not grown.
+	growth *growth
 }
 
 // An Outcome is a verdict with its cause.

@@ -101,6 +101,7 @@ func (r *Round) ask(f *Finding, p *policyRound, g *gateRound, s *Subject) {
 	case f.Cause == NoAnswerYet:
 		f.Until = g.snapshot.Since.Add(firstAnswerGrace)
 	}
+	p.overrides.noteGrowth(f, s)
 }
 
 func (r *Round) outcomeOf(g *gateRound, s *Subject, claims []providers.Claim) Outcome {

@@ -38,12 +38,40 @@ func overridesOf(p *policy.Policy, now time.Time) overrides {
 	return o
 }
 
-// passesFor gives the overrides for this one job. Its namespace counts too, as an owner's UID can be typed.
-func (o *overrides) passesFor(s *Subject) []*policy.Override {
+// madeFor gives the overrides for this one job. Its namespace counts too, as an owner's UID can be typed.
+func (o *overrides) madeFor(s *Subject) []*policy.Override {
 	if len(o.passes) == 0 {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Concat(o.passes[s.Job], o.passes[s.UID]), func(pass *policy.Override) bool { return pass.Job.Namespace != s.View.Namespace })
+	passes := slices.Concat(o.passes[s.Object.Job], o.passes[s.Object.UID])
+	return slices.DeleteFunc(passes, func(pass *policy.Override) bool { return pass.Job.Namespace != s.View.Namespace })
+}
+
+// passesFor gives those of them that the job has not outgrown.
+func (o *overrides) passesFor(s *Subject) []*policy.Override {
+	return slices.DeleteFunc(o.madeFor(s), func(pass *policy.Override) bool { return growthOf(pass, s.Object.JobSize()) != nil })
+}
+
+// noteGrowth adds to a finding that holds a job why its pass does not help, if the pass would have at its old size.
+func (o *overrides) noteGrowth(f *Finding, s *Subject) {
+	if f.Effect != Holds {
+		return
+	}
+	for _, pass := range o.madeFor(s) {
+		grown := growthOf(pass, s.Object.JobSize())
+		if grown != nil && isFor(pass, f) {
+			f.growth = grown
+			f.Variant += grown.String()
+			return
+		}
+	}
+}
+
+func isFor(pass *policy.Override, f *Finding) bool {
+	if f.Gate != nil {
+		return pass.Opens(f.Gate)
+	}
+	return f.Cause == OverrideClosed || f.Cause == RampUp && pass.OpensAll()
 }
 
 // opening returns the override that passes a gate, if any. A pass for the job comes first.

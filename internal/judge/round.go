@@ -6,13 +6,12 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/types"
-
 	"sluice.dev/sluice/internal/ledger"
 	"sluice.dev/sluice/internal/meter"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/readings"
 	"sluice.dev/sluice/internal/text"
+	"sluice.dev/sluice/internal/workload"
 	"sluice.dev/sluice/providers"
 )
 
@@ -78,8 +77,8 @@ func holding(p *policy.Policy, o *Outcome) *Finding {
 // A Subject is a Workload to be judged.
 type Subject struct {
 	View *providers.Workload
-	// UID is the Workload's, and Job its owner's.
-	UID, Job types.UID
+	// Object tells which job it is, and how large.
+	Object *workload.Digest
 	// Fault is what is wrong with its admission, if anything.
 	Fault    error
 	Policies []*policy.Policy
@@ -115,6 +114,7 @@ func (r *Round) Judge(s Subject) Findings {
 		case pr.overrides.closed == nil:
 		case len(passes) == 0:
 			findings = append(findings, *pr.overrides.closed)
+			pr.overrides.noteGrowth(&findings[len(findings)-1], &s)
 			continue
 		default:
 			findings = append(findings, pr.overrides.closed.passedBy(passes[0]))
@@ -141,6 +141,7 @@ func (r *Round) WithRampUp(findings Findings, s Subject) Findings {
 		if at := slices.IndexFunc(passes, (*policy.Override).OpensAll); at >= 0 {
 			full = full.passedBy(passes[at])
 		}
+		r.policies[p].overrides.noteGrowth(&full, &s)
 		findings = append(findings, full)
 	}
 	return findings

@@ -11,6 +11,13 @@ import (
 
 // Words is the finding as a Workload's owner reads it.
 func (f *Finding) Words() string {
+	if f.growth != nil {
+		return f.reasonWords() + "; " + f.growth.String()
+	}
+	return f.reasonWords()
+}
+
+func (f *Finding) reasonWords() string {
 	switch {
 	case f.Effect == NotApplicable:
 		return "does not apply"

@@ -100,6 +100,30 @@ backoff: {hold: 1h, initial: 1h}`)
 	s.overrideIs("pass-large-", 1, metav1.ConditionFalse, "Ended")
 }
 
+func TestAJobThatOutgrowsItsPassIsJudgedByTheGates(t *testing.T) {
+	s := parallel(t)
+	s.heat(91)
+	s.policy("NAME", thermostat("")+"backoff: {hold: Forever}")
+	s.queue(testbed.Queue{GPUs: 4})
+	// The pass is made while the job cannot have quota, which gives its owner the time to edit it.
+	s.submit("blocker", pods(4))
+	s.await("blocker", s.held("temperature: 91"))
+	s.submit("train", pods(2))
+	s.workload("train")
+	operator := s.asOnCall()
+	operator.reads("pass train -n NAME --reason deadline", 0, "It is for 2 pods, 2 nvidia.com/gpu")
+
+	s.must(bed.Client.Patch(t.Context(), s.newJob("train"), merge(`{"spec": {"parallelism": 4}}`)))
+	s.await("train", func(wl testbed.Version) error { return unless(wl.Spec.PodSets[0].Count == 4, "has not grown") })
+	operator.reads("pass blocker -n NAME --reason room", 0)
+	s.await("blocker", admitted)
+	s.finishJob("blocker")
+	s.await("train", s.held("temperature: 91", "its pass is for 2 pods, and it now asks for 4 pods"))
+
+	operator.reads("pass train -n NAME --reason agreed", 0, "It is for 4 pods")
+	s.await("train", admitted)
+}
+
 func TestOpenAndCloseActForAWhileAndSayWhatTheyDoNotPass(t *testing.T) {
 	s := parallel(t)
 	s.heat(91)

@@ -360,7 +360,7 @@ spec:
                           x-kubernetes-list-type: map
                         uncovered:
                           description: Uncovered is what becomes of jobs on a flavor
-                            whose machines the gate cannot find. Default Pass.
+                            whose machines the gate cannot find. Default Hold.
                           enum:
                           - Pass
                           - Hold

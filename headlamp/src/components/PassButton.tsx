@@ -1,6 +1,7 @@
 import { useTranslation } from '@kinvolk/headlamp-plugin/lib';
 import { Button } from '@mui/material';
 import { ReactElement, useState } from 'react';
+import { JobSize } from '../model/size';
 import { Wait } from '../model/waiting';
 import { OverrideDialog } from './OverrideDialog';
 
@@ -16,7 +17,8 @@ export function mayPass({ holds }: Wait): boolean {
 
 export function PassButton({ wait: { workload, holds } }: { wait: Wait }): ReactElement {
   const { t } = useTranslation();
-  const [asking, setAsking] = useState(false);
+  // The size is fixed as the dialog opens, so that a job cannot grow while the reason is typed.
+  const [size, setSize] = useState<JobSize>();
   const { job } = workload;
   const gates = holds.flatMap(({ reasons }) => reasons.flatMap(({ gate }) => gate ?? []));
   return (
@@ -26,24 +28,29 @@ export function PassButton({ wait: { workload, holds } }: { wait: Wait }): React
         variant="outlined"
         color="inherit"
         sx={{ mt: 0.5, py: 0, textTransform: 'none' }}
-        onClick={() => setAsking(true)}
+        onClick={() => setSize(workload.size)}
       >
         {t('Let this job through')}
       </Button>
-      {asking && (
+      {size && (
         <OverrideDialog
           title={t('Let {{kind}} {{namespace}}/{{name}} through', { ...job })}
           action={t('Let it through')}
           name={`pass-${job.name}`}
-          spec={{ state: 'Open', job, gates: ['*'] }}
+          spec={{ state: 'Open', job: { ...job, size }, gates: ['*'] }}
           usualLength="1d"
-          onClose={() => setAsking(false)}
+          onClose={() => setSize(undefined)}
         >
           <div>
             {t("This one job passes all of Sluice's gates. It is now held by {{gates}}.", {
               gates: gates.join(', '),
             })}{' '}
             {t('What it takes is still counted, so a pool or a tenant may go over its limit.')}{' '}
+            {t('The pass is for {{size}}. If the job grows, the gates judge it again.', {
+              size: Object.entries({ pods: size.pods, ...size.requests })
+                .map(([resource, amount]) => `${resource}: ${amount}`)
+                .join(', '),
+            })}{' '}
             {workload.reservedAt === undefined && t('It then needs quota, like any other job.')}
           </div>
         </OverrideDialog>

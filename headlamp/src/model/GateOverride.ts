@@ -1,5 +1,6 @@
 import { KubeObject } from '@kinvolk/headlamp-plugin/lib/K8s/cluster';
 import { Resource, sluiceVersions, timeOf } from './common';
+import { JobSize } from './size';
 
 export const endedBy = 'sluice.dev/ended-by';
 
@@ -8,6 +9,7 @@ export interface JobReference {
   kind: string;
   name: string;
   uid: string;
+  size?: JobSize;
 }
 
 export interface OverrideSpec {

@@ -2,6 +2,7 @@ import { KubeObject } from '@kinvolk/headlamp-plugin/lib/K8s/cluster';
 import { Condition, conditionOf, kueueVersions, Resource, timeOf } from './common';
 import { Decision, decisionIn } from './decision';
 import { JobReference } from './GateOverride';
+import { JobSize, PodSpec, sizeOf } from './size';
 
 export interface CheckEntry {
   name: string;
@@ -22,7 +23,8 @@ interface Spec {
   queueName?: string;
   active?: boolean;
   priority?: number;
-  podSets?: { template?: { spec?: { affinity?: Affinity } } }[];
+  podSets?: { count?: number; template?: { spec?: PodSpec & { affinity?: Affinity } } }[];
+  maximumExecutionTimeSeconds?: number;
 }
 
 interface Status {
@@ -48,6 +50,11 @@ export class Workload extends KubeObject<Resource<Spec, Status>> {
       kind: Workload.kind,
     };
     return { namespace: this.getNamespace() ?? '', kind, name, uid };
+  }
+
+  get size(): JobSize {
+    const { podSets = [], maximumExecutionTimeSeconds: most } = this.jsonData.spec ?? {};
+    return sizeOf(podSets, most && Math.max(1, most - (this.secondsRun ?? 0)));
   }
 
   get queueName(): string {
@@ -117,16 +124,20 @@ export class Workload extends KubeObject<Resource<Spec, Status>> {
     return conditionOf(this.jsonData, type);
   }
 
+  private get secondsRun(): number | undefined {
+    const { accumulatedPastExecutionTimeSeconds: ran, accumulatedPastExexcutionTimeSeconds: old } =
+      this.jsonData.status ?? {};
+    return ran ?? old;
+  }
+
   private decode(): Decision | undefined {
     const decision = decisionIn(this.condition('sluice.dev/Decision'));
     if (decision?.heldSince === undefined) {
       return decision;
     }
     const heldSince = Math.max(decision.heldSince, this.createdAt);
-    const { accumulatedPastExecutionTimeSeconds: ran, accumulatedPastExexcutionTimeSeconds: old } =
-      this.jsonData.status ?? {};
     // A start ends the wait, but Sluice never writes to a running Workload.
-    return (ran ?? old) !== undefined && (this.changedAt('Admitted') ?? 0) > heldSince
+    return this.secondsRun !== undefined && (this.changedAt('Admitted') ?? 0) > heldSince
       ? undefined
       : { ...decision, heldSince };
   }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { textOf } from '../browser';
-import { anotherTab, started } from '../story';
+import { anotherTab, bed, started } from '../story';
 
 test('nothing is cut off at 400 px, in either theme', async () => {
   for (const colorScheme of ['light', 'dark'] as const) {
@@ -30,10 +30,13 @@ test('someone on call lets a job through, and closes and opens a policy', async 
   await onCall.load('gatepolicies/overnight');
   await onCall.row('thumbnail-backfill').getByText('Let this job through').click();
   await textOf(dialog).toContain('It is now held by power-price.');
+  await textOf(dialog).toMatch(/The pass is for pods: \d+, nvidia.com\/gpu: \d+\./);
   await onCall.screenshot('pass');
   await confirm('Let it through', 'paper deadline');
   await expect.poll(() => started('vision', 'thumbnail-backfill')).toBe(true);
   expect(await started('vision', 'reindex-archive')).toBe(false);
+  const passes = await bed.get('/apis/sluice.dev/v1alpha1/gateoverrides');
+  expect(passes).toHaveProperty('items.0.spec.job.size.pods');
 
   await onCall.main.getByText('Close for…').click();
   await confirm('Close it', 'repair');

@@ -71,7 +71,7 @@ func Run(ctx context.Context, documents []manifest.Document, problems []manifest
 			result.Policies = append(result.Policies, described(p, report, at))
 		}
 		for _, s := range subjects {
-			findings := judge.Alone(p, snapshotOf, at).Judge(judge.Subject{View: s.view, Policies: []*policy.Policy{p}})
+			findings := judge.Alone(p, snapshotOf, at).Judge(judge.Subject{View: s.view, Object: s.object, Policies: []*policy.Policy{p}})
 			result.Policies = append(result.Policies, judged(p, s.name, findings, report))
 		}
 	}
@@ -144,8 +144,9 @@ func judged(p *policy.Policy, subject string, findings judge.Findings, report ju
 				entry.Message = f.Verdict.Message.String()
 			}
 			// Whoever runs this has the credentials, and may see the backend's own words.
-			if err := report.Gates[i].Err; err != nil && entry.Message == err.Summary {
-				entry.Message = err.Error()
+			at := slices.Index(p.Gates, f.Gate)
+			if at >= 0 && report.Gates[at].Err != nil && entry.Message == report.Gates[at].Err.Summary {
+				entry.Message = report.Gates[at].Err.Error()
 			}
 		default:
 		}

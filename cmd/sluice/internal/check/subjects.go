@@ -24,8 +24,9 @@ const placeholder = "default"
 
 // A subject is a job or Workload as the controller would see it.
 type subject struct {
-	name string
-	view *providers.Workload
+	name   string
+	view   *providers.Workload
+	object *workload.Digest
 }
 
 // subjectsOf also returns notes on what it had to assume.
@@ -56,7 +57,7 @@ func subjectsOf(b *manifest.Bundle, options Options) (subjects []subject, notes 
 		if fault != nil {
 			return nil, nil, fmt.Errorf("%s: %w", name, fault)
 		}
-		subjects = append(subjects, subject{name, view})
+		subjects = append(subjects, subject{name, view, digest})
 	}
 	slices.Sort(notes)
 	return subjects, slices.Compact(notes), nil

@@ -21,6 +21,8 @@ const (
 	quota  = "{apiVersion: sluice.dev/v1alpha1, kind: GatePolicy, metadata: {name: quota}, spec: {gates: [{name: tenant, tenantQuota: {limits: {nvidia.com/gpu: 16}}}]}}\n---\n"
 	nights = "{apiVersion: sluice.dev/v1alpha1, kind: GatePolicy, metadata: {name: nights}, spec: {gates: [{name: long, when: workload.maxRunSeconds != 60," +
 		" schedule: {timeZone: Europe/Berlin, open: [{days: [fri], from: 22:00, to: 06:00}]}}]}}\n---\n"
+	maintenance = "{apiVersion: sluice.dev/v1alpha1, kind: GatePolicy, metadata: {name: maintenance}, spec: {gates: [{name: g," +
+		" schedule: {closed: [{from: '2200-01-01', to: '2200-01-02'}], mustFinish: {}}}]}}\n---\n"
 	noon = "--at 2027-01-08T12:00+01:00"
 )
 
@@ -35,6 +37,11 @@ func testOverride(spec string) string {
 
 func runningFor(seconds string) string {
 	return strings.Replace(job("", "1"), "name: train", "name: train, labels: {kueue.x-k8s.io/max-exec-time-seconds: '"+seconds+"'}", 1)
+}
+
+// storedJob has pods of 17 GPUs, and a uid.
+func storedJob(pods string) string {
+	return strings.Replace(job("parallelism: "+pods+",", "17"), "name: train", "name: train, uid: u", 1)
 }
 
 func job(spec, gpus string) string {
@@ -70,6 +77,8 @@ func enter(t *testing.T, line, stdin string) (string, int) {
 
 func TestCheckGivesTheVerdictAsItsExitStatusAndInBothFormats(t *testing.T) {
 	heat := thermostat(t)
+	pass := testOverride("state: Open, gates: ['*'], job: {namespace: default, kind: Job, name: train, uid: u, size: {pods: 1, requests: {nvidia.com/gpu: 17}}}")
+	closure := strings.Replace(testOverride("state: Closed"), "name: o", "name: closure", 1)
 	elsewhere := strings.Replace(secret, "name: token", "name: token, namespace: gates", 1)
 	for name, c := range map[string]struct {
 		flags, input string
@@ -117,6 +126,11 @@ func TestCheckGivesTheVerdictAsItsExitStatusAndInBothFormats(t *testing.T) {
 		"an override of a missing policy":     {"--offline", quota + testOverride("state: Closed, policy: qouta"), 0, "qouta"},
 		"an override of a missing gate":       {"--offline", quota + testOverride("state: Open, gates: [tennant]"), 0, "tennant"},
 		"a pass":                              {"", quota + testOverride("state: Open, gates: ['*'], job: {namespace: default, kind: Job, name: train, uid: u}") + job("", "17"), 1, "not applied"},
+		"a pass for the job at its size":      {"", quota + pass + storedJob("1"), 0, "override"},
+		"a job that has outgrown its pass":    {"", quota + pass + storedJob("2"), 1, "its pass is for 1 pod, and it now asks for 2 pods"},
+		"a pass of a closure and not a gate":  {"", quota + closure + strings.Replace(pass, "'*'", "other", 1) + storedJob("1"), 1, "whole limit"},
+		"no run time before maintenance":      {"", maintenance + job("", "1"), 1, "max-exec-time-seconds"},
+		"a deadline that names a quota":       {"--offline", strings.Replace(quota, "spec: {", "spec: {deadline: {after: 1h, then: Admit, gates: [tenant]}, ", 1), 3, "spec.deadline.gates[0]"},
 		"a missing Namespace":                 {"", strings.Replace(quota, "{limits", "{tenant: workload.namespaceLabels.team, limits", 1) + job("", "1"), 2, "taken to have no labels"},
 		"nothing":                             {"", "# empty\n", 3, "no GatePolicy"},
 	} {

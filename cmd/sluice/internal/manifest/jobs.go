@@ -51,7 +51,7 @@ func (b *Bundle) addJob(d Document) error {
 	}
 	wl := kueue.Workload{
 		TypeMeta:   metav1.TypeMeta{Kind: d.GetKind()},
-		ObjectMeta: metav1.ObjectMeta{Namespace: d.GetNamespace(), Name: cmp.Or(d.GetName(), d.GetGenerateName())},
+		ObjectMeta: metav1.ObjectMeta{Namespace: d.GetNamespace(), Name: cmp.Or(d.GetName(), d.GetGenerateName()), UID: d.GetUID()},
 	}
 	for _, path := range kind.podSets {
 		sets, err := path.podSetsOf(d)

@@ -1,12 +1,11 @@
 package oncall
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/cmd/sluice/internal/inspect"
@@ -30,16 +29,16 @@ func (d Desk) Pass(ctx context.Context, target inspect.Target, spec v1alpha1.Gat
 	if _, err := d.policies(ctx, spec); err != nil {
 		return nil, err
 	}
-	spec.Job = &v1alpha1.JobReference{Namespace: x.Namespace, Kind: x.Kind, Name: x.Name, UID: x.Object.UID}
-	if owner := metav1.GetControllerOfNoCopy(x.Object); owner != nil {
-		spec.Job.UID = owner.UID
-	}
+	digest := workload.DigestOf(x.Object.DeepCopy())
+	size := digest.JobSize()
+	spec.Job = &v1alpha1.JobReference{Namespace: x.Namespace, Kind: x.Kind, Name: x.Name, UID: cmp.Or(digest.Job, digest.UID), Size: &size}
 	p, gates := &Plan{}, strings.Join(spec.Gates, ", ")
 	every := slices.Contains(spec.Gates, v1alpha1.EveryGate)
 	if every {
 		gates = "every gate"
 	}
 	p.say("Let %s through %s, %s. What it takes is still counted, so a pool or a tenant may go over its limit.", job, gates, untilWords(spec.Until))
+	p.say("  It is for %s. If the job grows, the gates judge it again.", judge.SizeWords(size))
 	for _, hold := range x.Holds {
 		switch cause := judge.Cause(hold.Reason); {
 		case cause == judge.InvalidPolicy || cause == judge.InvalidAdmission:
