@@ -51,6 +51,12 @@ func newHeadroom(q question, spec v1alpha1.Headroom, provider string) (providers
 	return h, nil
 }
 
+func (h *headroom) NamedResources() map[string][]string {
+	named := h.question.NamedResources()
+	named["headroom.demand"] = h.demand.Resources()
+	return named
+}
+
 // A need is what one Workload wants of which series. With no amount, the gate does not apply.
 type need struct {
 	key    key

@@ -42,6 +42,14 @@ func newMatcher(spec map[string]v1alpha1.Expression) (*matcher, error) {
 	return m, nil
 }
 
+func (q *question) NamedResources() map[string][]string {
+	named := map[string][]string{}
+	for i, label := range q.match.labels {
+		named["match."+string(label)] = q.match.programs[i].Resources()
+	}
+	return named
+}
+
 type selection struct {
 	keys []key
 	err  error

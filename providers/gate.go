@@ -47,6 +47,13 @@ type Coverer interface {
 	Uncovered(reading Reading, flavor string, nodeLabels map[string]string) string
 }
 
+// A ResourceNamer is a Gate whose spec names resources. One that no ClusterQueue covers turns the policy's Ready False.
+// If a field names no other, the gate is Unknown.
+type ResourceNamer interface {
+	// NamedResources is by field, such as "limits". It never changes.
+	NamedResources() map[string][]string
+}
+
 // A Describer is a Gate that can sum itself up for the policy's status.
 type Describer interface {
 	// Describe is given a nil reading while there is no usable one, and only its bounds are then used.

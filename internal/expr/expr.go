@@ -60,6 +60,7 @@ type Program[T any] struct {
 	program      cel.Program
 	result       result[T]
 	usesWorkload bool
+	resources    []string
 }
 
 // Bool compiles an expression over workload that gives true or false.
@@ -114,7 +115,7 @@ func compile[T any](newEnv func() (*cel.Env, error), source v1alpha1.Expression,
 	if err != nil {
 		return nil, err
 	}
-	compiled := &Program[T]{program: program, result: want}
+	compiled := &Program[T]{program: program, result: want, resources: resourcesIn(ast.NativeRep())}
 	for _, reference := range ast.NativeRep().ReferenceMap() {
 		compiled.usesWorkload = compiled.usesWorkload || reference.Name == "workload"
 	}

@@ -100,3 +100,24 @@ func testMistakes(t *testing.T) {
 		}
 	}
 }
+
+func TestTheResourcesThatAnExpressionNamesAreFound(t *testing.T) {
+	for source, want := range map[v1alpha1.Expression]string{
+		"workload.requests['a/b'] > 0 && workload.requests.cpu > workload.requests['a/b']": "a/b cpu",
+		"workload.podSets.exists(s, s.requests[?'a'].orValue(0) > 0)":                      "a",
+		"'a' in workload.requests || has(workload.requests.b)":                             "a b",
+		"workload.requests.?a.hasValue()":                                                  "a",
+		"'h100' in workload.flavorsByResource['a']":                                        "a",
+		"workload.requests[workload.name] > 0":                                             "",
+		"workload.labels['requests'] == 'a' && workload.labels.cpu == ''":                  "",
+		"response.requests['a'] > 0":                                                       "",
+	} {
+		program, err := expr.ResponseBool(source)
+		if err != nil {
+			t.Fatal(source, err)
+		}
+		if got := strings.Join(program.Resources(), " "); got != want {
+			t.Errorf("%s: want %q, have %q", source, want, got)
+		}
+	}
+}

@@ -36,6 +36,8 @@ const (
 	NoAnswerYet      Cause = "NoAnswerYet"
 	ReadFailed       Cause = "ReadFailed"
 	ExpressionFailed Cause = "ExpressionFailed"
+	// MisspeltResource is a gate that goes by a resource which no ClusterQueue covers.
+	MisspeltResource Cause = "MisspeltResource"
 	// GateFailed is a gate that crashed, or takes too long.
 	GateFailed Cause = "GateFailed"
 	// BehindAnother would fit, but StrictFIFO keeps the room for a Workload ahead of it.

@@ -26,19 +26,23 @@ type gateRound struct {
 	allowance allowance
 	// unusable is the outcome for all while there is nothing to judge by.
 	unusable *Outcome
+	// blinding is set if the gate cannot tell which Workloads it is for, or what they take.
+	blinding *policy.Misspelling
 	// pools are those that it has named for booked Workloads.
 	pools []string
 
 	waiting, judged int
 }
 
-func (r *Round) newGateRound(gate *policy.Gate, allowed allowance) *gateRound {
-	g := &gateRound{Gate: gate, allowance: allowed}
+func (r *Round) newGateRound(p *policy.Policy, gate *policy.Gate, allowed allowance) *gateRound {
+	g := &gateRound{Gate: gate, allowance: allowed, blinding: p.Blinding(gate)}
 	began := r.Stopwatch.read()
 	g.snapshot = gate.At(r.Snapshots(gate), r.Spent, r.Now)
 	r.charge(g, began)
 	g.ledger = r.ledger.Against(g.snapshot.ReadAt)
 	switch s := g.snapshot; {
+	case g.blinding != nil:
+		g.unusable = outcome(MisspeltResource, providers.Unknown, g.blinding.Words())
 	case s.Usable(r.Now):
 	case s.Err != nil:
 		g.unusable = outcome(ReadFailed, providers.Unknown, s.Err.Summary)
@@ -57,6 +61,9 @@ func (g *gateRound) demand(view *providers.Workload) (policy.Demand, *Outcome) {
 	demand, failure := g.DemandOf(g.snapshot.Reading, view)
 	if failure != nil {
 		return policy.Demand{}, outcome(GateFailed, providers.Unknown, failure.Summary)
+	}
+	if g.blinding != nil && g.blinding.Concerns(view) {
+		demand.Applies = true
 	}
 	return demand, nil
 }

@@ -60,7 +60,7 @@ func NewRound(previous *Round, policies iter.Seq[*policy.Policy], setting Settin
 			pr.waiting = make([]waiter, 0, len(previous.policies[p].waiting))
 		}
 		for _, gate := range p.Gates {
-			pr.gates = append(pr.gates, r.newGateRound(gate, allowances(gate)))
+			pr.gates = append(pr.gates, r.newGateRound(p, gate, allowances(gate)))
 		}
 		if fault := p.Fault(); fault != "" {
 			pr.invalid = holding(p, outcome(InvalidPolicy, providers.Unknown, p.Name+" cannot be applied: "+fault))

@@ -16,6 +16,8 @@ import (
 type Compiler struct {
 	Registry providers.Registry
 	Secrets  providers.Secrets
+	// Covered are the resources of all ClusterQueues. With none, no name of a resource is checked.
+	Covered []string
 }
 
 // A Set is all policies and providers, by name.
@@ -69,6 +71,9 @@ func (c *Compiler) compilePolicy(object v1alpha1.GatePolicy, known map[string]*P
 		p.Gates = append(p.Gates, gate)
 	}
 	p.Faults = append(p.Faults, p.deadlineFaults()...)
+	if len(p.Faults) == 0 {
+		p.Misspellings = misspellings(p.Gates, c.Covered)
+	}
 	return p
 }
 

@@ -39,6 +39,8 @@ type Gate struct {
 	hold  *time.Duration
 	when  *expr.Program[bool]
 	inner providers.Gate
+	// resources are those that its spec names, by field.
+	resources map[string][]string
 	// key is empty if the gate reads nothing.
 	key   string
 	guard *guard
@@ -94,13 +96,17 @@ func (c *Compiler) build(g *Gate, policyName string) error {
 		config.Connection = g.Provider.Connection
 	}
 	type built struct {
-		gate providers.Gate
-		key  string
-		err  error
+		gate  providers.Gate
+		key   string
+		named map[string][]string
+		err   error
 	}
 	b, failure := guarded(g.guard, setUpLimit, nil, func(providers.Ledger) (b built) {
 		if b.gate, b.err = g.kind.New(config); b.err == nil {
 			b.key = b.gate.Key()
+		}
+		if namer, ok := b.gate.(providers.ResourceNamer); ok && b.err == nil {
+			b.named = namer.NamedResources()
 		}
 		return b
 	})
@@ -109,6 +115,13 @@ func (c *Compiler) build(g *Gate, policyName string) error {
 		return fmt.Errorf("%s: %w", g.field(), failure)
 	case b.err != nil:
 		return fmt.Errorf("%s.%w", g.field(), b.err)
+	}
+	g.resources = map[string][]string{}
+	for field, names := range b.named {
+		g.resources[g.field()+"."+field] = names
+	}
+	if g.when != nil {
+		g.resources[whenField] = g.when.Resources()
 	}
 	if g.inner = b.gate; b.key != "" {
 		// The provider's address, not its name, so that an edited provider is asked afresh.

@@ -28,6 +28,8 @@ type Policy struct {
 	// Faults are why it cannot be applied. Gates then has only those that compile.
 	Faults []error
 	Gates  []*Gate
+	// Misspellings are looked for only if there are no Faults.
+	Misspellings []*Misspelling
 
 	Shadow, Strict bool
 	// RampUpWorkloads is 0 if there is no limit.
@@ -67,9 +69,12 @@ func (p *Policy) MissingFlavor(flavors map[string]map[string]string) string {
 }
 
 // Fault words all the faults in one line, or gives nothing.
-func (p *Policy) Fault() string {
+func (p *Policy) Fault() string { return InOneLine(p.Faults) }
+
+// InOneLine words faults for a condition.
+func InOneLine[E error](faults []E) string {
 	line := ""
-	for i, fault := range p.Faults {
+	for i, fault := range faults {
 		if i > 0 {
 			line += "; "
 		}

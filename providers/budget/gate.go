@@ -50,6 +50,8 @@ func newGate(config providers.Config) (_ providers.Gate, err error) {
 
 func (g *gate) Budget() *providers.Budget { return &g.budget }
 
+func (g *gate) NamedResources() map[string][]string { return g.limits.NamedResources() }
+
 // Key is empty: all that the gate needs is in its account and the ledger.
 func (*gate) Key() string { return "" }
 

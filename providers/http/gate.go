@@ -73,6 +73,10 @@ func newGate(config providers.Config) (providers.Gate, error) {
 
 func (g *gate) Key() string { return cmp.Or(g.spec.Path, ".") }
 
+func (g *gate) NamedResources() map[string][]string {
+	return map[string][]string{"open": g.open.Resources()}
+}
+
 type document struct {
 	raw   []byte
 	value any

@@ -28,6 +28,8 @@ func newGate(config providers.Config) (providers.Gate, error) {
 	return &gate{limits, poolPrefix, alike.NewPool[*need]()}, err
 }
 
+func (g *gate) NamedResources() map[string][]string { return g.limits.NamedResources() }
+
 // Key is empty: all that the gate needs is in the ledger.
 func (*gate) Key() string { return "" }
 

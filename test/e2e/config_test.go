@@ -140,6 +140,22 @@ func TestAMissingOrInvalidPolicyMakesTheCheckInactiveUntilItIsMended(t *testing.
 	s.await("train", admitted)
 }
 
+func TestALimitOnAResourceThatNoQueueCoversHoldsJobsUntilOneDoes(t *testing.T) {
+	s := parallel(t)
+	const misspelt = "nvidia.com/gpu-NAME"
+	s.policy("NAME", "gates: [{name: team, hold: Forever, tenantQuota: {limits: {"+misspelt+": 16}}}]")
+	s.queue(testbed.Queue{GPUs: 1})
+	s.eventually(s.policyIs("NAME", metav1.ConditionFalse, "spec.gates[0].tenantQuota.limits", `does is "nvidia.com/gpu"`))
+	s.gateIs(v1alpha1.GateUnknown, "no ClusterQueue covers")
+	s.submit("train")
+	s.await("train", s.held("team: unknown", "no ClusterQueue covers"))
+
+	s.apply(`{apiVersion: kueue.x-k8s.io/v1beta2, kind: ClusterQueue, metadata: {name: NAME-new}, spec: {resourceGroups: [
+  {coveredResources: [` + misspelt + `], flavors: [{name: NAME, resources: [{name: ` + misspelt + `, nominalQuota: 1}]}]}]}}`)
+	s.eventually(s.policyIs("NAME", metav1.ConditionTrue))
+	s.await("train", admitted)
+}
+
 func TestACheckWithWrongParametersIsInactive(t *testing.T) {
 	s := parallel(t)
 	s.apply(strings.Replace(testbed.CheckManifest("NAME"), "GatePolicy", "GateProvider", 1))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -186,6 +187,13 @@ func (l *Loop) pass(ctx context.Context) error {
 			return err
 		}
 		l.engine.SetQueues(l.queues)
+		covered, err := l.Store.CoveredResources(ctx)
+		if err != nil {
+			return err
+		}
+		if !slices.Equal(covered, l.config.compiler.Covered) {
+			l.config.compiler.Covered, l.stale[objects.Config] = covered, true
+		}
 	}
 	if l.stale[objects.Config] {
 		if err := l.config.load(ctx, l.Store); err != nil {

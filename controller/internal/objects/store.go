@@ -20,6 +20,7 @@ import (
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/queues"
 	"sluice.dev/sluice/internal/secrets"
 	"sluice.dev/sluice/internal/workload"
@@ -130,6 +131,13 @@ func (s *Store) Queues(ctx context.Context) (queues.Set, error) {
 	)
 	err := errors.Join(s.cache.List(ctx, &clusterQueues), s.cache.List(ctx, &localQueues), s.cache.List(ctx, &cohorts))
 	return queues.New(clusterQueues.Items, localQueues.Items, cohorts.Items), err
+}
+
+// CoveredResources returns those of all ClusterQueues.
+func (s *Store) CoveredResources(ctx context.Context) ([]string, error) {
+	var all kueue.ClusterQueueList
+	err := s.cache.List(ctx, &all)
+	return policy.CoveredResources(all.Items), err
 }
 
 // Checks returns the AdmissionChecks that Sluice serves, with those being deleted: queues go on using them.

@@ -75,6 +75,9 @@ func policyStatus(object *v1alpha1.GatePolicy, s Snapshot) v1alpha1.GatePolicySt
 	if fault := p.MissingFlavor(s.Cluster.Flavors); fault != "" {
 		ready, reason, message = metav1.ConditionFalse, "GateMisconfigured", fault
 	}
+	if len(p.Misspellings) > 0 {
+		ready, reason, message = metav1.ConditionFalse, "GateMisconfigured", policy.InOneLine(p.Misspellings)
+	}
 	if fault := p.Fault(); fault != "" {
 		ready, reason, message = metav1.ConditionFalse, "Invalid", fault
 	}

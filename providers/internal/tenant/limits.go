@@ -94,6 +94,11 @@ func (l *Limits) TenantOf(workload *providers.Workload) (string, error) {
 // Resources names all that any tenant has a limit on.
 func (l *Limits) Resources() []string { return l.resources }
 
+// NamedResources is for providers.ResourceNamer.
+func (l *Limits) NamedResources() map[string][]string {
+	return map[string][]string{"limits": l.resources, "tenant": l.tenant.Resources()}
+}
+
 // Hours gives a limit in whole units, and reports whether the tenant has one.
 func (l *Limits) Hours(tenant, resource string) (float64, bool) {
 	for _, limit := range l.Of(tenant) {

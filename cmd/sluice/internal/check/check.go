@@ -32,6 +32,7 @@ func Run(ctx context.Context, documents []manifest.Document, problems []manifest
 	start := cmp.Or(options.At, time.Now())
 	set.AddOverrides(bundle.Overrides, start)
 	result := &Result{Problems: append(problems, bundle.Problems...), Warnings: append(queryWarnings(bundle), overrideWarnings(bundle, start)...)}
+	result.Problems = append(result.Problems, misspellings(bundle, set)...)
 	subjects, notes, err := subjectsOf(bundle, options)
 	if err != nil {
 		result.Problems = append(result.Problems, manifest.Problem{Message: err.Error()})
@@ -44,10 +45,10 @@ func Run(ctx context.Context, documents []manifest.Document, problems []manifest
 	}
 	if options.Offline {
 		result.State = stateValid
-		result.Notes = append(missingFlavors(bundle, set), leftUndone(bundle, len(subjects)))
+		result.Notes = slices.Concat(missingFlavors(bundle, set), uncheckedResources(bundle, set), []string{leftUndone(bundle, len(subjects))})
 		return result
 	}
-	result.Notes = slices.Concat(missingFlavors(bundle, set), notes, caveats(bundle, options))
+	result.Notes = slices.Concat(missingFlavors(bundle, set), uncheckedResources(bundle, set), notes, caveats(bundle, options))
 	snapshots, at := readAll(ctx, set), cmp.Or(options.At, time.Now())
 	nodes := fleetOf(bundle)
 	snapshotOf := func(gate *policy.Gate) readings.Snapshot {

@@ -23,6 +23,8 @@ const (
 		" schedule: {timeZone: Europe/Berlin, open: [{days: [fri], from: 22:00, to: 06:00}]}}]}}\n---\n"
 	maintenance = "{apiVersion: sluice.dev/v1alpha1, kind: GatePolicy, metadata: {name: maintenance}, spec: {gates: [{name: g," +
 		" schedule: {closed: [{from: '2200-01-01', to: '2200-01-02'}], mustFinish: {}}}]}}\n---\n"
+	gpuQueue = "{apiVersion: kueue.x-k8s.io/v1beta2, kind: ClusterQueue, metadata: {name: q}," +
+		" spec: {resourceGroups: [{coveredResources: [cpu, nvidia.com/gpu]}]}}\n---\n"
 	noon = "--at 2027-01-08T12:00+01:00"
 )
 
@@ -129,6 +131,9 @@ func TestCheckGivesTheVerdictAsItsExitStatusAndInBothFormats(t *testing.T) {
 		"a pass for the job at its size":      {"", quota + pass + storedJob("1"), 0, "override"},
 		"a job that has outgrown its pass":    {"", quota + pass + storedJob("2"), 1, "its pass is for 1 pod, and it now asks for 2 pods"},
 		"a pass of a closure and not a gate":  {"", quota + closure + strings.Replace(pass, "'*'", "other", 1) + storedJob("1"), 1, "whole limit"},
+		"a misspelt resource":                 {"--offline", gpuQueue + strings.Replace(quota, "gpu", "gpus", 1), 3, "tenantQuota.limits: no ClusterQueue covers"},
+		"a resource that a queue covers":      {"", strings.Replace(gpuQueue, "beta2", "beta1", 1) + quota + job("", "1"), 0, "fits"},
+		"no queue to check resources by":      {"--offline", quota, 0, "names of resources were not checked"},
 		"no run time before maintenance":      {"", maintenance + job("", "1"), 1, "max-exec-time-seconds"},
 		"a deadline that names a quota":       {"--offline", strings.Replace(quota, "spec: {", "spec: {deadline: {after: 1h, then: Admit, gates: [tenant]}, ", 1), 3, "spec.deadline.gates[0]"},
 		"a missing Namespace":                 {"", strings.Replace(quota, "{limits", "{tenant: workload.namespaceLabels.team, limits", 1) + job("", "1"), 2, "taken to have no labels"},

@@ -26,6 +26,7 @@ type Bundle struct {
 	// Workloads include those that Kueue would make of the jobs, each under its job's kind and name.
 	Workloads       []kueue.Workload
 	Flavors         []kueue.ResourceFlavor
+	ClusterQueues   []kueue.ClusterQueue
 	LocalQueues     []kueue.LocalQueue
 	Namespaces      []corev1.Namespace
 	WorkloadClasses []kueue.WorkloadPriorityClass
@@ -109,6 +110,9 @@ func (b *Bundle) add(d Document) error {
 		return appendDecoded(&b.PodClasses, d)
 	case "ResourceFlavor.kueue.x-k8s.io":
 		return appendDecoded(&b.Flavors, d)
+	case "ClusterQueue.kueue.x-k8s.io":
+		// What is read of it is the same in v1beta1.
+		return appendPart(&b.ClusterQueues, d)
 	case "LocalQueue.kueue.x-k8s.io":
 		return appendDecoded(&b.LocalQueues, d)
 	case "WorkloadPriorityClass.kueue.x-k8s.io":
@@ -159,7 +163,7 @@ func (b *Bundle) Secrets(namespace string) secrets.Source {
 
 // Compile builds the policies as the controller would, and adds to Problems what it would put in their conditions.
 func (b *Bundle) Compile(registry providers.Registry, namespace string) policy.Set {
-	compiler := policy.Compiler{Registry: registry, Secrets: b.Secrets(namespace)}
+	compiler := policy.Compiler{Registry: registry, Secrets: b.Secrets(namespace), Covered: policy.CoveredResources(b.ClusterQueues)}
 	set := compiler.Compile(b.Policies, b.Providers, policy.Set{})
 	for _, object := range b.Providers {
 		if fault := set.Providers[object.Name].Fault; fault != nil {
