@@ -1,6 +1,9 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
 
 // GatePolicy is the set of gates that an AdmissionCheck applies to Workloads.
 //
@@ -21,6 +24,14 @@ type GatePolicy struct {
 	Spec GatePolicySpec `json:"spec"`
 	// +optional
 	Status GatePolicyStatus `json:"status,omitzero"`
+}
+
+// GatesInForce are those of the spec or, while that is invalid, of the last valid version.
+func (p *GatePolicy) GatesInForce() []Gate {
+	if last := p.Status.LastValid; last != nil && last.InForce {
+		return last.Spec.Gates
+	}
+	return p.Spec.Gates
 }
 
 // GatePolicyList is a list of GatePolicies.
@@ -199,11 +210,28 @@ type GatePolicyStatus struct {
 	// +kubebuilder:validation:MaxItems=64
 	// +listType=atomic
 	UncoveredFlavors []UncoveredFlavor `json:"uncoveredFlavors,omitempty"`
+	// LastValid is the last version of the spec that compiled. It stands in while the spec is invalid.
+	LastValid *ValidVersion `json:"lastValid,omitempty"`
 	// Conditions holds Ready.
 	// +listType=map
 	// +listMapKey=type
 	// +kubebuilder:validation:MaxItems=8
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
+
+// ValidVersion is a policy's spec as it was at one generation.
+type ValidVersion struct {
+	// UID is the policy's, so that a copy of the status is of no use to another.
+	UID types.UID `json:"uid"`
+	// Generation is the policy's at that time.
+	Generation int64 `json:"generation"`
+	// InForce is set while it stands in.
+	InForce bool `json:"inForce,omitempty"`
+	// Spec has the fields of the policy's spec.
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:validation:Type=object
+	// +kubebuilder:pruning:PreserveUnknownFields
+	Spec GatePolicySpec `json:"spec"`
 }
 
 // UncoveredFlavor is a ResourceFlavor whose jobs a gate does not count.

@@ -37,7 +37,7 @@ func (c *Compiler) Compile(policies []v1alpha1.GatePolicy, gateProviders []v1alp
 		set.Providers[object.Name] = provider
 	}
 	for _, object := range policies {
-		set.Policies[object.Name] = c.compilePolicy(object, set.Providers, previous.Policies[object.Name])
+		set.Policies[object.Name] = c.compileOrFallBack(&object, set.Providers, previous.Policies[object.Name])
 	}
 	return set
 }
@@ -51,16 +51,16 @@ func (s Set) CloseDropped(previous Set) {
 	}
 }
 
-func (c *Compiler) compilePolicy(object v1alpha1.GatePolicy, known map[string]*Provider, previous *Policy) *Policy {
-	p := compileSettings(object.Name, object.Spec)
-	if len(object.Spec.Gates) == 0 {
-		return Broken(object.Name, errors.New("spec: has no gates that this version of Sluice can read"))
+func (c *Compiler) compilePolicy(name string, whole v1alpha1.GatePolicySpec, known map[string]*Provider, previous *Policy) *Policy {
+	p := compileSettings(name, whole)
+	if len(whole.Gates) == 0 {
+		return Broken(name, errors.New("spec: has no gates that this version of Sluice can read"))
 	}
-	for i, spec := range object.Spec.Gates {
+	for i, spec := range whole.Gates {
 		gate := previous.gateNamed(spec.Name)
 		if gate == nil || gate.Provider != known[spec.Provider] || !equality.Semantic.DeepEqual(gate.spec, spec) {
 			var gateFaults faults
-			gate, gateFaults = c.compileGate(object.Name, spec, known[spec.Provider])
+			gate, gateFaults = c.compileGate(name, spec, known[spec.Provider])
 			for _, fault := range gateFaults {
 				p.Faults = append(p.Faults, fmt.Errorf("spec.gates[%d].%w", i, fault))
 			}

@@ -93,7 +93,7 @@ func (p *Policy) ClosedBy(now time.Time) (last *Override) {
 
 // Outline gives the names of a policy's gates and which are waivable, without compiling them.
 func (c *Compiler) Outline(object *v1alpha1.GatePolicy) (gates []*Gate) {
-	for _, spec := range object.Spec.Gates {
+	for _, spec := range object.GatesInForce() {
 		kind, _ := c.typeOf(spec)
 		gates = append(gates, &Gate{Name: spec.Name, Waivable: kind.Waivable != nil && kind.Waivable(spec)})
 	}

@@ -30,6 +30,9 @@ type Policy struct {
 	Gates  []*Gate
 	// Misspellings are looked for only if there are no Faults.
 	Misspellings []*Misspelling
+	// LastValid is nil if no version is known to have compiled. If it stands in, Refused has the faults of the spec.
+	LastValid *v1alpha1.ValidVersion
+	Refused   []error
 
 	Shadow, Strict bool
 	// RampUpWorkloads is 0 if there is no limit.

@@ -171,7 +171,7 @@ func TestTheDashboardAndAlertsSeeAScenario(t *testing.T) {
 	// promtool's cases use written series. This shows that the rules also match the real ones.
 	var noLeader string
 	culprit := map[string]string{"SluiceCheckInactive": "orphan", "SluiceGateUnknown": "blind", "SluiceGateClosedTooLong": "licences", "SluiceAdmittingBlind": "blind",
-		"SluiceOverrideForgotten": "trial"}
+		"SluiceOverrideForgotten": "trial", "SluicePolicyInvalid": "cooling"}
 	for _, rule := range as[prometheusRule](t, objects["PrometheusRule/sluice"]).Spec.Groups[0].Rules {
 		if rule.Alert == "SluiceNoLeader" {
 			noLeader = rule.Expr
@@ -187,6 +187,7 @@ func TestTheDashboardAndAlertsSeeAScenario(t *testing.T) {
 }
 
 // playScenario leaves two jobs held by licences. One has waited for cooling, one started blind, and one in Shadow.
+// It ends with a typo in cooling.
 func playScenario(t *testing.T, backend *testbed.Prometheus) {
 	must(t, bed.Apply(t.Context(), testbed.CheckManifest("orphan")))
 	for _, policy := range []string{"cooling", "licences", "trial", "blind"} {
@@ -200,4 +201,5 @@ func playScenario(t *testing.T, backend *testbed.Prometheus) {
 	}
 	submit(t, "licences", "second")
 	submit(t, "licences", "third")
+	kubectl(t, "patch", "gatepolicy", "cooling", "--type=merge", "-p", `{"spec": {"backoff": {"hold": "999y"}}}`)
 }

@@ -113,7 +113,7 @@ func TestWhatTheSchemaCannotTellShowsInTheReadyConditionAndInCheck(t *testing.T)
 	}
 }
 
-func TestAMissingOrInvalidPolicyMakesTheCheckInactiveUntilItIsMended(t *testing.T) {
+func TestAPolicyWithNoValidVersionMakesTheCheckInactiveUntilItIsMended(t *testing.T) {
 	s := parallel(t)
 	s.heat(91)
 	s.apply(testbed.CheckManifest("NAME"))
@@ -124,6 +124,7 @@ func TestAMissingOrInvalidPolicyMakesTheCheckInactiveUntilItIsMended(t *testing.
 	s.submit("train")
 	s.await("train", s.held("temperature: 91"))
 
+	s.must(bed.Client.Delete(t.Context(), &v1alpha1.GatePolicy{ObjectMeta: metav1.ObjectMeta{Name: s.name}}))
 	s.policy("NAME", thermostat("when: 'workload.pods >',")+"backoff: {hold: 0s}")
 	s.eventually(s.checkIs(metav1.ConditionFalse, "spec.gates[0].when", "Syntax error"))
 	s.await("train", s.held("cannot be applied", "spec.gates[0].when"))
@@ -138,6 +139,36 @@ func TestAMissingOrInvalidPolicyMakesTheCheckInactiveUntilItIsMended(t *testing.
 	s.provider(s.backend.URL)
 	s.eventually(s.checkIs(metav1.ConditionTrue))
 	s.await("train", admitted)
+}
+
+func TestAPolicyWithATypoGoesOnAsItsLastValidVersionAlsoAfterARestart(t *testing.T) {
+	s := newScenario(t)
+	s.heat(91)
+	s.policy("NAME", thermostat("")+"backoff: {hold: Forever}")
+	s.queue(testbed.Queue{GPUs: 2})
+	s.submit("train")
+	s.await("train", s.held("temperature: 91"))
+	s.eventually(s.policyIs("NAME", metav1.ConditionTrue))
+
+	typo := strings.Replace(thermostat("when: 'workload.pods >',"), "temperature", "renamed", 1)
+	s.restartSluice(func() { sluice.Kill(); s.policy("NAME", typo) })
+	s.eventually(s.policyIs("NAME", metav1.ConditionFalse, "Invalid", "Generation 1 is in force", "spec.gates[0].when"))
+	s.eventually(s.checkIs(metav1.ConditionTrue, "Generation 1 is in force"))
+	s.awaitMetric(`sluice_last_valid_in_force{policy="NAME"} 1`)
+	s.remains("train", time.Second, s.held("temperature: 91"))
+	s.asOnCall().reads("pass train -n NAME --gate temperature --reason urgent", 0)
+	s.await("train", admitted)
+
+	s.heat(60)
+	s.policy("NAME", typo+"override: {state: Closed}")
+	s.eventually(s.policyIs("NAME", metav1.ConditionFalse, "Generation 1 is in force"))
+	s.submit("next")
+	s.await("next", s.held("closed by an operator"))
+
+	s.policy("NAME", thermostat(""))
+	s.eventually(s.policyIs("NAME", metav1.ConditionTrue))
+	s.awaitMetric(`sluice_last_valid_in_force{policy="NAME"} 0`)
+	s.await("next", admitted)
 }
 
 func TestALimitOnAResourceThatNoQueueCoversHoldsJobsUntilOneDoes(t *testing.T) {

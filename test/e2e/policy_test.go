@@ -136,6 +136,7 @@ func TestShadowAdmitsAtOnceAndRecordsWhatEnforceWouldHaveDone(t *testing.T) {
 	s.awaitEvent("first", "ShadowHold", "Enforce would have held it for temperature: 91")
 	s.awaitMetric(`sluice_shadow_holds_total{gate="temperature",policy="NAME"} 1`)
 
+	s.must(bed.Client.Delete(t.Context(), &v1alpha1.GatePolicy{ObjectMeta: metav1.ObjectMeta{Name: s.name}}))
 	s.policy("NAME", thermostat("when: 'not CEL',")+"mode: Shadow")
 	s.eventually(s.checkIs(metav1.ConditionTrue, "though it is invalid"))
 	s.submit("second")

@@ -1011,6 +1011,30 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              lastValid:
+                description: LastValid is the last version of the spec that compiled.
+                  It stands in while the spec is invalid.
+                properties:
+                  generation:
+                    description: Generation is the policy's at that time.
+                    format: int64
+                    type: integer
+                  inForce:
+                    description: InForce is set while it stands in.
+                    type: boolean
+                  spec:
+                    description: Spec has the fields of the policy's spec.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  uid:
+                    description: UID is the policy's, so that a copy of the status
+                      is of no use to another.
+                    type: string
+                required:
+                - generation
+                - spec
+                - uid
+                type: object
               overrides:
                 description: 'Overrides are those in force for all of its jobs: its
                   own, and GateOverrides.'

@@ -21,6 +21,15 @@ groups:
       runbook: docs/on-call.md#take-sluice-out-of-the-path
       description: 'Check {{ $labels.check }} has no valid policy. Run: kubectl describe admissioncheck {{ $labels.check }}'
 
+  - alert: SluicePolicyInvalid
+    expr: max by (cluster, policy) (sluice_last_valid_in_force) == 1
+    for: 5m
+    labels: {severity: warning}
+    annotations:
+      summary: A policy is invalid, and goes on as its last valid version.
+      runbook: docs/on-call.md#close-a-policy
+      description: 'The last edit to policy {{ $labels.policy }} is not in force. Run: kubectl describe gatepolicy {{ $labels.policy }}'
+
   - alert: SluiceGateUnknown
     expr: max by (cluster, policy, gate) (sluice_gate_state{state="Unknown"}) == 1
     for: 10m

@@ -40,6 +40,7 @@ var (
 	heldSince        = Metric{"sluice_held_since_timestamp_seconds", gauge, byPolicy, "When the Workload that has waited longest was first held. Absent while none waits."}
 	policyInfo       = Metric{"sluice_policy_info", gauge, []string{"policy", "mode", "override"}, "1 for each policy that a check uses. override is Open, Closed or None."}
 	endlessOverrides = Metric{"sluice_endless_overrides", gauge, byPolicy, "Overrides in force that have no end, the policy's own among them."}
+	lastValidInForce = Metric{"sluice_last_valid_in_force", gauge, byPolicy, "1 while the policy is invalid and goes on as its last valid version, else 0."}
 	checkActive      = Metric{"sluice_check_active", gauge, []string{"check", "policy"}, "1 if the AdmissionCheck is Active, else 0. An inactive check halts its ClusterQueues."}
 
 	gateState   = Metric{"sluice_gate_state", gauge, []string{"policy", "gate", "state"}, "1 for the gate's state at its worst series, pool or tenant, and 0 for the other two of Open, Closed and Unknown."}
@@ -65,7 +66,7 @@ var (
 func Catalog() []Metric {
 	return []Metric{
 		buildInfo, leader, decisions, waived, shadowHeld, heldUse, byHand, steered, heldTime,
-		held, heldResources, heldSince, policyInfo, endlessOverrides, checkActive,
+		held, heldResources, heldSince, policyInfo, endlessOverrides, lastValidInForce, checkActive,
 		gateState, gateValue, gateBound, gateHeld, uncovered, readingAge, poolFree, poolClaimed, requests, failures, requestTime, cacheHits, writes, crashes, passTime,
 	}
 }

@@ -83,6 +83,7 @@ func (g gauges) policy(p *policy.Policy, report judge.PolicyReport) {
 		endless += truth(o.Until == nil)
 	}
 	g.set(endlessOverrides, endless, p.Name)
+	g.set(lastValidInForce, truth(p.FallsBack()), p.Name)
 	g.set(policyInfo, 1, p.Name, string(mode), override)
 	g.set(held, float64(report.Waiting-report.BackingOff-report.Parked), p.Name, "Reserved")
 	g.set(held, float64(report.BackingOff), p.Name, "BackingOff")

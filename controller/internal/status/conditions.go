@@ -31,6 +31,8 @@ func condition(kind string, status metav1.ConditionStatus, reason, message strin
 func activeCondition(p *policy.Policy, generation int64) metav1.Condition {
 	status, reason, message := metav1.ConditionTrue, "Active", "Sluice applies policy "+p.Name
 	switch fault := p.Fault(); {
+	case p.FallsBack():
+		message += ". " + fallBackWords(p)
 	case fault != "" && p.Shadow:
 		message = fmt.Sprintf("Policy %s is in Shadow mode and admits everything, though it is invalid: %s", p.Name, fault)
 	case fault != "":
@@ -81,6 +83,10 @@ func policyStatus(object *v1alpha1.GatePolicy, s Snapshot) v1alpha1.GatePolicySt
 	if fault := p.Fault(); fault != "" {
 		ready, reason, message = metav1.ConditionFalse, "Invalid", fault
 	}
+	if p.FallsBack() {
+		ready, reason, message = metav1.ConditionFalse, "Invalid", fallBackWords(p)
+	}
+	status.LastValid = lastValidStatus(object.Status.LastValid, p.LastValid)
 	meta.SetStatusCondition(&status.Conditions, condition(v1alpha1.ConditionReady, ready, reason, message, object.Generation))
 	return status
 }
@@ -122,6 +128,9 @@ func summary(p *policy.Policy, overrides []v1alpha1.OverrideStatus, report judge
 		return "unused"
 	}
 	var parts []string
+	if p.FallsBack() {
+		parts = append(parts, fmt.Sprintf("generation %d in force", p.LastValid.Generation))
+	}
 	switch {
 	case p.ClosedBy(time.Now()) != nil:
 		parts = append(parts, "override Closed")

@@ -47,6 +47,7 @@ export function ModeBanners({ policy }: { policy: GatePolicy }): ReactElement {
         <Alert variant="filled" severity="error">
           <AlertTitle>{t('Not ready')}</AlertTitle>
           {health.message}
+          {policy.fallsBack && <div>{t('This page shows the version that is in force.')}</div>}
         </Alert>
       )}
       {shadow && (

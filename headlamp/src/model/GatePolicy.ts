@@ -29,7 +29,7 @@ interface Spec {
   queueing?: string;
   rampUp?: { workloads: number; per: string };
   backoff?: Partial<Backoff>;
-  deadline?: { after: string; then: 'Admit' | 'Reject' };
+  deadline?: { after: string; then: 'Admit' | 'Reject'; gates?: string[] };
   steer?: boolean;
 }
 
@@ -40,6 +40,7 @@ interface Status {
   controllerNamespace?: string;
   uncoveredFlavors?: { flavor: string; gate: string; message: string }[];
   unavoidableFlavors?: string[];
+  lastValid?: { inForce?: boolean; spec: Spec };
 }
 
 const defaultBackoff: Backoff = { hold: '2m', initial: '30s', max: '10m', releaseQuota: true };
@@ -58,8 +59,15 @@ export class GatePolicy extends KubeObject<Resource<Spec, Status>> {
     return routes.policies;
   }
 
+  /** Whether the spec is invalid, and its last valid version stands in. */
+  get fallsBack(): boolean {
+    return this.jsonData.status?.lastValid?.inForce ?? false;
+  }
+
+  /** What is in force. The mode is always the present one. */
   get spec(): Spec {
-    return this.jsonData.spec ?? {};
+    const { spec = {}, status } = this.jsonData;
+    return this.fallsBack ? { ...status?.lastValid?.spec, mode: spec.mode } : spec;
   }
 
   get gates(): Gate[] {
@@ -100,8 +108,9 @@ export class GatePolicy extends KubeObject<Resource<Spec, Status>> {
     return [this.backoff.hold, ...holds].some(hold => hold !== 'Forever');
   }
 
+  /** Whether no version of it can be applied. */
   get invalid(): boolean {
-    return conditionOf(this.jsonData, 'Ready')?.reason === 'Invalid';
+    return conditionOf(this.jsonData, 'Ready')?.reason === 'Invalid' && !this.fallsBack;
   }
 
   get controllerNamespace(): string | undefined {

@@ -25,9 +25,10 @@ test.each<[string, Omit<GateSpec, 'name'>, object]>([
   [
     'cloud',
     { cloud: { pools: [{ flavor: 'h100', instanceType: 'p5.48xlarge' }] } },
-    { pools: 'h100 p5.48xlarge' },
+    { pools: 'h100 p5.48xlarge', uncovered: 'Hold' },
   ],
-  ['cloud', { cloud: {} }, {}],
+  ['cloud', { cloud: { uncovered: 'Pass' } }, { uncovered: 'Pass' }],
+  ['schedule', { schedule: { mustFinish: {} } }, { mustFinish: 'before a closure' }],
   [
     'budget',
     { budget: { limits: { cpu: 9 }, per: 'Day', assume: '1h' } },

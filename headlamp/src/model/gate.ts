@@ -28,7 +28,7 @@ export interface GateSpec {
   message?: string;
   promql?: { query: string; threshold?: Threshold; headroom?: { demand: string | number } };
   tenantQuota?: TenantLimits;
-  budget?: TenantLimits & { per: string; assume: string };
+  budget?: TenantLimits & { per: string; assume?: string };
   schedule?: Schedule;
   http?: { path?: string; open: string };
   cloud?: { pools?: Pool[]; uncovered?: string };
@@ -83,11 +83,12 @@ export function questionOf(spec: GateSpec): [field: string, value: string][] {
     closed: schedule?.closed
       ?.map(({ from, to, reason = '' }) => `${from} – ${to} ${reason}`.trim())
       .join('\n'),
+    mustFinish: schedule?.mustFinish && 'before a closure',
     assume: budget?.assume ?? schedule?.mustFinish?.assume,
     path: http?.path,
     open: http?.open,
     pools: pools?.join('\n'),
-    uncovered: cloud?.uncovered,
+    uncovered: cloud && (cloud.uncovered ?? 'Hold'),
     plugin: plugin?.name,
     when: spec.when,
     message: spec.message,

@@ -58,6 +58,21 @@ describe('GatePolicy', () => {
     new GatePolicy(resource('policy', { spec, status }));
 
   test.each([
+    [true, 'old', false],
+    [undefined, 'new', true],
+  ])('that is invalid, with inForce %s, shows the %s gate', (inForce, gate, invalid) => {
+    const shown = policy(
+      { mode: 'Shadow', gates: [{ name: 'new' }] },
+      {
+        lastValid: { inForce, spec: { mode: 'Enforce', gates: [{ name: 'old' }] } },
+        conditions: [{ type: 'Ready', status: 'False', reason: 'Invalid' }],
+      }
+    );
+    expect(shown.gates.map(({ spec }) => spec.name)).toEqual([gate]);
+    expect([shown.invalid, shown.shadow]).toEqual([invalid, true]);
+  });
+
+  test.each([
     [undefined, '30s', '10m'],
     [{ initial: '1m' }, '1m', '10m'],
     [{ initial: '1h' }, '1h', '1h'],

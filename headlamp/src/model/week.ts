@@ -2,7 +2,7 @@ export interface Schedule {
   timeZone?: string;
   open?: { days?: string[]; from?: string; to?: string }[];
   closed?: { from: string; to: string; reason?: string }[];
-  mustFinish?: { assume: string };
+  mustFinish?: { assume?: string };
 }
 
 /** Minutes on the wall clock, from Monday's midnight. */

@@ -37,6 +37,16 @@ export function GatePolicyDetail(): ReactElement {
       : t('After {{hold}}, retries in {{delay}} and keeps the quota meanwhile', terms);
   }
 
+  function deadlineWords({ spec: { deadline } }: GatePolicy): string {
+    if (deadline?.then !== 'Admit') {
+      return t('Reject after {{after}}. Kueue may then delete the Job', deadline);
+    }
+    return t('After {{after}}, passes {{gates}}', {
+      after: deadline.after,
+      gates: deadline.gates?.join(', ') ?? t('all threshold and http gates'),
+    });
+  }
+
   function facts(policy: GatePolicy): NameValueTableRow[] {
     const { queueing, rampUp, deadline, steer } = policy.spec;
     const usedBy = checksOf(policy).map(name => <PageLink key={name} to="check" name={name} />);
@@ -61,10 +71,7 @@ export function GatePolicyDetail(): ReactElement {
       },
       {
         name: t('Deadline'),
-        value:
-          deadline?.then === 'Admit'
-            ? t('Admit after {{after}}', deadline)
-            : t('Reject after {{after}}', deadline),
+        value: deadlineWords(policy),
         hide: !deadline,
       },
     ];

@@ -60,12 +60,20 @@ test("a job behind a broken policy is listed with the policy's fault", async () 
   await textOf(tab.gate('tide')).toContain('plugin Not read plugin example.com/tide');
   await tab.screenshot('broken');
 
-  await tab.choose('Waiting Workloads');
-  await bed.patch(`${policies}/overnight`, { spec: { backoff: { max: '1s' } } });
-  await textOf(tab.row('reindex-archive')).toMatch(/cannot be applied.* Queue inactive/);
-  await bed.patch(`${policies}/overnight`, { spec: { backoff: { max: '1h' } } });
-  await textOf(tab.row('reindex-archive')).toContain('power-price');
   const owner = await anotherTab({ user: 'job-owner' });
   await owner.load('waiting?namespace=vision');
   await textOf(owner.row('stuck')).toContain('ClusterQueue broken is inactive');
+});
+
+test('a policy with a typo shows the version that is in force', async () => {
+  await tab.choose('Gate Policies');
+  await tab.follow('overnight');
+  await bed.patch(`${policies}/overnight`, { spec: { backoff: { max: '1s' } } });
+  await textOf(tab.main.getByRole('alert')).toMatch(/Generation \d+ is in force.*backoff.max/);
+  await textOf(tab.main).toContain('20m – 1h');
+  await textOf(tab.row('reindex-archive')).toContain('power-price');
+  await tab.screenshot('last-valid');
+  await bed.patch(`${policies}/overnight`, { spec: { backoff: { max: '1h' } } });
+  await textOf(tab.main.getByRole('alert')).toBe('');
+  await tab.choose('Waiting Workloads');
 });

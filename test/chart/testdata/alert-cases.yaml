@@ -37,6 +37,23 @@ tests:
         description: 'Check gpu has no valid policy. Run: kubectl describe admissioncheck gpu'
   - {alertname: SluiceCheckInactive, eval_time: 11m}
 
+- name: a policy that stays invalid fires, and one that is mended at once does not
+  interval: 1m
+  input_series:
+  - {series: 'sluice_last_valid_in_force{policy="training"}', values: 1x9 0x5}
+  - {series: 'sluice_last_valid_in_force{policy="mended"}', values: 0x3 1x2 0x9}
+  alert_rule_test:
+  - {alertname: SluicePolicyInvalid, eval_time: 4m}
+  - alertname: SluicePolicyInvalid
+    eval_time: 6m
+    exp_alerts:
+    - exp_labels: {severity: warning, policy: training}
+      exp_annotations:
+        summary: A policy is invalid, and goes on as its last valid version.
+        runbook: docs/on-call.md#close-a-policy
+        description: 'The last edit to policy training is not in force. Run: kubectl describe gatepolicy training'
+  - {alertname: SluicePolicyInvalid, eval_time: 11m}
+
 - name: a gate that stays Unknown fires across a change of pod, and a blip or a Closed gate does not
   interval: 1m
   input_series:

@@ -32,7 +32,7 @@ type BudgetEntry struct {
 }
 
 func (c *Cluster) budgetsOf(ctx context.Context, policy *v1alpha1.GatePolicy) (budgets []Budget) {
-	for _, gate := range policy.Spec.Gates {
+	for _, gate := range policy.GatesInForce() {
 		var record v1alpha1.GateBudget
 		if gate.Budget == nil || !c.optional("GateBudgets", c.reader.Get(ctx, client.ObjectKey{Name: policy.Name + "." + gate.Name}, &record)) {
 			continue

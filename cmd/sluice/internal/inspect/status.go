@@ -183,7 +183,7 @@ func (c *Cluster) addPolicies(ctx context.Context, s *Status, policies []v1alpha
 func (c *Cluster) addProviders(ctx context.Context, s *Status, policies []v1alpha1.GatePolicy, options StatusOptions) {
 	used := map[string]bool{}
 	for _, p := range policies {
-		for _, gate := range p.Spec.Gates {
+		for _, gate := range p.GatesInForce() {
 			used[gate.Provider] = true
 		}
 	}

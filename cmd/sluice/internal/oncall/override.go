@@ -56,11 +56,12 @@ func (d Desk) Override(ctx context.Context, spec v1alpha1.GateOverrideSpec) (*Pl
 
 func warnOfPolicy(p *Plan, object *v1alpha1.GatePolicy, state v1alpha1.GateState) {
 	closed := slices.ContainsFunc(object.Status.Overrides, func(o v1alpha1.OverrideStatus) bool { return o.State == v1alpha1.GateClosed })
+	fallsBack := object.Status.LastValid != nil && object.Status.LastValid.InForce
 	switch ready := meta.FindStatusCondition(object.Status.Conditions, v1alpha1.ConditionReady); {
 	case object.Spec.Mode == v1alpha1.ModeShadow:
 		p.warn("Policy %s is in Shadow mode, which holds nothing whatever an override says.", object.Name)
 	case state == v1alpha1.GateClosed:
-	case ready != nil && ready.Reason == "Invalid":
+	case ready != nil && ready.Reason == "Invalid" && !fallsBack:
 		p.warn("Policy %s is invalid, and no override passes it. Mend it, or use `sluice bypass`.", object.Name)
 	case closed:
 		p.warn("Policy %s is closed by another override, which beats this one. `sluice status %[1]s` shows it.", object.Name)
@@ -81,7 +82,7 @@ func (d Desk) policies(ctx context.Context, spec v1alpha1.GateOverrideSpec) ([]v
 	}
 	var known []string
 	for _, p := range policies {
-		for _, gate := range p.Spec.Gates {
+		for _, gate := range p.GatesInForce() {
 			known = append(known, gate.Name)
 		}
 	}
