@@ -67,6 +67,10 @@ func TestCheckFindsAFlavorsMachinesInTheFilesOrSaysThatItCannot(t *testing.T) {
 	cloud := fakecloud.NewAWS("us-east-1")
 	defer cloud.Close()
 	files := cloud.Manifests("aws") + strings.Replace(checkedFiles, "node.kubernetes.io/instance-type: p5.48xlarge", "team: a", 1) + "---\n"
+	held := check(t, files)
+	if output, _ := held.CombinedOutput(); held.ProcessState.ExitCode() != 2 || !strings.Contains(string(output), "or set uncovered: Pass") {
+		t.Errorf("a job on an uncovered flavor should be Unknown, and is\n%s", output)
+	}
 	for more, want := range map[string]string{
 		"": "training/quota does not cover flavor h100: its labels name no instance type",
 		"{apiVersion: v1, kind: Node, metadata: {name: one, labels: {team: a, node.kubernetes.io/instance-type: p4d.24xlarge}}}": "needs 2 more p4d.24xlarge",

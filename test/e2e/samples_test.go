@@ -14,7 +14,9 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
 
+	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/test/internal/testbed"
 )
 
@@ -127,6 +129,32 @@ func TestTheSamplesThatReadNothingCountEveryPodSet(t *testing.T) {
 		if !strings.HasPrefix(have[gate], want) {
 			t.Errorf("%s: want %q, have %q", gate, want, have[gate])
 		}
+	}
+}
+
+func TestNoSampleRejectsOrLetsADeadlinePassEveryGate(t *testing.T) {
+	s := parallel(t)
+	files, err := filepath.Glob(filepath.Join(bed.Root, "config", "samples", "*.yaml"))
+	s.must(err)
+	deadlines := 0
+	for _, file := range files {
+		content, err := os.ReadFile(file)
+		s.must(err)
+		for document := range strings.SplitSeq(string(content), "\n---\n") {
+			var policy v1alpha1.GatePolicy
+			s.must(yaml.Unmarshal([]byte(document), &policy))
+			deadline := policy.Spec.Deadline
+			if deadline == nil {
+				continue
+			}
+			deadlines++
+			if deadline.Then != v1alpha1.DeadlineAdmit || len(deadline.Gates) == 0 {
+				t.Errorf("%s has the deadline %+v", filepath.Base(file), *deadline)
+			}
+		}
+	}
+	if deadlines == 0 {
+		t.Error("no sample has a deadline, so nothing was tested")
 	}
 }
 
