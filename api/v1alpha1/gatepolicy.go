@@ -116,7 +116,7 @@ type Backoff struct {
 	Max Duration `json:"max,omitempty"`
 	// ReleaseQuota false leaves the quota reserved during the delay, as Kueue does by itself. Default true.
 	ReleaseQuota *bool `json:"releaseQuota,omitempty"`
-	// Park false lets a Workload take quota though it would be held, and lets every delay run out. Default true.
+	// Park false lets a Workload take quota though it would be held, and renews no delay. Default true.
 	Park *bool `json:"park,omitempty"`
 }
 

@@ -7,12 +7,14 @@ import (
 	"time"
 
 	"github.com/prometheus/common/model"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"sluice.dev/sluice/internal/policy"
+	"sluice.dev/sluice/internal/story"
+	"sluice.dev/sluice/internal/workload"
 )
 
 const (
-	count     = 10_000
 	tenants   = 500
 	fiveGates = `{backoff: {hold: Forever}, gates: [
   {name: heat, provider: p, when: "workload.priorityClass != 'critical'",
@@ -26,23 +28,55 @@ const (
   {name: hours, hold: Forever, budget: {limits: {nvidia.com/gpu: 2000}, per: Week, assume: 24h}},`
 )
 
-// BenchmarkPass times one pass, each on new readings, over Workloads that all wait and have been told why.
-func BenchmarkPass(b *testing.B) {
-	b.Run("five gates", func(b *testing.B) { benchmarkPass(b, fiveGates, 1) })
-	b.Run("with a schedule and a budget", func(b *testing.B) {
-		benchmarkPass(b, strings.Replace(fiveGates, "gates: [", "gates: ["+timeGates, 1), 1)
-	})
-	b.Run("with no two jobs alike", func(b *testing.B) { benchmarkPass(b, fiveGates, count/tenants) })
+// A backlog is the Workloads of one benchmark.
+type backlog struct {
+	spec string
+	// sizes is how many sizes of job each tenant has.
+	count, sizes int
+	parked       bool
 }
 
-// benchmarkPass gives each tenant jobs of so many sizes.
-func benchmarkPass(b *testing.B, spec string, sizes int) {
-	w := newWorld(b, map[string]string{"check": spec})
+// BenchmarkPass times one pass, each on new readings, over Workloads that all wait and have been told why.
+func BenchmarkPass(b *testing.B) {
+	withTime := strings.Replace(fiveGates, "gates: [", "gates: ["+timeGates, 1)
+	parking := strings.ReplaceAll(fiveGates, "hold: Forever", "hold: 0s")
+	for _, c := range []struct {
+		name string
+		backlog
+	}{
+		{"five gates", backlog{fiveGates, 10_000, 1, false}},
+		{"with a schedule and a budget", backlog{withTime, 10_000, 1, false}},
+		{"no two alike", backlog{fiveGates, 10_000, 20, false}},
+		{"parked", backlog{parking, 10_000, 1, true}},
+		{"parked, no two alike", backlog{parking, 10_000, 20, true}},
+		{"100,000", backlog{fiveGates, 100_000, 1, false}},
+		{"100,000 parked", backlog{parking, 100_000, 1, true}},
+	} {
+		b.Run(c.name, func(b *testing.B) { benchmarkPass(b, c.backlog) })
+	}
+}
+
+// parkedWorkload is one that Sluice parked before it last started, for longer than the benchmark lasts.
+func (w *world) parkedWorkload(job story.Job) *kueue.Workload {
+	wl, end := w.workloadOf(job), w.now.Add(1000*time.Hour)
+	decision := workload.Decision{Reason: workload.Parked, At: w.now, HeldSince: w.now, RequeueAt: end, Checks: []workload.DecidedCheck{{Name: "check"}}}
+	wl.Status.Conditions, wl.Status.RequeueState = []metav1.Condition{decision.Condition()}, &kueue.RequeueState{RequeueAt: &metav1.Time{Time: end}}
+	wl.Status.AdmissionChecks = []kueue.AdmissionCheckState{{Name: "check", State: kueue.CheckStateRetry, LastTransitionTime: w.second(), RequeueAfterSeconds: new(int32(1000 * 3600))}}
+	return wl
+}
+
+func benchmarkPass(b *testing.B, backlog backlog) {
+	w := newWorld(b, map[string]string{"check": backlog.spec})
+	w.queue(1000, 0, "check")
 	var perTenant model.Vector
 	for i := range tenants {
 		w.cluster.Namespaces[fmt.Sprint("team-", i)] = nil
+		w.setup.LocalQueues = append(w.setup.LocalQueues, kueue.LocalQueue{
+			ObjectMeta: metav1.ObjectMeta{Namespace: fmt.Sprint("team-", i), Name: story.Shared}, Spec: kueue.LocalQueueSpec{ClusterQueue: story.Shared},
+		})
 		perTenant = append(perTenant, &model.Sample{Metric: model.Metric{"namespace": model.LabelValue(fmt.Sprint("team-", i))}, Value: 100})
 	}
+	w.setQueues(w.setup)
 	read := func() {
 		w.readSeries(func(gate *policy.Gate) model.Vector {
 			return map[string]model.Vector{
@@ -51,24 +85,29 @@ func benchmarkPass(b *testing.B, spec string, sizes int) {
 		})
 	}
 	read()
-	for i := range count {
-		w.submit(fmt.Sprint("team-", i%tenants), fmt.Sprint("job-", i), int32(1+i/tenants%sizes), "check")
-	}
-	w.deliver(count)
-	// The first passes run out of time before they have evaluated every expression.
-	for quiet := 0; quiet < 10; quiet++ {
-		for _, action := range w.plan() {
-			w.complete(action)
-			quiet = 0
+	for i := range backlog.count {
+		job := story.Job{Name: fmt.Sprint("job-", i), Team: fmt.Sprint("team-", i%tenants), Pods: int32(1 + i/tenants%backlog.sizes)}
+		if backlog.parked {
+			w.sim.Create(w.parkedWorkload(job))
+		} else {
+			w.submit(job.Team, job.Name, job.Pods, "check")
 		}
 	}
+	w.deliver(backlog.count)
+	for actions := w.plan(); len(actions) > 0; actions = w.plan() {
+		for _, action := range actions {
+			w.complete(action)
+		}
+	}
+	// The simulated Kueue's copies would slow the collector down.
+	w.sim, w.watch = nil, nil
 	b.ReportAllocs()
 	for b.Loop() {
 		w.now = w.now.Add(time.Second)
 		read()
 		w.engine.Decide(w.now)
 	}
-	if action, due := w.engine.Next(w.now); due || w.engine.Round().Report()["check"].Waiting != count {
+	if action, due := w.engine.Next(w.now); due || w.engine.Round().Report()["check"].Waiting != backlog.count {
 		b.Fatalf("%d wait, and this write is due: %+v", w.engine.Round().Report()["check"].Waiting, action)
 	}
 }
