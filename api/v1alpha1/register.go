@@ -13,6 +13,8 @@ import (
 const (
 	// ControllerName is the spec.controllerName of the AdmissionChecks that Sluice serves.
 	ControllerName = "sluice.dev/admission-check"
+	// PreemptionGate keeps a Workload from preempting until Sluice has seen that it would not be held.
+	PreemptionGate = "sluice.dev/gates"
 	// BackoffAnnotation is read, on a Workload with no Decision, for what an earlier version noted at a Retry.
 	BackoffAnnotation = "sluice.dev/backoff"
 	// BypassAnnotation holds, on a ClusterQueue, the record of its last bypass.

@@ -20,6 +20,8 @@ const (
 	// Reset turns a verdict left over from an earlier reservation into Pending.
 	Reset
 	Grant
+	// LetPreempt opens our preemption gate.
+	LetPreempt
 	Reject
 	// Release evicts a Workload whose Retry has left it its quota.
 	Release
@@ -70,11 +72,15 @@ func IntentOf(c *Case) Intent {
 }
 
 func (c *Case) whenQueued() Intent {
-	switch by := c.parkedBy(); {
-	case by != nil && c.worthParking():
+	by := c.parkedBy()
+	parks := by != nil && c.worthParking()
+	switch {
+	case parks && !c.withScheduler():
 		return Intent{Park, by}
 	case c.steeredWrongly():
 		return Intent{Kind: Steer}
+	case c.Workload.AsksToPreempt && !parks && !c.awaitsFirstAnswer():
+		return Intent{Kind: LetPreempt}
 	default:
 		return Intent{}
 	}
@@ -84,7 +90,7 @@ func (c *Case) whenReserved() Intent {
 	if !c.Findings.Hold() {
 		return Intent{Kind: Grant}
 	}
-	if c.Findings.HoldBy(func(f *judge.Finding) bool { return f.Unanswered() && c.Now.Before(f.Until) }) {
+	if c.awaitsFirstAnswer() {
 		return Intent{}
 	}
 	if by := c.rejectedBy(); by != nil {
@@ -94,6 +100,10 @@ func (c *Case) whenReserved() Intent {
 		return Intent{Retry, by}
 	}
 	return Intent{Kind: Hold}
+}
+
+func (c *Case) awaitsFirstAnswer() bool {
+	return c.Findings.HoldBy(func(f *judge.Finding) bool { return f.Unanswered() && c.Now.Before(f.Until) })
 }
 
 func (c *Case) whenGranted() Kind {

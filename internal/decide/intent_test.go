@@ -89,6 +89,7 @@ func partly(c *decide.Case)        { c.Stage = decide.PartlyGranted }
 func otherPending(c *decide.Case)  { c.Others.Pending = true }
 func otherRetry(c *decide.Case)    { c.Others.Retry = true }
 func otherRejected(c *decide.Case) { c.Others.Rejected = true }
+func asksToPreempt(c *decide.Case) { c.Workload.AsksToPreempt, c.Waiter.CouldPreempt = true, true }
 func isNew(c *decide.Case)         { c.Workload.CreationTimestamp.Time = now }
 func setAside(c *decide.Case)      { c.Workload.SetAside = true }
 func variant(c *decide.Case)       { c.Workload.Variant = true }
@@ -125,7 +126,11 @@ var rows = []struct {
 		{own}, {closed, inTheWay}, {closed, couldPreempt, missteered, waited(day)},
 	}},
 	{"It should be steered differently", decide.Steer, []example{{missteered}}},
+	{"It waits at our preemption gate, and is not about to be parked", decide.LetPreempt, []example{
+		{asksToPreempt}, {unsure, asksToPreempt}, {silent, asksToPreempt}, {closed, asksToPreempt, scaleUp},
+	}},
 	{"Otherwise", decide.Nothing, []example{
+		{closed, asksToPreempt, isNew}, {starting, asksToPreempt},
 		{}, {closed}, {unsure, inTheWay}, {silent, inTheWay}, {own, waited(day)}, {own, setAside}, {own, isNew}, {own, justWoken}, {own, scaleUp},
 	}},
 	{"No gate holds it", decide.Grant, []example{{}, {waited(day)}}},

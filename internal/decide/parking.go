@@ -37,7 +37,7 @@ func (c *Case) parkedBy() *Check {
 // worthParking is true of a held Workload if the reason is its own, such as its tenant's limit, or if it could take
 // another's quota. That spares a write for each Workload behind a gate that is closed to all.
 func (c *Case) worthParking() bool {
-	if c.Waiter.Outcome != forecast.Held || c.SetAside() || c.MayBeRunning() || c.withScheduler() || c.dueForRejection() {
+	if c.Waiter.Outcome != forecast.Held || c.SetAside() || c.MayBeRunning() || c.dueForRejection() {
 		return false
 	}
 	own := func(f *judge.Finding) bool { return f.Verdict.Own && f.Policy.Parks(f.Gate) }

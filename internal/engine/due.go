@@ -25,7 +25,7 @@ func (p *pass) followDue(w *waiter) {
 	d, fitsNow := &w.due, w.firstThatFits() != nil
 	untried := w.Stage == decide.Parked || w.object.Refusal == workload.NotTried
 	switch {
-	case !w.schedulable() || p.quota().hasVictim[w.object.UID] || w.forecast.Reach == forecast.NoQuota && !fitsNow:
+	case !w.schedulable() || w.preempting || w.forecast.Reach == forecast.NoQuota && !fitsNow:
 		*d = due{}
 	case p.inQueue(w.choices.Queue).blocked:
 		d.since = time.Time{}
@@ -39,8 +39,7 @@ func (p *pass) followDue(w *waiter) {
 
 // isDue reports whether room is kept for a waiter that would pass.
 func (p *pass) isDue(w *waiter) bool {
-	if w.forecast.Option != nil && w.asksForQuota() && !w.choices.Stopped && p.quota().hasVictim[w.object.UID] {
-		// That is no guess: Kueue has evicted a job for it.
+	if w.forecast.Option != nil && w.asksForQuota() && !w.choices.Stopped && w.preempting {
 		return true
 	}
 	if !w.schedulable() || w.due.passedOver || p.inQueue(w.choices.Queue).blocked {

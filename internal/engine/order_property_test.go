@@ -41,6 +41,7 @@ func newScenario(t *testing.T, seed uint64) *scenario {
 			Strict: s.oneIn(3), Preempts: s.oneIn(2), Reclaims: s.oneIn(2), CheckOnH100: s.oneIn(5),
 		})
 	}
+	s.setup.PreemptionGate = s.oneIn(3)
 	queueing := map[bool]string{true: "StrictFIFO", false: "BestEffortFIFO"}[s.strict]
 	s.setup.Settings = fmt.Sprintf("queueing: %s, steer: %t, backoff: {hold: %s, initial: 10h}", queueing, s.steers, pick(random, "0s", "4s"))
 	return s
@@ -115,7 +116,8 @@ func (s *scenario) crashAfterEachWrite() {
 func TestWithEveryGateOpenAQueueTakesTheSameJobsInTheSameOrder(t *testing.T) {
 	play := func(seed uint64, gates ...string) (events []string) {
 		s := newScenario(t, seed)
-		s.setup.Gates = gates
+		// With the preemption gate, a preemptor is a moment later.
+		s.setup.Gates, s.setup.PreemptionGate = gates, false
 		s.onChange = func(before, after *kueue.Workload) {
 			if flavorOf(before) != flavorOf(after) {
 				events = append(events, fmt.Sprintf("%s %s has %q", s.now.Format("04:05"), after.Name, flavorOf(after)))

@@ -17,8 +17,9 @@ type quota struct {
 	leaving []queues.Holder
 	// unsettled are the cohorts in which a waiter served so far is due quota.
 	unsettled map[string]bool
-	// hasVictim has each preemptor whose victim still has its quota.
-	hasVictim map[types.UID]bool
+	// victims are those of each preemptor that still have their quota.
+	victims         map[types.UID][]*tracked
+	evictableClaims map[preemptorRank][]ledger.Claim
 }
 
 // quota is worked out only in a pass that has waiters.
@@ -26,16 +27,19 @@ func (p *pass) quota() *quota {
 	if p.knownQuota != nil {
 		return p.knownQuota
 	}
-	q := &quota{holders: queues.NewHolders(), lasting: queues.NewUsage(), unsettled: map[string]bool{}, hasVictim: map[types.UID]bool{}}
+	q := &quota{
+		holders: queues.NewHolders(), lasting: queues.NewUsage(), unsettled: map[string]bool{},
+		victims: map[types.UID][]*tracked{}, evictableClaims: map[preemptorRank][]ledger.Claim{},
+	}
 	for _, t := range p.engine.inOrder {
 		queue := p.engine.queueHolding(t)
 		if queue == nil {
 			continue
 		}
-		holder := queues.Holder{Queue: queue, Uses: t.quotaInUse(), Turn: t.object.Turn}
+		holder := queues.Holder{UID: t.object.UID, Queue: queue, Uses: t.quotaInUse(), Turn: t.object.Turn}
 		q.holders.Add(holder)
 		if t.object.Preempted {
-			q.hasVictim[t.object.PreemptedBy] = true
+			q.victims[t.object.PreemptedBy] = append(q.victims[t.object.PreemptedBy], t)
 		}
 		if t.object.Stage == workload.Leaving {
 			q.leaving = append(q.leaving, holder)

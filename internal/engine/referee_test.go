@@ -275,7 +275,8 @@ func (r *referee) wantRoom(job story.Job, wl *kueue.Workload) {
 	}
 }
 
-// wantACause fails if a running job is evicted for one that is held. Only a new job's first preemption cannot be stopped.
+// wantACause fails if a running job is evicted for one that is held. Without the preemption gate, a new job's
+// first preemption cannot be stopped. With it, only a job that could free room by evicting its own team's may try.
 func (r *referee) wantACause(victim *kueue.Workload) {
 	message := meta.FindStatusCondition(victim.Status.Conditions, kueue.WorkloadEvicted).Message
 	_, name, _ := strings.Cut(message, "UID: ")
@@ -285,7 +286,25 @@ func (r *referee) wantACause(victim *kueue.Workload) {
 	switch passes := r.passes(job, flavorOf(victim), cmp.Or(job.Least, job.Pods)); {
 	case passes && r.gated(job, flavorOf(victim)):
 		r.preempting[name] = true
+	case !passes && r.setup.PreemptionGate:
+		if !r.passesWithoutItsVictims(job) && len(r.passingFlavors(job, cmp.Or(job.Least, job.Pods))) == 0 {
+			r.Fatalf("%s is held, and got past the preemption gate", name)
+		}
 	case !passes && !isNew && (!r.unheard || r.wasParked[name] && len(r.passingFlavors(job, 1)) == 0):
 		r.Fatalf("%s is held, so that was for nothing", name)
 	}
+}
+
+// passesWithoutItsVictims reports whether a job would pass on some flavor if none of its team's that it may evict ran.
+func (r *referee) passesWithoutItsVictims(job story.Job) bool {
+	used := r.usedBy(job.Team)
+	for _, wl := range r.sim.Workloads {
+		other := r.jobs[wl.Name]
+		evictable := other.Queue != job.Queue || job.Urgent && !other.Urgent
+		if other.Team == job.Team && evictable && flavorOf(wl) != "" && r.gated(other, flavorOf(wl)) {
+			used -= podsOf(wl.Status.Admission)
+		}
+	}
+	cool := func(flavor string) bool { return !slices.Contains(r.hot, flavor) }
+	return used+cmp.Or(job.Least, job.Pods) <= r.limit && slices.ContainsFunc(r.flavorsOf(job), cool)
 }

@@ -70,7 +70,11 @@ func (s *simulation) Configure(setup story.Setup) {
 
 func (s *simulation) Submit(job story.Job) {
 	s.jobs[job.Name] = job
-	s.sim.Create(s.workloadOf(job))
+	wl := s.workloadOf(job)
+	if s.story.PreemptionGate {
+		wl.Spec.PreemptionGates = []kueue.PreemptionGate{{Name: v1alpha1.PreemptionGate}}
+	}
+	s.sim.Create(wl)
 	s.kueueGoesFirst()
 	s.Wait(time.Second)
 }
@@ -171,7 +175,7 @@ func (s *simulation) String() string {
 }
 
 func TestStories(t *testing.T) {
-	for _, each := range slices.Concat(story.OfKueue, story.OfOrder, story.OfPreemption) {
+	for _, each := range slices.Concat(story.OfKueue, story.OfOrder, story.OfPreemption, story.OfThePreemptionGate) {
 		for _, oneOfEachShape := range []bool{false, true} {
 			t.Run(fmt.Sprintf("%s/one of each shape: %t", each.Name, oneOfEachShape), func(t *testing.T) {
 				s := newSimulation(t)

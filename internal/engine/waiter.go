@@ -17,6 +17,9 @@ type waiter struct {
 	forecast forecast.Forecast
 	// couldPreempt is set if it lacks some quota, and there is anyone whom it may evict.
 	couldPreempt bool
+	// preempting is set if Kueue has shown that it will. It is then judged as if the claims that are ending had ended.
+	preempting bool
+	ending     []ledger.Claim
 	outOfTurn    bool
 }
 
@@ -29,6 +32,10 @@ func (p *pass) waiterOf(s *subject) *waiter {
 	if queue := w.choices.Queue; queue != nil {
 		lacksQuota := func(o *forecast.Option) bool { return !w.fitsNow(o) }
 		w.couldPreempt = p.quota().holders.HasVictimFor(queue, s.object.Turn) && slices.ContainsFunc(w.choices.Options, lacksQuota)
+		w.preempting = w.isPreempting()
+		if w.preempting {
+			w.couldPreempt, w.ending = true, p.claimsOfVictims(w)
+		}
 		question.CouldPreempt, question.GambleLost = w.couldPreempt, p.engine.runs[queue.Cohort] < s.gambledBefore
 	}
 	w.forecast = forecast.Of(&question)
@@ -56,7 +63,11 @@ func (w *waiter) judgeBehind(line *judge.Line, option *forecast.Option) judge.Fi
 	if option.View == nil {
 		option.View, option.Fault = w.pass.engine.view(w.object, option.Assignment)
 	}
-	return w.pass.ask(w.subject, judge.Subject{View: option.View, Fault: option.Fault, Policies: option.Policies, Behind: line})
+	findings := w.pass.ask(w.subject, judge.Subject{View: option.View, Fault: option.Fault, Policies: option.Policies, Credit: w.ending, Behind: line})
+	if len(w.ending) > 0 {
+		findings.DoubtBy(w.ending)
+	}
+	return findings
 }
 
 // Reach counts the quota that those ahead are due as taken.

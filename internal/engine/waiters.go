@@ -60,7 +60,7 @@ func (p *pass) serveWaiter(t *tracked) {
 
 // isOfNoConcern is true of a queued Workload that shares no quota with any that Sluice can hold.
 func (p *pass) isOfNoConcern(t *tracked) bool {
-	if t.situation.Stage != decide.Queued || len(t.object.Avoids) > 0 {
+	if t.situation.Stage != decide.Queued || len(t.object.Avoids) > 0 || t.object.AsksToPreempt {
 		return false
 	}
 	queue, _ := p.engine.queues.Of(t.object)

@@ -201,7 +201,13 @@ func (w *world) land(action *engine.Action) (engine.Outcome, *workload.Digest) {
 			wl.Spec.PodSets[0].Template.Spec.Affinity = action.Affinities[0]
 			return
 		}
-		wl.Status.AdmissionChecks, wl.Status.Conditions = action.Checks, action.Conditions()
+		wl.Status.AdmissionChecks = action.Checks
+		if conditions := action.Conditions(); len(conditions) > 0 {
+			wl.Status.Conditions = conditions
+		}
+		if len(action.PreemptionGates) > 0 {
+			wl.Status.PreemptionGates = action.PreemptionGates
+		}
 		if action.ClearRequeueAt {
 			wl.Status.RequeueState = nil
 		}

@@ -196,6 +196,16 @@ func (fs Findings) Claims() (claims []ledger.Claim) {
 	return claims
 }
 
+// DoubtBy passes the gates that might open once some claims have ended. A Credit of those tells only a gate that sums amounts.
+func (fs Findings) DoubtBy(ending []ledger.Claim) {
+	notSummed := func(claim providers.Claim) bool { return claim.Detail != nil || claim.Lasts > 0 }
+	for f := range fs.Holding() {
+		if f.keepsPlace && slices.ContainsFunc(f.claims, notSummed) && ledger.Overlap(f.Needs(), ending) {
+			f.Effect = Passes
+		}
+	}
+}
+
 // ClaimAny reports whether it takes anything.
 func (fs Findings) ClaimAny() bool {
 	for i := range fs {

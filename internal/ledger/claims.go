@@ -91,3 +91,17 @@ func Larger(a, b []Claim) []Claim {
 	}
 	return larger
 }
+
+// Summed has one claim for each part of a pool, which tells only the amount.
+func Summed(claims []Claim) (sums []Claim) {
+	at := map[[2]string]int{}
+	for _, claim := range claims {
+		key := [2]string{claim.Pool, claim.Part}
+		if _, known := at[key]; !known {
+			at[key] = len(sums)
+			sums = append(sums, Claim{Claim: providers.Claim{Pool: claim.Pool, Part: claim.Part}})
+		}
+		sums[at[key]].Amount += claim.Amount
+	}
+	return sums
+}

@@ -52,9 +52,19 @@ func (d *draft) evict() {
 		d.patch.PreemptionGates = append(d.patch.PreemptionGates, gate)
 	}
 	d.stamp().set(kueue.WorkloadEvicted, metav1.ConditionTrue, kueue.WorkloadEvictedByAdmissionCheck, why)
-	if meta.IsStatusConditionTrue(d.patch.conditions, kueue.WorkloadBlockedOnPreemptionGates) {
-		d.stamp().set(kueue.WorkloadBlockedOnPreemptionGates, metav1.ConditionFalse, kueue.WorkloadEvictedByAdmissionCheck, why)
+	d.stamp().unblock(why)
+}
+
+func (s stamp) unblock(why string) {
+	if meta.IsStatusConditionTrue(*s.conditions, kueue.WorkloadBlockedOnPreemptionGates) {
+		s.set(kueue.WorkloadBlockedOnPreemptionGates, metav1.ConditionFalse, kueue.WorkloadEvictedByAdmissionCheck, why)
 	}
+}
+
+func (d *draft) movePreemptionGate(position kueue.PreemptionGatePosition) {
+	ours := func(gate kueue.PreemptionGateState) bool { return gate.Name == v1alpha1.PreemptionGate }
+	moved := kueue.PreemptionGateState{Name: v1alpha1.PreemptionGate, Position: position, LastTransitionTime: metav1.NewTime(d.Now)}
+	d.patch.PreemptionGates = append(slices.DeleteFunc(slices.Clone(d.Workload.PreemptionGates), ours), moved)
 }
 
 func countRetry(entry *kueue.AdmissionCheckState) {
@@ -74,6 +84,11 @@ func (d *draft) release() {
 func (d *draft) keepOutOfQueue() {
 	s := d.stamp()
 	s.endEviction(&d.Workload.Facts)
+	// Once it is woken, it must ask again before it preempts.
+	s.unblock("Sluice has parked the Workload")
+	if !d.Workload.MayPreemptSince().IsZero() {
+		d.movePreemptionGate(kueue.PreemptionGatePositionClosed)
+	}
 	if !meta.IsStatusConditionFalse(*s.conditions, kueue.WorkloadRequeued) {
 		s.set(kueue.WorkloadRequeued, metav1.ConditionFalse, kueue.WorkloadEvictedByAdmissionCheck, "Sluice has parked the Workload")
 	}

@@ -36,8 +36,12 @@ type Patch struct {
 	conditions []metav1.Condition
 }
 
-// Conditions replaces that list.
+// Conditions replaces that list, unless it is empty.
 func (p *Patch) Conditions() []metav1.Condition {
+	if p.Kind == decide.LetPreempt {
+		// The Workload may be in a queue that has no check of ours.
+		return nil
+	}
 	return append(slices.Clone(p.conditions), p.Decision.Condition())
 }
 
@@ -103,6 +107,8 @@ func For(o Order) *Patch {
 		d.park()
 	case decide.Steer:
 		d.steer()
+	case decide.LetPreempt:
+		d.movePreemptionGate(kueue.PreemptionGatePositionOpen)
 	case decide.Release:
 		d.release()
 	case decide.EndEviction:

@@ -1,6 +1,9 @@
 package queues
 
 import (
+	"iter"
+
+	"k8s.io/apimachinery/pkg/types"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/internal/workload"
@@ -8,6 +11,7 @@ import (
 
 // A Holder is a Workload that has quota.
 type Holder struct {
+	UID   types.UID
 	Queue *Queue
 	Uses  []workload.Use
 	Turn  workload.Turn
@@ -61,12 +65,28 @@ func (h *Holders) HasVictimFor(queue *Queue, turn workload.Turn) bool {
 	return h.survivorsOf(queue, turn) != nil
 }
 
+// Evictable yields the holders that a Workload may evict.
+func (h *Holders) Evictable(queue *Queue, turn workload.Turn) iter.Seq[Holder] {
+	by := h.preemptor(queue, turn)
+	return func(yield func(Holder) bool) {
+		for _, holder := range h.byCohort[queue.Cohort] {
+			if h.mayEvict(by, holder) && !yield(holder) {
+				return
+			}
+		}
+	}
+}
+
+func (h *Holders) preemptor(queue *Queue, turn workload.Turn) preemptor {
+	at := rank{queue, turn.Priority}
+	return preemptor{at, h.newest[at].Since.After(turn.Since)}
+}
+
 func (h *Holders) survivorsOf(queue *Queue, turn workload.Turn) *Usage {
 	if !preempts(queue.WithinQueue) && !preempts(queue.WithinCohort) {
 		return nil
 	}
-	by := preemptor{rank: rank{queue, turn.Priority}}
-	by.evictsEqual = h.newest[by.rank].Since.After(turn.Since)
+	by := h.preemptor(queue, turn)
 	if survivors, known := h.survivors[by]; known {
 		return survivors
 	}

@@ -1,7 +1,7 @@
 // Package simkueue is Kueue in memory: its Workloads, its controllers and its scheduler, one write at a time.
 //
 // It has ClusterQueues in flat cohorts, borrowing limits, both queueing strategies, flavors, priorities, partial
-// admission, preemption, stopped queues and admission checks. It has no topology, fair sharing or lending limits.
+// admission, preemption and its gates, stopped queues and admission checks. It has no topology, fair sharing or lending limits.
 // It imports nothing of Sluice, and a test holds it against the real Kueue.
 //
 // A Workload is inadmissible once the scheduler has refused it, until it changes or quota is freed near it.
@@ -119,7 +119,7 @@ func (k *Kueue) publish(wl *kueue.Workload) {
 
 // mayFitNow reports whether a change ends a Workload's being inadmissible. One to its checks or its delay does not.
 func mayFitNow(before, after *kueue.Workload) bool {
-	return before.Generation != after.Generation ||
+	return before.Generation != after.Generation || hasClosedGate(before) != hasClosedGate(after) ||
 		conditionOf(before, kueue.WorkloadEvicted) != conditionOf(after, kueue.WorkloadEvicted) ||
 		conditionOf(before, kueue.WorkloadRequeued) != conditionOf(after, kueue.WorkloadRequeued)
 }

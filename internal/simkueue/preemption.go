@@ -121,3 +121,22 @@ func (k *Kueue) preempt(wl *kueue.Workload, victims []*kueue.Workload) {
 		})
 	}
 }
+
+// hasClosedGate counts a preemption gate with no entry in the status as closed.
+func hasClosedGate(wl *kueue.Workload) bool {
+	return slices.ContainsFunc(wl.Spec.PreemptionGates, func(gate kueue.PreemptionGate) bool {
+		return !slices.ContainsFunc(wl.Status.PreemptionGates, func(state kueue.PreemptionGateState) bool {
+			return state.Name == gate.Name && state.Position == kueue.PreemptionGatePositionOpen
+		})
+	})
+}
+
+func (k *Kueue) block(wl *kueue.Workload) {
+	const why = "The preemption that it needs is gated"
+	k.refuse(wl, why)
+	if !is(wl, kueue.WorkloadBlockedOnPreemptionGates) {
+		k.Update(wl.Name, func(wl *kueue.Workload) {
+			k.set(wl, kueue.WorkloadBlockedOnPreemptionGates, metav1.ConditionTrue, kueue.PreemptionGated, why)
+		})
+	}
+}

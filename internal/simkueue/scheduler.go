@@ -106,6 +106,9 @@ func (k *Kueue) schedule(wl *kueue.Workload) {
 		// It stays first in line.
 	case len(attempt.Victims) == 0:
 		k.Update(wl.Name, func(wl *kueue.Workload) { k.Reserve(wl, attempt.Admission) })
+	case hasClosedGate(wl):
+		k.block(wl)
+		k.setAside(wl, queue)
 	default:
 		k.preempt(wl, attempt.Victims)
 		k.refuse(wl, attempt.Refusal+". Pending the preemption of some workloads")

@@ -54,7 +54,7 @@ func (k *Kueue) set(wl *kueue.Workload, kind string, status metav1.ConditionStat
 func (k *Kueue) Reserve(wl *kueue.Workload, admission *kueue.Admission) {
 	wl.Status.Admission = admission
 	k.set(wl, kueue.WorkloadQuotaReserved, metav1.ConditionTrue, kueue.WorkloadQuotaReserved, "")
-	for _, kind := range []string{kueue.WorkloadEvicted, kueue.WorkloadPreempted} {
+	for _, kind := range []string{kueue.WorkloadEvicted, kueue.WorkloadPreempted, kueue.WorkloadBlockedOnPreemptionGates} {
 		if is(wl, kind) {
 			message := "Previously: " + conditionOf(wl, kind).Message
 			k.set(wl, kind, metav1.ConditionFalse, kueue.WorkloadQuotaReserved, message)
@@ -65,6 +65,9 @@ func (k *Kueue) Reserve(wl *kueue.Workload, admission *kueue.Admission) {
 // Evict begins to take a Workload's quota.
 func (k *Kueue) Evict(wl *kueue.Workload, reason, message string) {
 	k.set(wl, kueue.WorkloadEvicted, metav1.ConditionTrue, reason, message)
+	for i := range wl.Status.PreemptionGates {
+		wl.Status.PreemptionGates[i].Position = kueue.PreemptionGatePositionClosed
+	}
 	for i := range wl.Status.AdmissionChecks {
 		entry := &wl.Status.AdmissionChecks[i]
 		if entry.State != kueue.CheckStatePending {

@@ -37,6 +37,8 @@ type Setup struct {
 	Settings string
 	// NoUrgentClass deletes that class.
 	NoUrgentClass bool
+	// PreemptionGate gives each Workload that of Sluice.
+	PreemptionGate bool
 }
 
 // A Queue is a ClusterQueue, and a LocalQueue of the same name for each team.

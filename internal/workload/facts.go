@@ -63,6 +63,8 @@ type Facts struct {
 	// PreemptedBy is the last Workload that preempted it. Preempted is set until it has quota again.
 	PreemptedBy types.UID
 	Preempted   bool
+	// AsksToPreempt is set while only a preemption gate, with ours among them, keeps it from evicting others.
+	AsksToPreempt bool
 	// EvictionStands is set from an eviction by a check until it has quota again, or Sluice ends that.
 	EvictionStands bool
 	// RetryStands is set if a Retry of ours keeps it from quota. Kueue does not clear that when the delay ends.
@@ -117,6 +119,7 @@ func FactsOf(wl *kueue.Workload) Facts {
 	default:
 		f.Stage = Reserved
 	}
+	f.AsksToPreempt = asksToPreempt(wl)
 	f.readStart(wl)
 	f.readWait(wl)
 	return f

@@ -69,7 +69,10 @@ func (w Writer) patch(ctx context.Context, action *engine.Action) (*kueue.Worklo
 	if action.Kind == decide.Steer {
 		return target, w.Client.Patch(ctx, target, affinityPatch(action), fieldOwner)
 	}
-	status := object{"conditions": action.Conditions()}
+	status := object{}
+	if conditions := action.Conditions(); len(conditions) > 0 {
+		status["conditions"] = conditions
+	}
 	if len(action.Checks) > 0 {
 		status["admissionChecks"] = action.Checks
 	}
