@@ -9,6 +9,8 @@ import (
 	"github.com/prometheus/common/model"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/story"
 	"sluice.dev/sluice/internal/workload"

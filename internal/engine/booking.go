@@ -36,11 +36,11 @@ func (p *pass) takenBy(t *tracked) []ledger.Claim {
 	return p.round.Taken(t.situation.Policies, p.engine.viewOf(t), t.grant())
 }
 
-// countedUnder adds the policies of checks that have just joined a running Workload's queue. Kueue takes some seconds to
-// put them on every Workload, and may ask about a new one first.
+// countedUnder adds the policies of checks that a Workload's queue has for its admission. Kueue takes some seconds to
+// put a new check on every Workload, and may ask about a younger one first.
 func (e *Engine) countedUnder(t *tracked) []*policy.Policy {
 	policies, given := t.situation.Policies, t.object.Assignment
-	if t.object.Stage != workload.Running || given == nil || e.queues.ByName[given.ClusterQueue] == nil {
+	if t.object.Stage == workload.Finished || given == nil || e.queues.ByName[given.ClusterQueue] == nil {
 		return policies
 	}
 	for _, name := range e.queues.ByName[given.ClusterQueue].ChecksFor(given) {

@@ -70,6 +70,18 @@ func (p *pass) serveHolder(t *tracked) {
 	p.held = append(p.held, s)
 }
 
+// serveUnlisted keeps a Workload's room in the moment between its reservation and Kueue's listing of the checks on its flavors.
+func (p *pass) serveUnlisted(t *tracked) {
+	s := p.subjectOf(t)
+	s.Policies = p.engine.countedUnder(t)
+	if len(s.Policies) == 0 || policy.Elapsed(t.object.ReservedAt, p.now, decide.KeepTime) {
+		return
+	}
+	if findings := p.judgeAdmission(s, p.kept); !findings.Hold() {
+		p.kept.KeepRoom(findings)
+	}
+}
+
 func (p *pass) judgeAdmission(s *subject, behind *judge.Line) judge.Findings {
 	view := p.engine.viewOf(s.tracked)
 	return p.ask(s, judge.Subject{View: view, Fault: s.viewFault, Policies: s.Policies, Behind: behind})

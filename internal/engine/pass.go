@@ -6,6 +6,7 @@ import (
 	"sluice.dev/sluice/internal/decide"
 	"sluice.dev/sluice/internal/judge"
 	"sluice.dev/sluice/internal/queues"
+	"sluice.dev/sluice/internal/workload"
 )
 
 // A pass decides on every Workload once, against one ledger and one reading of each gate.
@@ -58,7 +59,7 @@ func (p *pass) run() []*Action {
 				partlyGranted = append(partlyGranted, t)
 			case p.mayStart(t) || stage == decide.Leftover:
 				p.serveUnjudged(t)
-			case stage != decide.Unasked:
+			case stage != decide.Unasked || t.object.Stage == workload.Reserved && len(t.situation.Checks) == 0:
 				waiting = append(waiting, t)
 			}
 		})
@@ -82,6 +83,8 @@ func (p *pass) serve(t *tracked) {
 		// A Workload that cannot be written to must not keep room from those that can.
 	case stage == decide.Queued || stage == decide.Parked:
 		p.serveWaiter(t)
+	case stage == decide.Unasked:
+		p.serveUnlisted(t)
 	default:
 		p.serveHolder(t)
 	}
@@ -100,7 +103,8 @@ func (p *pass) subjectOf(t *tracked) *subject {
 
 // ask completes a question about one assignment, and puts it to the gates.
 func (p *pass) ask(s *subject, question judge.Subject) judge.Findings {
-	question.Object, question.Credit, question.HeldSince = s.object, p.creditOf(s.tracked), s.HeldSince
+	question.Object, question.HeldSince = s.object, s.HeldSince
+	question.Credit = append(p.creditOf(s.tracked), question.Credit...)
 	findings := p.round.Judge(question)
 	if s.Stage == decide.Granted {
 		// Its start has been counted since the grant.

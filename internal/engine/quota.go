@@ -4,6 +4,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"sluice.dev/sluice/internal/decide"
+	"sluice.dev/sluice/internal/ledger"
 	"sluice.dev/sluice/internal/queues"
 	"sluice.dev/sluice/internal/workload"
 )

@@ -11,6 +11,7 @@ import (
 	"github.com/prometheus/common/model"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
+	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/story"
 	"sluice.dev/sluice/internal/workload"
 )

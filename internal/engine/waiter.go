@@ -6,6 +6,7 @@ import (
 	"sluice.dev/sluice/internal/decide"
 	"sluice.dev/sluice/internal/forecast"
 	"sluice.dev/sluice/internal/judge"
+	"sluice.dev/sluice/internal/ledger"
 	"sluice.dev/sluice/internal/workload"
 )
 
@@ -20,7 +21,7 @@ type waiter struct {
 	// preempting is set if Kueue has shown that it will. It is then judged as if the claims that are ending had ended.
 	preempting bool
 	ending     []ledger.Claim
-	outOfTurn    bool
+	outOfTurn  bool
 }
 
 func (p *pass) waiterOf(s *subject) *waiter {
