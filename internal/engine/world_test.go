@@ -8,6 +8,7 @@ import (
 
 	"github.com/prometheus/common/model"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/api/v1alpha1"
@@ -97,7 +98,9 @@ func (w *world) edit(specs map[string]string) {
 	w.policies = nil
 	for name, spec := range specs {
 		w.checks[name] = true
-		w.policies = append(w.policies, v1alpha1.GatePolicy{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: gatetest.Parse[v1alpha1.GatePolicySpec](w, spec)})
+		// Each spec has its own UID, so that no valid version stands in for an invalid one.
+		meta := metav1.ObjectMeta{Name: name, UID: types.UID(spec)}
+		w.policies = append(w.policies, v1alpha1.GatePolicy{ObjectMeta: meta, Spec: gatetest.Parse[v1alpha1.GatePolicySpec](w, spec)})
 	}
 	if w.engine != nil {
 		w.configure()
