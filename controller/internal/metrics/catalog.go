@@ -26,7 +26,7 @@ var (
 
 	decisions = Metric{"sluice_decisions_total", counter, []string{"policy", "state", "reason"},
 		"Check states written to Workloads. Ready: Open, OnUnknown, Deadline, Override, ShadowHold. Pending, Parked and Retry: GateClosed, GateUnknown, " +
-			"ExpressionFailed, RampUp, OverrideClosed, OtherPolicy, InvalidPolicy, InvalidAdmission, Woken, Steered, ReservationLost. Rejected: Deadline."}
+			"ExpressionFailed, RampUp, InLine, OverrideClosed, OtherPolicy, InvalidPolicy, InvalidAdmission, Crashed, Woken, Steered, ReservationLost. Rejected: Deadline."}
 	waived     = Metric{"sluice_waived_admissions_total", counter, []string{"policy", "by"}, "Workloads let through a gate that was not Open, by OnUnknown, Deadline or Override."}
 	shadowHeld = Metric{"sluice_shadow_holds_total", counter, byGate, "Workloads that Shadow mode admitted and this gate, or rampUp, override or policy, would have held."}
 	heldUse    = Metric{"sluice_held_resource_seconds_total", counter, []string{"policy", "gate", "resource"},
