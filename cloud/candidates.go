@@ -16,6 +16,8 @@ import (
 type candidates struct {
 	fits      []*fit
 	uncovered string
+	// unsure is set if the machines are the provider's, and only their types are in doubt.
+	unsure bool
 	// ignored is nil until it has been asked for.
 	ignored *bool
 }
@@ -41,10 +43,12 @@ func (s *survey) candidatesFor(sh *shape) *candidates {
 	types := s.typesNamedFor(sh)
 	for _, name := range types {
 		if !slices.ContainsFunc(found, func(p *pool) bool { return strings.EqualFold(p.Machine, name) }) {
-			found = append(found, s.asStated(sh, name)...)
+			found = append(found, s.asStated(sh, account.PoolSpec{Machine: name})...)
 		}
 	}
-	if s.keep(c, sh, found, len(types) > 0); len(c.fits) == 0 {
+	s.keep(c, sh, found, len(types) > 0)
+	// What a NodePool does not launch, the catalog must not stand in for.
+	if len(c.fits) == 0 && !slices.ContainsFunc(found, func(p *pool) bool { return s.nodePools[p.NodePool] != nil }) {
 		s.keep(c, sh, s.shortlist(sh, "catalog", func() []*pool { return s.inCatalog(sh) }), false)
 	}
 	if len(c.fits) > 0 {
@@ -53,6 +57,10 @@ func (s *survey) candidatesFor(sh *shape) *candidates {
 		c.uncovered = "its labels name no instance type, nor does a Node or NodePool that suits its pods"
 	}
 	return c
+}
+
+func (s *survey) hasNoMachines(set podSet) bool {
+	return !slices.ContainsFunc(s.candidatesFor(set.shape).fits, func(f *fit) bool { return !f.unfit })
 }
 
 // keep takes any pool that was named, so that a job is told what is wrong with it. One that was only found may be the
@@ -65,7 +73,7 @@ func (s *survey) keep(c *candidates, sh *shape, pools []*pool, named bool) {
 		case named && p.Uncovered == "" || why == "" && f.perNode > 0:
 			c.fits = append(c.fits, f)
 		case why != "":
-			c.uncovered = cmp.Or(c.uncovered, why)
+			c.uncovered, c.unsure = cmp.Or(c.uncovered, why), c.unsure || p.Unsure
 		default:
 			c.uncovered = cmp.Or(c.uncovered, fmt.Sprintf("none of the machines that were found for it, such as %s, holds such a pod", p.Machine))
 		}
@@ -85,7 +93,7 @@ func (s *survey) typesNamedFor(sh *shape) []string {
 	}
 	wanted := alternativesOf(sh.NodeSelector, sh.NodeAffinity)
 	allowed := slices.DeleteFunc(slices.Clone(types), func(name string) bool {
-		machine, _ := s.Machine(name, sh.attached())
+		machine, _ := s.Machine(account.PoolSpec{Machine: name, Attached: sh.attached()})
 		labels := s.typesWith(sh.attached())[cmp.Or(machine.Name, name)]
 		return !slices.ContainsFunc(wanted, func(rs requirements) bool { return rs.canBeMet(labels, always) })
 	})
@@ -96,14 +104,15 @@ func (s *survey) typesNamedFor(sh *shape) []string {
 }
 
 // asStated takes a machine to be on-demand unless the shape says otherwise.
-func (s *survey) asStated(sh *shape, machine string) (pools []*pool) {
+func (s *survey) asStated(sh *shape, spec account.PoolSpec) (pools []*pool) {
 	capacities := sh.capacities
 	if len(capacities) == 0 || sh.stated.Capacity != "" {
 		capacities = []v1alpha1.CapacityType{v1alpha1.CapacityOnDemand}
 	}
 	zones := s.zonesUnder(alternativesOf(nil, sh.NodeAffinity)...)
 	for _, capacity := range capacities {
-		pools = append(pools, s.poolWithin(zones, overlay(account.PoolSpec{Machine: machine, Capacity: capacity, Attached: sh.attached()}, sh.stated)))
+		spec.Capacity, spec.Attached = capacity, sh.attached()
+		pools = append(pools, s.poolWithin(zones, overlay(spec, sh.stated)))
 	}
 	return pools
 }
@@ -175,11 +184,29 @@ func (s *survey) inCatalog(sh *shape) (pools []*pool) {
 		tellsApart := func(r corev1.NodeSelectorRequirement) bool {
 			return r.Operator == corev1.NodeSelectorOpIn && r.Key != corev1.LabelArchStable && labels[r.Key] != ""
 		}
-		if slices.ContainsFunc(wanted, func(rs requirements) bool { return slices.ContainsFunc(rs, tellsApart) && rs.canBeMet(labels, always) }) {
-			pools = append(pools, s.asStated(sh, name)...)
+		selects := func(rs requirements) bool { return slices.ContainsFunc(rs, tellsApart) && rs.canBeMet(labels, always) }
+		if at := slices.IndexFunc(wanted, selects); at >= 0 {
+			pools = append(pools, s.asStated(sh, s.typeUnder(wanted[at], sh, name))...)
 		}
 	}
 	return pools
+}
+
+// typeUnder is unsure of a type that is not named, if a requirement is on something about it that the catalog does not tell.
+func (s *survey) typeUnder(rs requirements, sh *shape, name string) account.PoolSpec {
+	spec, labels := account.PoolSpec{Machine: name}, s.typesWith(sh.attached())[name]
+	if len(sh.types) > 0 || sh.stated.Reservation != "" {
+		return spec
+	}
+	for _, r := range rs {
+		if r.Operator == corev1.NodeSelectorOpIn && slices.Contains(r.Values, name) {
+			return account.PoolSpec{Machine: name}
+		}
+		if _, known := labels[r.Key]; !known && s.gate.source.Conventions().FollowsFromType(r.Key) {
+			spec.Uncovered, spec.Unsure = "Sluice cannot tell which instance types meet the requirement on "+r.Key, true
+		}
+	}
+	return spec
 }
 
 // shortlist keeps, of what may be a thousand pools, those that hold more pods or cost less than the others. That lasts for
@@ -197,6 +224,9 @@ func (s *survey) shortlist(sh *shape, source string, list func() []*pool) (kept 
 	for _, p := range all {
 		if holds[p] = sh.perNodeOf(sh.roomOn(p.machine.Room()), nil); p.whyUncountable() != "" || p.lacksReservation() {
 			holds[p] = min(1, holds[p]) - 1
+		}
+		if p.lacksReservation() && p.unusable == "" {
+			holds[p]--
 		}
 	}
 	slices.SortFunc(all, func(a, b *pool) int {

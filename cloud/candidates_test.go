@@ -151,7 +151,7 @@ func TestTheMachinesBehindAFlavor(t *testing.T) {
 			w.use(384)
 			return w.job(2, 8, label(capacity, "on-demand"), label(corev1.LabelTopologyZone, "a"))
 		}, "Closed QuotaFull needs 2 more big (384 vCPUs); 0 of 384"},
-		{"a NodePool that allows reserved ones does", "", 0, func(w *world) work {
+		{"a NodePool that allows reserved ones uses the one that is named", "pools: [{flavor: h100, reservation: cr-1}]", 0, func(w *world) work {
 			reserve(w, func(*account.Reservation) {})
 			w.nodePool("gpu", strings.Replace(onDemand, "on-demand", "on-demand, reserved", 1), "")
 			return w.job(2, 8, team)

@@ -59,15 +59,26 @@ func falseFirst(a, b bool) int {
 }
 
 // place adds pods of one shape to a job's own. They go where Nodes have room, else to the first pool that can add
-// machines, else to the first that could do so later.
+// machines for all, else to several.
 func (p *plan) place(sh *shape, count int, own pods) pods {
 	ranked := p.rank(sh, count)
 	best, bestScore := pods{ranked[0]: count}, -1
 	if len(ranked) > 1 {
-		for _, choice := range append(wholly(ranked, count), p.spread(ranked, count)...) {
-			if score := preference(p.verdictOn(own.plus(choice))); score > bestScore {
-				best, bestScore = choice, score
+		scoreOf := func(choice pods) int { return preference(p.verdictOn(own.plus(choice))) }
+		spread := p.spread(ranked, count, own)
+		spreadScore := scoreOf(spread)
+		for _, f := range ranked {
+			score := spreadScore
+			if spread[f] != count {
+				score = scoreOf(pods{f: count})
 			}
+			if score > bestScore {
+				best, bestScore = pods{f: count}, score
+			}
+		}
+		// Pods that must wait are spread too: if they are granted, the autoscaler gives them all the room that there is.
+		if spreadScore > bestScore || spreadScore == bestScore && bestScore < mayLaunch {
+			best = spread
 		}
 	}
 	for f := range best {
@@ -76,36 +87,59 @@ func (p *plan) place(sh *shape, count int, own pods) pods {
 	return own.plus(best)
 }
 
+// The preferences among verdicts, from the least.
+const (
+	hopeless = iota
+	mustWait
+	mayLaunch
+	needsNoNode
+)
+
 func preference(v providers.Verdict) int {
 	switch {
 	case v.Reason == reasonNodesHaveRoom:
-		return 3
+		return needsNoNode
 	case v.State == providers.Open:
-		return 2
+		return mayLaunch
 	case !v.Hopeless:
-		return 1
+		return mustWait
 	default:
-		return 0
+		return hopeless
 	}
 }
 
-func wholly(fits []*fit, count int) (choices []pods) {
-	for _, f := range fits {
-		choices = append(choices, pods{f: count})
+// spread fills the pools in turn, as autoscalers launch for each pod: their Nodes, then what is free, then what could
+// become free. Any pods that are left go to the last pool that can grow, whose limit is thus the one to raise.
+func (p *plan) spread(fits []*fit, count int, own pods) pods {
+	if len(own) > 0 {
+		p = p.planFor(p.waiting.plus(own))
 	}
-	return choices
-}
-
-// spread gives a choice only if the Nodes of several pools together have room for all the pods.
-func (p *plan) spread(fits []*fit, count int) []pods {
-	choice := pods{}
+	choice, spent, grown := pods{}, amounts{}, []*fit{}
+	last := fits[0]
+	overlaps := func(f *fit) bool { return choice[f] == 0 && slices.ContainsFunc(choice.pools(), f.pool.overlaps) }
 	for _, f := range fits {
-		if taken := min(count, f.slots-p.waiting[f]); taken > 0 && !slices.ContainsFunc(choice.pools(), f.pool.overlaps) {
+		if taken := min(count, f.slots-p.waiting[f]); taken > 0 && !overlaps(f) {
 			choice[f], count = taken, count-taken
 		}
 	}
-	if count > 0 {
-		return nil
+	for _, available := range []func(string) float64{p.free, p.limit} {
+		free := func(id string) float64 { return available(id) - spent[id] }
+		for _, f := range fits {
+			// A second type under the same limits adds no room worth having.
+			rival := func(g *fit) bool { return g != f && g.pool.NodePool == f.pool.NodePool && g.pool.line == f.pool.line }
+			if count == 0 || f.unfit || slices.ContainsFunc(grown, rival) || overlaps(f) {
+				continue
+			}
+			if machines := int(min(float64(nodesFor(count, 0, f.perNode)), f.pool.room(free))); machines > 0 {
+				f.pool.spend(machines, spent, free)
+				taken := min(count, machines*f.perNode)
+				choice[f], count, grown = choice[f]+taken, count-taken, append(grown, f)
+				last = f
+			}
+		}
 	}
-	return []pods{choice}
+	if count > 0 {
+		choice[last] += count
+	}
+	return choice
 }

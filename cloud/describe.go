@@ -31,9 +31,9 @@ func (p *plan) describe() providers.Description {
 }
 
 func (p *plan) poolsInUse() []*pool {
-	// A pool that only a mistake in some Job's selectors names says nothing about the gate.
+	// A pool that only a mistake in some Job's selectors names, or only its run time, says nothing about the gate.
 	pools := slices.DeleteFunc(slices.Collect(maps.Keys(p.chosen)), func(each *pool) bool {
-		return each.unknown != "" || each.cost.Impossible != "" && len(each.reservations) == 0
+		return each.unknown != "" || each.Outlasts > 0 || each.cost.Impossible != "" && len(each.reservations) == 0
 	})
 	chosen := len(pools)
 	for _, entry := range p.gate.pools {
@@ -54,16 +54,16 @@ func (p *plan) describePool(of *pool) (providers.Description, float64) {
 		return providers.Description{Message: of.unknown}, 0
 	}
 	description := providers.Description{State: providers.Open}
-	machines, words := 0.0, cmp.Or(of.cost.Impossible, of.unusable)
+	machines, words := of.room(p.free), cmp.Or(of.cost.Impossible, p.whyNoReservation(of))
 	if of.mayUseQuota() {
-		machines = math.Inf(1)
-		for _, charge := range of.charges() {
+		words = "no quota limits them"
+		for _, charge := range slices.Backward(p.tightestFirst(of.charges())) {
 			quota, listed := p.quotas[charge.Quota]
 			if !listed || quota.Unknown != "" {
 				return providers.Description{Message: cmp.Or(quota.Unknown, "the cloud does not report quota "+charge.Quota)}, 0
 			}
-			if room := math.Floor(max(0, p.free(charge.Quota)) / charge.Amount); room < machines {
-				machines, words = room, p.roomIn(charge.Quota).String()
+			if !math.IsInf(quota.Limit, 1) {
+				words = p.roomIn(charge.Quota).String()
 				description.Value, description.Bound = new(quota.Used), fmt.Sprintf("at most %s %s", text.Number(quota.Limit), quota.Unit)
 				description.Headroom, description.Upper = new(p.free(charge.Quota)), new(quota.Limit)
 				description.Claimed = new(p.late[charge.Quota] + p.spent[charge.Quota])
@@ -73,9 +73,6 @@ func (p *plan) describePool(of *pool) (providers.Description, float64) {
 		words = p.reservedRoom(of)
 	} else if of.cost.Unknown != "" {
 		return providers.Description{Message: of.cost.Unknown}, 0
-	}
-	for _, r := range of.reservations {
-		machines += max(0, float64(r.Free)-p.late[slotsOf(r)]-p.spent[slotsOf(r)])
 	}
 	if machines == 0 && !p.hasIdleNode(of) {
 		description.State = providers.Closed

@@ -127,6 +127,9 @@ func (sh *shape) roomOn(fresh providers.Resources) providers.Resources {
 			room[name] = stated
 		case isFound:
 			room[name] = max(0, found)
+		case strings.HasPrefix(string(name), "nvidia.com/") && fresh[account.NvidiaGPU] == 0:
+			// A MIG slice or a shared GPU needs a GPU.
+			room[name] = 0
 		case strings.Contains(string(name), "/") || strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix):
 			// No catalog tells of it, so only one pod is sure to fit.
 			room[name] = request

@@ -145,6 +145,11 @@ func (g *gate) Claims(r providers.Reading, workload *providers.Workload) []provi
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		accountID = s.ID
+		// A granted job whose pods are so late that they outlast their only Block still takes its machines.
+		lasting := s.forRunTime(j, workload.MaxRun)
+		if lasting != j && !slices.ContainsFunc(lasting.sets, s.hasNoMachines) {
+			j = lasting
+		}
 		for _, set := range j.sets {
 			if ranked := s.rank(set.shape, set.pods); len(ranked) > 0 {
 				claims = append(claims, providers.Claim{Pool: ranked[0].pool.line, Amount: float64(set.pods)})
@@ -174,7 +179,7 @@ func (g *gate) Judge(r providers.Reading, workload *providers.Workload, ledger p
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	granted, tried := s.grantsIn(ledger)
-	return granted.judge(j, tried)
+	return granted.judge(s.forRunTime(j, workload.MaxRun), tried)
 }
 
 func (g *gate) Describe(r providers.Reading, ledger providers.Ledger) providers.Description {

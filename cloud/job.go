@@ -3,6 +3,7 @@ package cloud
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"unique"
 
@@ -26,6 +27,16 @@ type podSet struct {
 	member providers.Member
 	shape  *shape
 	pods   int
+}
+
+// outlasting gives a copy, one of whose pod sets uses no Block that ends by then.
+func (j *job) outlasting(set int, end int64) *job {
+	copied, sh := *j, *j.sets[set].shape
+	sh.stated.Outlasts = end
+	sh.key, sh.where = unique.Make(fmt.Sprintln(sh.key.Value(), end)), unique.Make(fmt.Sprintln(sh.where.Value(), end))
+	copied.key, copied.sets = unique.Make(fmt.Sprintln(j.key.Value(), set, end)), slices.Clone(j.sets)
+	copied.sets[set].shape = &sh
+	return &copied
 }
 
 func (g *gate) jobOf(workload *providers.Workload) *job {

@@ -1,20 +1,18 @@
 package cloud
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/cloud/internal/account"
+	"sluice.dev/sluice/internal/fleet"
 	"sluice.dev/sluice/providers"
 )
-
-// nodeCount is the limit of a NodePool that is no resource.
-const nodeCount corev1.ResourceName = "nodes"
 
 // ofNodePools lists all that Karpenter could launch for a shape.
 func (s *survey) ofNodePools(sh *shape, wanted []requirements, isNamed func(string) bool) (pools []*pool) {
@@ -24,14 +22,19 @@ func (s *survey) ofNodePools(sh *shape, wanted []requirements, isNamed func(stri
 		}
 		free := func(label string) bool { return s.isWellKnown(label) || requirements(np.Requirements).mention(label) }
 		for _, alternative := range wanted {
-			both := slices.Concat(alternative, np.Requirements, requirements{labelIs(account.KarpenterNodePool, np.Name)})
-			zones := s.zonesUnder(both)
-			for _, capacity := range capacitiesUnder(both, sh, free) {
-				for name, labels := range s.typesWith(sh.attached()) {
-					if isNamed(name) && both.canBeMet(labels, free) {
-						spec := account.PoolSpec{Machine: name, Attached: sh.attached(), Capacity: capacity, Karpenter: true, NodePool: np.Name}
-						pools = append(pools, s.poolWithin(zones, overlay(spec, sh.stated)))
-					}
+			both := slices.Concat(alternative, np.Requirements)
+			var types []account.PoolSpec
+			for name, labels := range s.typesWith(sh.attached()) {
+				if isNamed(name) && both.canBeMet(labels, free) {
+					types = append(types, s.typeUnder(both, sh, name))
+				}
+			}
+			zones, offerings, tooFew := s.zonesUnder(both), s.offeringsUnder(both, sh, free), s.whyTooFew(np, sh, types)
+			for _, spec := range types {
+				spec.Attached, spec.Karpenter, spec.NodePool = sh.attached(), true, np.Name
+				spec.Uncovered, spec.Unsure = cmp.Or(spec.Uncovered, tooFew), spec.Unsure || tooFew != ""
+				for _, offering := range offerings {
+					pools = append(pools, s.poolWithin(zones, overlay(overlay(spec, offering), sh.stated)))
 				}
 			}
 		}
@@ -41,21 +44,63 @@ func (s *survey) ofNodePools(sh *shape, wanted []requirements, isNamed func(stri
 
 // isWellKnown reports whether Karpenter gives a Node the label that a pod asks for, though the NodePool does not name it.
 func (s *survey) isWellKnown(label string) bool {
-	domain, _, _ := strings.Cut(label, "/")
-	return strings.HasSuffix(domain, "kubernetes.io") || domain == "karpenter.sh" || s.gate.source.SetByKarpenter(label)
+	vendor := s.gate.source.Conventions()
+	return slices.Contains(account.KarpenterLabels, label) || slices.Contains(vendor.OnAnyType, label) || vendor.FollowsFromType(label)
 }
 
-// capacitiesUnder counts on reservations only where they are asked for, as it is a NodeClass that selects them.
-func capacitiesUnder(rs requirements, sh *shape, free func(string) bool) (capacities []v1alpha1.CapacityType) {
+// offeringsUnder lists the ways to buy a machine. It counts on reservations only where they are asked for.
+func (s *survey) offeringsUnder(rs requirements, sh *shape, free func(string) bool) (offerings []account.PoolSpec) {
 	for value, capacity := range account.KarpenterCapacityTypes {
-		named := sh.stated.Capacity == capacity || slices.ContainsFunc(rs, func(r corev1.NodeSelectorRequirement) bool {
-			return r.Key == account.KarpenterCapacityType && slices.Contains(r.Values, value)
-		})
-		if (named || sh.stated.Capacity == "" && capacity != v1alpha1.CapacityReserved) && rs.canBeMet(map[string]string{account.KarpenterCapacityType: value}, free) {
-			capacities = append(capacities, capacity)
+		labels := map[string]string{account.KarpenterCapacityType: value}
+		maps.Copy(labels, s.gate.source.Conventions().OfCapacity[capacity])
+		switch {
+		case !rs.canBeMet(labels, free):
+		case capacity != v1alpha1.CapacityReserved || sh.stated.Reservation != "":
+			offerings = append(offerings, account.PoolSpec{Capacity: capacity})
+		default:
+			offerings = append(offerings, s.reservationsUnder(rs, free)...)
 		}
 	}
-	return capacities
+	return offerings
+}
+
+// reservationsUnder gives those that the requirements name, or else the kind that they ask for.
+func (s *survey) reservationsUnder(rs requirements, free func(string) bool) (named []account.PoolSpec) {
+	var kind account.PoolSpec
+	for _, r := range rs {
+		for _, value := range r.Values {
+			label := map[string]string{r.Key: value}
+			switch spec := s.gate.source.PoolOf(label); {
+			case spec.Capacity != v1alpha1.CapacityReserved || !rs.canBeMet(label, free):
+			case spec.Reservation != "":
+				named = append(named, spec)
+			default:
+				kind = overlay(kind, spec)
+			}
+		}
+	}
+	if len(named) == 0 && kind.Capacity != "" {
+		return []account.PoolSpec{kind}
+	}
+	return named
+}
+
+// whyTooFew tells of minValues that the pods cannot meet. Karpenter then launches nothing, unless it is set to relax them:
+// whoever lists the flavor is taken to know.
+func (s *survey) whyTooFew(np *providers.NodePool, sh *shape, types []account.PoolSpec) string {
+	for _, label := range slices.Sorted(maps.Keys(np.MinValues)) {
+		values := map[string]bool{}
+		for _, spec := range types {
+			machine, _ := s.Machine(account.PoolSpec{Machine: spec.Machine, Karpenter: true})
+			if value := s.typesWith(sh.attached())[spec.Machine][label]; value != "" && sh.perNodeOf(sh.roomOn(machine.Room()), nil) > 0 {
+				values[value] = true
+			}
+		}
+		if least := np.MinValues[label]; !sh.listed && len(values) > 0 && len(values) < least {
+			return fmt.Sprintf("NodePool %s has minValues %d for %s, and its pods leave %d", np.Name, least, label, len(values))
+		}
+	}
+	return ""
 }
 
 func limitID(np *providers.NodePool, name corev1.ResourceName) string {
@@ -78,7 +123,10 @@ func (s *survey) limitsOn(nodePool string, machine account.Machine) (charges []a
 	}
 	for _, name := range slices.Sorted(maps.Keys(np.Limits)) {
 		_, unit := unitOf(name)
-		if name == nodeCount {
+		if name == corev1.ResourceMemory {
+			unit /= account.KarpenterMemory
+		}
+		if name == fleet.NodeCount {
 			charges = append(charges, account.Charge{Quota: limitID(np, name), Amount: 1})
 		} else if machine.Size[name] > 0 {
 			charges = append(charges, account.Charge{Quota: limitID(np, name), Amount: machine.Size[name] / unit})
@@ -93,7 +141,7 @@ func (s *survey) addLimits() {
 	ofNodes, perNode := amounts{}, map[account.PoolSpec][]account.Charge{}
 	for _, n := range s.all {
 		if _, known := perNode[n.spec]; !known && n.spec.NodePool != "" {
-			machine, _ := s.Machine(n.spec.Machine, n.spec.Attached)
+			machine, _ := s.Machine(n.spec)
 			perNode[n.spec] = s.limitsOn(n.spec.NodePool, machine)
 		}
 		ofNodes.add(perNode[n.spec], 1)
@@ -102,7 +150,11 @@ func (s *survey) addLimits() {
 		for name, limit := range np.Limits {
 			id := limitID(np, name)
 			unit, size := unitOf(name)
-			s.quotas[id] = account.Quota{Name: id, Unit: unit, Limit: limit / size, Used: max(np.Used[name]/size, ofNodes[id])}
+			quota := account.Quota{Name: id, Unit: unit, Limit: limit / size, Used: max(np.Used[name]/size, ofNodes[id])}
+			if np.Halted != "" {
+				quota.Caveat = " (the NodePool " + np.Halted + ", and launches nothing for a pod)"
+			}
+			s.quotas[id] = quota
 		}
 	}
 }

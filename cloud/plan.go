@@ -25,7 +25,7 @@ func (s *survey) planFor(waiting pods) *plan {
 		} else {
 			p.machines[each], p.crowded[each] = own.nodes(), len(own) > 1
 		}
-		each.spend(p.machines[each], p.spent, s.late)
+		each.spend(p.machines[each], p.spent, p.free)
 	}
 	return p
 }
@@ -34,6 +34,8 @@ func (s *survey) planFor(waiting pods) *plan {
 func (p *plan) free(id string) float64 {
 	return p.quotas[id].Limit - p.quotas[id].Used - p.late[id] - p.spent[id]
 }
+
+func (p *plan) limit(id string) float64 { return p.quotas[id].Limit }
 
 // A change is what granting some more pods would do to a plan.
 type change struct {

@@ -3,6 +3,7 @@ package cloud
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -29,8 +30,12 @@ type pool struct {
 	cost         account.Cost
 	// limits are those of its NodePool, which every machine is charged to.
 	limits []account.Charge
-	// unusable says why a reservation that the pool asks for is not among them.
+	// unusable says why a reservation for such machines is not among them.
 	unusable string
+	// ending are the Blocks whose Nodes are no room, as they would be taken from under the pods.
+	ending []*account.Reservation
+	// overflows is set if what its reservations lack comes from quota.
+	overflows bool
 	// line is the ledger's pool in which StrictFIFO keeps places.
 	line string
 }
@@ -52,13 +57,14 @@ func (s *survey) newPool(spec account.PoolSpec) *pool {
 		p.weight = np.Weight
 	}
 	var err error
-	if p.machine, err = s.Machine(spec.Machine, spec.Attached); err != nil {
-		p.unknown = err.Error()
+	if p.machine, err = s.Machine(spec); err != nil {
+		p.unknown, p.cost.Unknown = err.Error(), err.Error()
 		return p
 	}
 	p.vCPUs = p.machine.Size[corev1.ResourceCPU]
 	if spec.Zone != "" && s.Zones[spec.Zone] == "" {
 		p.unknown = fmt.Sprintf("%s has no zone %q", s.Region, spec.Zone)
+		p.cost.Unknown = p.unknown
 		return p
 	}
 	p.Machine, p.Attached, p.Zone = cmp.Or(p.machine.Name, p.Machine), p.machine.Attached, s.Zones[spec.Zone]
@@ -70,9 +76,7 @@ func (s *survey) newPool(spec account.PoolSpec) *pool {
 	if len(p.machine.Zones) == 0 || p.Zone != "" && !slices.Contains(p.machine.Zones, p.Zone) {
 		p.cost.Impossible = fmt.Sprintf("%s is not offered in %s", p.Machine, cmp.Or(spec.Zone, s.Region))
 	}
-	if !p.Spot() {
-		s.findReservations(p)
-	}
+	s.findReservations(p)
 	if p.Capacity == v1alpha1.CapacityReserved || len(p.cost.Charges) == 0 {
 		p.line += p.Machine + "/" + p.Reservation
 	} else {
@@ -89,8 +93,7 @@ func (p *pool) charges() []account.Charge {
 }
 
 func (p *pool) mayUseQuota() bool {
-	overflows := slices.ContainsFunc(p.reservations, func(r *account.Reservation) bool { return r.Overflows })
-	return (p.Capacity != v1alpha1.CapacityReserved || overflows) && p.cost.Impossible == "" && p.cost.Unknown == ""
+	return (p.Capacity != v1alpha1.CapacityReserved || p.overflows) && p.cost.Impossible == "" && p.cost.Unknown == ""
 }
 
 func (p *pool) lacksReservation() bool {
@@ -118,12 +121,30 @@ func (p *pool) costsNoMore(machines int, other *pool, others int) bool {
 		within(p.cost.Charges, other.cost.Charges) && within(p.limits, other.limits)
 }
 
+// room is how many more machines can be had, with so much free of each quota and reservation.
+func (p *pool) room(free func(id string) float64) (machines float64) {
+	within := func(charges []account.Charge) float64 {
+		most := math.Inf(1)
+		for _, charge := range charges {
+			most = min(most, math.Floor(max(0, free(charge.Quota))/charge.Amount))
+		}
+		return most
+	}
+	for _, r := range p.reservations {
+		machines += max(0, free(slotsOf(r)))
+	}
+	if p.mayUseQuota() {
+		machines += within(p.cost.Charges)
+	}
+	return min(machines, within(p.limits))
+}
+
 // spend charges new machines to reservations while those have room, and then to quota.
-func (p *pool) spend(machines int, spent, late amounts) {
+func (p *pool) spend(machines int, spent amounts, free func(id string) float64) {
 	spent.add(p.limits, machines)
 	for _, r := range p.reservations {
 		id := slotsOf(r)
-		taken := min(machines, max(0, r.Free-int(spent[id]+late[id])))
+		taken := min(machines, max(0, int(free(id))))
 		spent[id] += float64(taken)
 		if machines -= taken; r.UsesQuota {
 			spent.add(p.cost.Charges, taken)
@@ -150,6 +171,12 @@ func agree(a, b string) bool { return a == "" || b == "" || strings.EqualFold(a,
 
 // holds reports whether a Node of the pool's type is one of the pool's.
 func (p *pool) holds(n node, zones map[string]string) bool {
+	mayBeIn := func(r *account.Reservation) bool {
+		return agree(n.spec.Reservation, r.ID) && agree(zones[n.spec.Zone], r.Zone)
+	}
+	if n.spec.Block && !p.Block && p.Reservation == "" || slices.ContainsFunc(p.ending, mayBeIn) {
+		return false
+	}
 	return n.spec.Spot() == p.Spot() && (p.Zone == "" || zones[n.spec.Zone] == p.Zone) && (p.Attached.Type == "" || n.spec.Attached.Type == p.Attached.Type) &&
 		agree(p.Reservation, n.spec.Reservation) && (p.NodePool == "" || p.NodePool == n.spec.NodePool)
 }

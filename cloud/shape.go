@@ -63,6 +63,11 @@ func (g *gate) shapeOf(set *providers.PodSet) (*shape, error) {
 			sh.Tolerations = append(sh.Tolerations, corev1.Toleration{Key: string(name), Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoSchedule})
 		}
 	}
+	for _, label := range g.source.Conventions().Tolerated {
+		if value := selector[label]; value != "" {
+			sh.Tolerations = append(sh.Tolerations, corev1.Toleration{Key: label, Value: value, Effect: corev1.TaintEffectNoSchedule})
+		}
+	}
 	// Nothing in these can fail to encode.
 	where, _ := json.Marshal([]any{sh.stated, sh.types, sh.NodeSelector, sh.NodeAffinity, sh.Tolerations})
 	rest, _ := json.Marshal([]any{sh.Requests, sh.allocatable, sh.Solitary, sh.flavors, sh.flavorLabels, sh.listed})
@@ -126,6 +131,7 @@ func overlay(base, top account.PoolSpec) account.PoolSpec {
 	base.Capacity, base.Zone = cmp.Or(top.Capacity, base.Capacity), cmp.Or(top.Zone, base.Zone)
 	base.Reservation, base.Project = cmp.Or(top.Reservation, base.Reservation), cmp.Or(top.Project, base.Project)
 	base.Block, base.Karpenter, base.NodePool = base.Block || top.Block, base.Karpenter || top.Karpenter, cmp.Or(top.NodePool, base.NodePool)
+	base.Outlasts = top.Outlasts
 	return base
 }
 

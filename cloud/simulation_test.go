@@ -172,6 +172,32 @@ func TestNoLaunchIsRefusedAndEveryJobRuns(t *testing.T) {
 	}
 }
 
+func TestJobsThatSpanNodePoolsGetAllTheRoomAndNoMore(t *testing.T) {
+	for seed := range uint64(*seeds) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		onDemand, spot, first, second := random.IntN(9), random.IntN(9), random.IntN(9), random.IntN(9)
+		w := newWorld(t, float64(192*onDemand), "")
+		w.Quotas["Spot"] = account.Quota{Name: "Spot", Unit: "vCPUs", Limit: float64(192 * spot)}
+		w.nodePool("first", "", fmt.Sprintf("weight: 1, limits: {nodes: %d}", first))
+		w.nodePool("second", "", fmt.Sprintf("limits: {nodes: %d}", second))
+		r, room := w.round(), min(onDemand+spot, first+second)
+		for range 12 {
+			count := 1 + random.IntN(7)
+			wl := w.job(count, 8)
+			verdict := r.judge(wl)
+			if open := verdict.State == providers.Open; open != (count <= room) {
+				t.Fatalf("seed %d: %d machines with room for %d: %s: %s", seed, count, room, verdict.State, verdict.Message)
+			} else if open {
+				r.grant(wl)
+				room -= count
+			}
+			if verdict.Hopeless != (count > min(onDemand+spot, first+second)) {
+				t.Fatalf("seed %d: %d machines: hopeless is %t: %s", seed, count, verdict.Hopeless, verdict.Message)
+			}
+		}
+	}
+}
+
 // BenchmarkPass surveys 2,000 Nodes afresh, books the 2,000 Workloads of their 16,000 pods, and judges 10,000 more.
 func BenchmarkPass(b *testing.B) {
 	b.Run("one type", func(b *testing.B) { benchmarkPass(newWorld(b, 2000*192, ""), label("team", "a")) })

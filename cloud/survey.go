@@ -54,7 +54,7 @@ type survey struct {
 	all       []node
 	usable    map[string][]node
 	nodePools map[string]*providers.NodePool
-	// quotas are the cloud's, and the NodePools' limits.
+	// quotas are the cloud's, the reservations' machines and the NodePools' limits.
 	quotas map[string]account.Quota
 	// placed counts the pods of each pod set that are on a Node.
 	placed map[providers.Member]int
@@ -97,13 +97,16 @@ func newSurvey(g *gate, r *reading, fleet *providers.Fleet) *survey {
 	if fleet == nil {
 		return s
 	}
+	for i, each := range r.Reservations {
+		s.quotas[slotsOf(&r.Reservations[i])] = account.Quota{Limit: float64(each.Total), Used: float64(each.Total - each.Free)}
+	}
 	s.placed, s.all = make(map[providers.Member]int, len(fleet.Nodes)), make([]node, 0, len(fleet.Nodes))
 	for _, n := range fleet.Nodes {
 		s.addNode(n)
 	}
 	rules := ""
 	for _, np := range fleet.NodePools {
-		s.nodePools[np.Name], rules = np, rules+fmt.Sprintln(np.Name, np.Requirements, np.Taints, np.Limits)
+		s.nodePools[np.Name], rules = np, rules+fmt.Sprintln(np.Name, np.Requirements, np.MinValues, np.Taints, np.Limits)
 	}
 	if len(fleet.NodePools) > 0 {
 		s.addLimits()
@@ -127,13 +130,16 @@ func (s *survey) addNode(n *providers.Node) {
 	switch spot, listed := s.Instances[id]; {
 	case spot:
 		spec.Capacity = v1alpha1.CapacitySpot
-	case listed || ours && n.Created.Before(s.IncludesNodesBefore):
+	case listed:
 		spec.Capacity = cmp.Or(spec.Capacity, v1alpha1.CapacityOnDemand)
+	case ours && n.Created.Before(s.IncludesNodesBefore):
+		spec.Capacity = cmp.Or(spec.Capacity, v1alpha1.CapacityOnDemand)
+		s.chargeUnlisted(spec)
 	case n.ProviderID == "":
 		// The cloud's controller may have yet to fill it in.
-		s.chargeLate(spec)
+		s.charge(spec, s.late)
 	case ours && inRegion:
-		counted = s.chargeLate(spec)
+		counted = s.charge(spec, s.late)
 	}
 	if inRegion {
 		s.all = append(s.all, node{n, spec})
@@ -145,11 +151,18 @@ func (s *survey) addNode(n *providers.Node) {
 	for _, member := range n.Members {
 		s.placed[member]++
 	}
+	if s.gate.source.Conventions().RestartsNodes && !spec.Karpenter && slices.ContainsFunc(n.Taints, isShutdown) {
+		restarted := *n
+		restarted.Usable, restarted.Taints = true, lasting(n.Taints)
+		n = &restarted
+	}
 	// Pods that tolerate everything must not count on a Node that is being removed.
 	if machine := strings.ToLower(spec.Machine); n.Usable && !slices.ContainsFunc(n.Taints, isRemoval) {
 		s.usable[machine] = append(s.usable[machine], node{n, spec})
 	}
 }
+
+func isShutdown(t corev1.Taint) bool { return t.Key == "node.cloudprovider.kubernetes.io/shutdown" }
 
 func isRemoval(t corev1.Taint) bool {
 	return t.Key == "ToBeDeletedByClusterAutoscaler" || t.Key == "karpenter.sh/disrupted"
@@ -157,30 +170,44 @@ func isRemoval(t corev1.Taint) bool {
 
 func (s *survey) nodesOfType(p *pool) []node { return s.usable[strings.ToLower(p.Machine)] }
 
-// chargeLate charges a Node to all that its labels leave possible, and reports whether they name a known machine.
-func (s *survey) chargeLate(spec account.PoolSpec) bool {
-	machine, err := s.Machine(spec.Machine, spec.Attached)
+// chargeUnlisted is for a Node that the cloud's totals include, and its listing does not.
+func (s *survey) chargeUnlisted(spec account.PoolSpec) {
+	if s.Instances == nil {
+		return
+	}
+	taken := amounts{}
+	s.charge(spec, taken)
+	for id, amount := range taken {
+		if s.Quotas[id].OfInstances {
+			s.late[id] += amount
+		}
+	}
+}
+
+// charge adds all that a Node's labels leave possible, and reports whether they name a known machine.
+func (s *survey) charge(spec account.PoolSpec, taken amounts) bool {
+	machine, err := s.Machine(spec)
 	if err != nil {
 		return false
 	}
 	if spec.Spot() {
-		s.late.add(machine.Spot.Charges, 1)
+		taken.add(machine.Spot.Charges, 1)
 		return true
 	}
 	usesQuota := spec.Capacity != v1alpha1.CapacityReserved
 	for i := range s.Reservations {
 		r := &s.Reservations[i]
 		if strings.EqualFold(r.Machine, spec.Machine) && agree(s.Zones[spec.Zone], r.Zone) && agree(spec.Reservation, r.ID) {
-			s.late[slotsOf(r)]++
+			taken[slotsOf(r)]++
 			usesQuota = usesQuota || r.UsesQuota
 		}
 	}
 	if usesQuota {
-		s.late.add(machine.OnDemand.Charges, 1)
+		taken.add(machine.OnDemand.Charges, 1)
 	}
 	for _, charge := range machine.Spot.Charges {
 		if spec.Capacity == "" && !slices.Contains(machine.OnDemand.Charges, charge) {
-			s.late[charge.Quota] += charge.Amount
+			taken[charge.Quota] += charge.Amount
 		}
 	}
 	return true

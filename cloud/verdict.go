@@ -59,12 +59,13 @@ func (p *plan) verdictOn(own pods) providers.Verdict {
 	verdict := providers.Verdict{State: providers.Open, Reason: reasonNodesHaveRoom, Message: providers.Textf("needs no further node")}
 	// The pools of others count too: these pods may crowd them, or take their reservation.
 	for _, each := range c.after.waiting.pools() {
-		for _, v := range c.verdictsFor(each) {
-			if v.State == providers.Open && len(own.in(each)) == 0 {
-				continue
-			}
-			if verdict.Reason == reasonNodesHaveRoom || severity(v) > severity(verdict) {
+		for i, v := range c.verdictsFor(each) {
+			switch {
+			case v.State == providers.Open && len(own.in(each)) == 0:
+			case verdict.Reason == reasonNodesHaveRoom || severity(v) > severity(verdict):
 				verdict = v
+			case i == 0 && verdict.State == providers.Open:
+				verdict.Message = providers.Textf("%s; and %s", verdict.Message, v.Message)
 			}
 		}
 	}
@@ -148,7 +149,10 @@ func (c change) beyondReservations(of *pool, more int) providers.Verdict {
 	case len(of.reservations) > 0:
 		return closed("ReservationFull", c.reservedRoom(of))
 	case reserved:
-		return closed("NoReservation", of.unusable)
+		verdict := closed("NoReservation", c.whyNoReservation(of))
+		// Shorter jobs can use what is left of the Block.
+		verdict.Own, verdict.Hopeless = of.Outlasts > 0, of.Outlasts > 0
+		return verdict
 	default:
 		verdict := closed("NotOffered", of.cost.Impossible)
 		verdict.Own, verdict.Hopeless = true, true
@@ -159,7 +163,7 @@ func (c change) beyondReservations(of *pool, more int) providers.Verdict {
 func (p *plan) reservedRoom(of *pool) string {
 	free, total, names := 0, 0, []string{}
 	for _, r := range of.reservations {
-		free += max(0, r.Free-int(p.late[slotsOf(r)]+p.spent[slotsOf(r)]))
+		free += max(0, int(p.free(slotsOf(r))))
 		total, names = total+r.Total, append(names, nameOf(r))
 	}
 	return fmt.Sprintf("%d of %d are free in %s, %s", free, total, text.Line(strings.Join(names, " and "), 200), cmp.Or(of.Zone, p.Region))
@@ -191,26 +195,35 @@ func (c change) onQuota(of *pool, charge account.Charge, more int) providers.Ver
 		"needs %d more %s (%s %s); %s%s", more, of.Machine, text.Number(added), quota.Unit, c.roomIn(charge.Quota), reserved)}
 	switch {
 	case added <= c.free(charge.Quota):
-	case !c.after.crowded[of] && (len(of.reservations) == 0 || slices.Contains(of.limits, charge)) && c.outgrows(of, quota.Limit/charge.Amount):
+	case c.outgrows(charge.Quota):
 		verdict.State, verdict.Reason, verdict.Own, verdict.Hopeless = providers.Closed, "LargerThanQuota", true, true
 		verdict.Message = providers.Textf("%s, so it cannot start unless that is raised", verdict.Message)
 	default:
 		verdict.State, verdict.Reason = providers.Closed, "QuotaFull"
 	}
-	if verdict.State == providers.Closed && len(c.own.in(of)) > 0 && len(c.nodesOfType(of)) > 0 && !c.hasNodes(of) {
+	if verdict.State == providers.Closed && of.unusable != "" {
+		verdict.Message = providers.Textf("%s; %s", verdict.Message, of.unusable)
+	} else if verdict.State == providers.Closed && len(c.own.in(of)) > 0 && len(c.nodesOfType(of)) > 0 && !c.hasNodes(of) {
 		verdict.Message = providers.Textf("%s; the %s Nodes that exist do not match its selectors, tolerations or pool", verdict.Message, of.Machine)
 	}
 	return verdict
 }
 
-// outgrows reports whether the pods need more machines than the whole quota allows, and than exist.
-func (c change) outgrows(of *pool, allowed float64) bool {
-	for f, count := range c.own.in(of) {
-		if needed := math.Ceil(float64(count) / float64(f.perNode)); needed > max(allowed, float64(len(f.nodes.list))) {
-			return true
+// outgrows reports whether the pods need more than a whole quota, and more machines than exist.
+func (c change) outgrows(id string) bool {
+	needed, lacking := 0.0, false
+	for f, count := range c.own {
+		// A crowded pool's machines are only a bound, and a reservation may spare the quota.
+		charges := f.pool.charges()
+		if len(f.pool.reservations) > 0 {
+			charges = f.pool.limits
+		}
+		at := slices.IndexFunc(charges, func(charge account.Charge) bool { return charge.Quota == id })
+		if machines := nodesFor(count, 0, f.perNode); at >= 0 && !c.after.crowded[f.pool] {
+			needed, lacking = needed+float64(machines)*charges[at].Amount, lacking || machines > len(f.nodes.list)
 		}
 	}
-	return false
+	return lacking && needed > c.limit(id)
 }
 
 // hasNodes reports whether Nodes that are busy now could run some of the pods later.

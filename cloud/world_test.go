@@ -58,7 +58,9 @@ func (*world) Instance(providerID string) (string, bool) {
 // machines has the vCPUs and GPUs of each type.
 var machines = map[string][2]float64{"big": {192, 8}, "small": {96, 8}, "g.1": {4, 1}, "g.4": {48, 4}}
 
-func (*world) SetByKarpenter(label string) bool { return strings.HasPrefix(label, "vendor/") }
+var conventions = account.Conventions{OfType: []string{"vendor/"}}
+
+func (*world) Conventions() *account.Conventions { return &conventions }
 
 func (*world) PoolOf(labels map[string]string) account.PoolSpec { return account.PoolOf(labels) }
 
@@ -71,7 +73,8 @@ func (*world) Types(v1alpha1.Accelerator) map[string]map[string]string {
 	return all
 }
 
-func (*world) Machine(name string, _ v1alpha1.Accelerator) (account.Machine, error) {
+func (*world) Machine(spec account.PoolSpec) (account.Machine, error) {
+	name := spec.Machine
 	vCPUs, gpus := machines[name][0], machines[name][1]
 	if vCPUs == 0 {
 		return account.Machine{}, fmt.Errorf("no type %q", name)

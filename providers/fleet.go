@@ -26,7 +26,11 @@ type NodePool struct {
 	// Requirements include the labels that it gives its Nodes.
 	Requirements []corev1.NodeSelectorRequirement
 	Taints       []corev1.Taint
+	// MinValues is how many values of a label the types that could run a pod must have among them.
+	MinValues    map[string]int
 	Limits, Used Resources
+	// Halted says why it launches nothing for a pod, if so. Its limit of `nodes` then leaves room for none.
+	Halted string
 }
 
 // A Node is one machine of the cluster.

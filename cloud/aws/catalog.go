@@ -13,7 +13,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	corev1 "k8s.io/api/core/v1"
 
-	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/cloud/internal/account"
 	"sluice.dev/sluice/providers"
 )
@@ -27,9 +26,10 @@ type instanceType struct {
 	markets []types.UsageClassType
 	// addressable is how many pods its network interfaces have addresses for.
 	addressable float64
-	// The rest are values of labels.
-	arch, accelerator string
-	gpu               struct{ name, maker, count string }
+	// fractional is set if its GPU is part of one.
+	fractional bool
+	arch       string
+	labels     map[string]string
 }
 
 type catalog struct {
@@ -40,19 +40,25 @@ type catalog struct {
 	offerings map[string][]string
 }
 
-func (c *catalog) Machine(name string, attached v1alpha1.Accelerator) (account.Machine, error) {
+func (c *catalog) Machine(spec account.PoolSpec) (account.Machine, error) {
+	name := spec.Machine
 	t, known := c.types[name]
 	switch {
 	case !known:
 		return account.Machine{}, fmt.Errorf("EC2 has no instance type %q in %s", name, c.region)
 	case t.vCPUs <= 0 || t.size[corev1.ResourceMemory] <= 0:
 		return account.Machine{}, fmt.Errorf("EC2 does not give the size of %s", name)
-	case attached.Type != "":
+	case spec.Attached.Type != "":
 		return account.Machine{}, errors.New("EC2 instances take no accelerator: the instance type has its GPUs")
 	}
 	// These are Karpenter's figures for what the hypervisor and the kubelet keep.
 	system := providers.Resources{
-		corev1.ResourceCPU: 70 + 2.5*t.vCPUs, corev1.ResourceMemory: 0.075*t.size[corev1.ResourceMemory] + (355+11*t.addressable)*account.MiB,
+		corev1.ResourceCPU:    70 + 2.5*t.vCPUs,
+		corev1.ResourceMemory: (1-account.KarpenterMemory)*t.size[corev1.ResourceMemory] + (355+11*t.addressable)*account.MiB,
+	}
+	if spec.Karpenter && t.fractional {
+		// Karpenter sees no GPU there, unless a NodeOverlay tells it of one.
+		system[account.NvidiaGPU] = t.size[account.NvidiaGPU]
 	}
 	return account.Machine{
 		Size: t.size, System: system, Zones: c.offerings[name],
@@ -149,13 +155,11 @@ func (s *session) fetchTypes(ctx context.Context) (map[string]instanceType, erro
 func number(value *int32) float64 { return float64(sdk.ToInt32(value)) }
 
 func typeOf(info *types.InstanceTypeInfo) instanceType {
-	t := instanceType{markets: info.SupportedUsageClasses, addressable: mostPods, size: providers.Resources{corev1.ResourcePods: mostPods * account.Milli}}
-	if info.VCpuInfo != nil {
-		t.vCPUs = number(info.VCpuInfo.DefaultVCpus)
-		t.size[corev1.ResourceCPU] = t.vCPUs * account.Milli
-	}
-	if info.MemoryInfo != nil {
-		t.size[corev1.ResourceMemory] = float64(sdk.ToInt64(info.MemoryInfo.SizeInMiB)) * account.MiB
+	t := instanceType{markets: info.SupportedUsageClasses, addressable: mostPods, labels: labelsOf(info)}
+	t.vCPUs = number(account.Of(info.VCpuInfo).DefaultVCpus)
+	t.size = providers.Resources{
+		corev1.ResourceCPU: t.vCPUs * account.Milli, corev1.ResourcePods: mostPods * account.Milli,
+		corev1.ResourceMemory: float64(sdk.ToInt64(account.Of(info.MemoryInfo).SizeInMiB)) * account.MiB,
 	}
 	if n := info.NetworkInfo; n != nil && number(n.MaximumNetworkInterfaces) > 0 && number(n.Ipv4AddressesPerInterface) > 0 {
 		interfaces := number(n.MaximumNetworkInterfaces)
@@ -173,24 +177,18 @@ func typeOf(info *types.InstanceTypeInfo) instanceType {
 			t.arch = "arm64"
 		}
 	}
-	if info.GpuInfo != nil {
-		for _, gpu := range info.GpuInfo.Gpus {
-			t.gpu.name, t.gpu.maker, t.gpu.count = labelValue(gpu.Name), labelValue(gpu.Manufacturer), fmt.Sprint(number(gpu.Count))
-			if name, known := gpuResources[sdk.ToString(gpu.Manufacturer)]; known {
-				// A fraction of a GPU has a count of 0, and pods see it as one.
-				t.size[name] += max(number(gpu.Count), number(gpu.LogicalGpuCount)) * account.Milli
-			}
+	for _, gpu := range account.Of(info.GpuInfo).Gpus {
+		if name, known := gpuResources[sdk.ToString(gpu.Manufacturer)]; known {
+			// A fraction of a GPU has a count of 0, and pods see it as one.
+			t.fractional = number(gpu.Count) == 0
+			t.size[name] += max(number(gpu.Count), number(gpu.LogicalGpuCount)) * account.Milli
 		}
 	}
-	if info.NeuronInfo != nil {
-		for _, device := range info.NeuronInfo.NeuronDevices {
-			t.accelerator = labelValue(device.Name)
-			if t.size[account.Neuron] += number(device.Count) * account.Milli; device.CoreInfo != nil {
-				t.size[account.NeuronCore] += number(device.Count) * number(device.CoreInfo.Count) * account.Milli
-			}
-		}
+	for _, device := range account.Of(info.NeuronInfo).NeuronDevices {
+		t.size[account.Neuron] += number(device.Count) * account.Milli
+		t.size[account.NeuronCore] += number(device.Count) * number(account.Of(device.CoreInfo).Count) * account.Milli
 	}
 	return t
 }
 
-var gpuResources = map[string]corev1.ResourceName{"NVIDIA": account.NvidiaGPU, "AMD": account.AMDGPU, "Habana": "habana.ai/gaudi"}
+var gpuResources = map[string]corev1.ResourceName{"NVIDIA": account.NvidiaGPU, "AMD": account.AMDGPU, "Habana": account.Gaudi}

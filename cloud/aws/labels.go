@@ -2,7 +2,7 @@ package aws
 
 import (
 	"cmp"
-	"fmt"
+	"maps"
 	"regexp"
 	"strings"
 
@@ -20,16 +20,17 @@ const (
 )
 
 func (*connection) PoolOf(labels map[string]string) account.PoolSpec {
-	p := account.PoolOf(labels)
+	p := account.PoolOf(labels, karpenter, eks+"instance-", eks+"nodeclass")
 	p.Zone = cmp.Or(p.Zone, labels[zoneID])
 	p.Reservation = cmp.Or(labels[karpenter+"capacity-reservation-id"], labels[eks+"capacity-reservation-id"])
 	p.Karpenter = p.Karpenter || labels[eks+"compute-type"] == "auto"
 	ofNodeGroup := labels[eks+"capacityType"]
-	p.Block = ofNodeGroup == "CAPACITY_BLOCK" || cmp.Or(labels[karpenter+"capacity-reservation-type"], labels[eks+"capacity-reservation-type"]) == "capacity-block"
+	reservationType := cmp.Or(labels[karpenter+"capacity-reservation-type"], labels[eks+"capacity-reservation-type"])
+	p.Block = ofNodeGroup == "CAPACITY_BLOCK" || reservationType == "capacity-block"
 	switch {
 	case p.Spot() || strings.EqualFold(ofNodeGroup, "SPOT"):
 		p.Capacity = v1alpha1.CapacitySpot
-	case p.Block || p.Reservation != "":
+	case p.Block || p.Reservation != "" || reservationType != "":
 		p.Capacity = v1alpha1.CapacityReserved
 	case strings.EqualFold(ofNodeGroup, "ON_DEMAND"):
 		p.Capacity = cmp.Or(p.Capacity, v1alpha1.CapacityOnDemand)
@@ -40,10 +41,7 @@ func (*connection) PoolOf(labels map[string]string) account.PoolSpec {
 	return p
 }
 
-func (*connection) SetByKarpenter(label string) bool {
-	return label == zoneID || label == eks+"compute-type" || strings.HasPrefix(label, karpenter) ||
-		strings.HasPrefix(label, eks+"instance-") || strings.HasPrefix(label, eks+"capacity-reservation-")
-}
+func (*connection) Conventions() *account.Conventions { return &conventions }
 
 // typeName has the category and the generation, as in p5, inf2 and u-6tb1.
 var typeName = regexp.MustCompile(`^([a-z]+)(?:-[0-9]+tb)?([0-9]*)`)
@@ -57,21 +55,11 @@ func (c *catalog) Types(v1alpha1.Accelerator) map[string]map[string]string {
 		if all[name] = labels; t.arch != "" {
 			labels[corev1.LabelArchStable] = t.arch
 		}
-		for key, value := range map[string]string{
-			"family": family, "size": size, "category": parts[1], "generation": parts[2],
-			"cpu": fmt.Sprint(int(t.vCPUs)), "memory": fmt.Sprint(int(t.size[corev1.ResourceMemory] / account.MiB)),
-			"gpu-name": t.gpu.name, "gpu-manufacturer": t.gpu.maker, "gpu-count": t.gpu.count, "accelerator-name": t.accelerator,
-		} {
+		values := map[string]string{"family": family, "size": size, "category": parts[1], "generation": parts[2]}
+		maps.Copy(values, t.labels)
+		for key, value := range values {
 			labels[karpenter+"instance-"+key], labels[eks+"instance-"+key] = value, value
 		}
 	}
 	return all
-}
-
-// labelValue writes a name as Karpenter does.
-func labelValue(name *string) string {
-	if name == nil {
-		return ""
-	}
-	return strings.ToLower(strings.ReplaceAll(*name, " ", "-"))
 }

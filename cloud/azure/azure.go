@@ -117,7 +117,10 @@ func (s *session) connect() (err error) {
 	}}
 	// The SDK's factory would link every one of its clients into the program.
 	var errs [4]error
-	s.usages, errs[0] = armcompute.NewUsageClient(string(s.spec.SubscriptionID), s.credential, options)
+	// The sovereign clouds get new API versions late. Usages need no newer one than the SDK asks the sizes in.
+	established := *options
+	established.APIVersion = "2021-07-01"
+	s.usages, errs[0] = armcompute.NewUsageClient(string(s.spec.SubscriptionID), s.credential, &established)
 	s.skus, errs[1] = armcompute.NewResourceSKUsClient(string(s.spec.SubscriptionID), s.credential, options)
 	s.groups, errs[2] = armcompute.NewCapacityReservationGroupsClient(string(s.spec.SubscriptionID), s.credential, options)
 	s.reservations, errs[3] = armcompute.NewCapacityReservationsClient(string(s.spec.SubscriptionID), s.credential, options)

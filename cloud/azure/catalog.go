@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,7 +12,6 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/compute/armcompute/v9"
 	corev1 "k8s.io/api/core/v1"
 
-	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/cloud/internal/account"
 	"sluice.dev/sluice/providers"
 )
@@ -23,10 +21,10 @@ const mostPods = 250
 
 // A size is a VM size. A constrained one has fewer usable vCPUs than it is charged for.
 type size struct {
-	name, family, arch           string
-	vCPUs, usableCPUs, gib, gpus float64
-	zones                        []string
-	spot                         bool
+	name, family, arch                     string
+	vCPUs, usableCPUs, gib, gpus           float64
+	zones                                  []string
+	spot, premiumDisks, acceleratedNetwork bool
 	// restricted is why the subscription cannot have it in this region, if so.
 	restricted string
 }
@@ -38,17 +36,15 @@ type catalog struct {
 	rows  map[string]string
 }
 
-// amdGPUs goes by the name, as no capability tells a GPU's maker.
-var amdGPUs = regexp.MustCompile(`(?i)_NV[0-9]+as_v4|_V620|_V710|_MI[0-9]{3}`)
-
-func (c *catalog) Machine(name string, attached v1alpha1.Accelerator) (account.Machine, error) {
+func (c *catalog) Machine(spec account.PoolSpec) (account.Machine, error) {
+	name := spec.Machine
 	t, known := c.sizes[strings.ToLower(name)]
 	switch {
 	case !known:
 		return account.Machine{}, fmt.Errorf("%s has no Azure VM size %q", c.region, name)
 	case !(t.vCPUs > 0 && t.gib > 0):
 		return account.Machine{}, fmt.Errorf("the size of %s is not given by Azure", name)
-	case attached.Type != "":
+	case spec.Attached.Type != "":
 		return account.Machine{}, errors.New("an Azure VM takes no accelerator: its size has its GPUs")
 	}
 	gpu := account.NvidiaGPU
@@ -74,6 +70,14 @@ func (c *catalog) Machine(name string, attached v1alpha1.Accelerator) (account.M
 	}
 	if !t.spot {
 		m.Spot.Impossible = cmp.Or(m.Spot.Impossible, t.name+" is not sold to this subscription as Spot")
+	}
+	if spec.Karpenter {
+		mib := t.gib * 1024
+		m.System[corev1.ResourceMemory] = ((1-account.KarpenterMemory)*mib + account.KubeletMiB(mib) + 750) * account.MiB
+	}
+	if spec.Karpenter && (t.vCPUs < leastProvisionedCPUs || t.gib < leastProvisionedGiB || neverProvisioned.MatchString(t.name)) {
+		m.OnDemand.Impossible = "node auto-provisioning does not launch " + t.name
+		m.Spot.Impossible = m.OnDemand.Impossible
 	}
 	return m, nil
 }
@@ -134,6 +138,13 @@ func sizeOf(sku *armcompute.ResourceSKU) size {
 	t := size{
 		name: of(sku.Name), family: of(sku.Family), arch: capabilities["CpuArchitectureType"], spot: !strings.EqualFold(capabilities["LowPriorityCapable"], "False"),
 		vCPUs: number("vCPUs"), usableCPUs: cmp.Or(number("vCPUsAvailable"), number("vCPUs")), gib: number("MemoryGB"), gpus: number("GPUs"),
+		premiumDisks:       strings.EqualFold(capabilities["PremiumIO"], "True"),
+		acceleratedNetwork: strings.EqualFold(capabilities["AcceleratedNetworkingEnabled"], "True"),
+	}
+	for series, count := range gpuCounts {
+		if series.MatchString(t.name) {
+			t.gpus = count
+		}
 	}
 	for _, location := range sku.LocationInfo {
 		for _, zone := range of(location).Zones {

@@ -17,6 +17,11 @@ import (
 // afterThrottle lets the bucket of 250 reads refill at 25 a second.
 const afterThrottle = 10 * time.Second
 
+// A refusal is a failure that asking again will not mend.
+type refusal struct{ *providers.ReadError }
+
+func (r refusal) Unwrap() error { return r.ReadError }
+
 // explain words the failure of the call that a role's action allows.
 func (s *session) explain(action string, err error) error {
 	failure := s.failure(account.Summarize(action, err), err)
@@ -28,10 +33,15 @@ func (s *session) explain(action string, err error) error {
 		failure.Summary, failure.RetryAfter = "Azure is throttling "+action, max(afterThrottle, time.Duration(seconds)*time.Second)
 	case reply.StatusCode == http.StatusForbidden:
 		failure.Summary = "Sluice lacks the Azure permission " + action
+		return refusal{failure}
 	case reply.StatusCode == http.StatusUnauthorized:
 		failure.Summary = "Azure refused Sluice's credentials"
 	case reply.StatusCode == http.StatusNotFound:
 		failure.Summary = action + " found nothing by that name"
+		return refusal{failure}
+	case reply.StatusCode == http.StatusBadRequest:
+		failure.Summary = "Azure does not take the call " + action + " here"
+		return refusal{failure}
 	}
 	return failure
 }

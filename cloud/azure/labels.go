@@ -18,7 +18,7 @@ const (
 )
 
 func (*connection) PoolOf(labels map[string]string) account.PoolSpec {
-	p := account.PoolOf(labels)
+	p := account.PoolOf(labels, karpenter)
 	// A Node in no zone has its fault domain there, such as 0.
 	if !strings.Contains(p.Zone, "-") {
 		p.Zone = ""
@@ -32,21 +32,22 @@ func (*connection) PoolOf(labels map[string]string) account.PoolSpec {
 	return p
 }
 
-func (*connection) SetByKarpenter(label string) bool {
-	return strings.HasPrefix(label, karpenter) || strings.HasPrefix(label, aks+"sku-") || label == aks+"priority" || label == aks+"scalesetpriority"
-}
+func (*connection) Conventions() *account.Conventions { return &conventions }
 
 func (c *catalog) Types(v1alpha1.Accelerator) map[string]map[string]string {
 	all := make(map[string]map[string]string, len(c.sizes))
 	for _, t := range c.sizes {
-		_, short, _ := strings.Cut(t.name, "_")
 		maker, gpuName := t.gpuModel()
+		series := seriesInName.ReplaceAllString(t.name, "$1$2$3")
+		cpus, mib := fmt.Sprint(t.usableCPUs), fmt.Sprint(int(t.gib*1024))
 		all[t.name] = map[string]string{
 			corev1.LabelInstanceTypeStable: t.name, corev1.LabelArchStable: cmp.Or(map[string]string{"Arm64": "arm64"}[t.arch], "amd64"),
-			karpenter + "sku-name": t.name, karpenter + "sku-family": short[:min(1, len(short))],
-			karpenter + "sku-cpu": fmt.Sprint(t.usableCPUs), karpenter + "sku-gpu-count": fmt.Sprint(t.gpus),
-			karpenter + "sku-gpu-name": gpuName, karpenter + "sku-gpu-manufacturer": maker,
-			karpenter + "sku-version": cmp.Or(firstGroup(versionInName, t.name), "1"), karpenter + "sku-memory": fmt.Sprint(int(t.gib * 1024)),
+			karpenter + "sku-name": t.name, karpenter + "sku-family": series[:min(1, len(series))], karpenter + "sku-series": series,
+			karpenter + "sku-cpu": cpus, aks + "sku-cpu": cpus, karpenter + "sku-memory": mib, aks + "sku-memory": mib,
+			karpenter + "sku-gpu-count": fmt.Sprint(t.gpus), karpenter + "sku-gpu-name": gpuName, karpenter + "sku-gpu-manufacturer": maker,
+			karpenter + "sku-version":                 cmp.Or(firstGroup(versionInName, t.name), "1"),
+			karpenter + "sku-storage-premium-capable": fmt.Sprint(t.premiumDisks),
+			karpenter + "sku-networking-accelerated":  fmt.Sprint(t.acceleratedNetwork),
 		}
 	}
 	return all
@@ -56,6 +57,7 @@ func (c *catalog) Types(v1alpha1.Accelerator) map[string]map[string]string {
 var (
 	gpuInName     = regexp.MustCompile(`_N[^_]*(?:_[^_]+)*?_([A-Z]+[0-9]+[A-Z]*)(?:_|$)`)
 	versionInName = regexp.MustCompile(`_[vV]([0-9]+)(?:_Promo)?$`)
+	seriesInName  = regexp.MustCompile(`^[A-Za-z]+_([A-Z]+)[-0-9]+([a-zA-Z]*).*?(_[vV][0-9]+)?(?:_Promo)?$`)
 )
 
 func firstGroup(pattern *regexp.Regexp, name string) string {

@@ -2,13 +2,13 @@ package azure
 
 import (
 	"context"
+	"errors"
 	"math"
 	"strings"
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/compute/armcompute/v9"
-	"k8s.io/utils/ptr"
 
 	"sluice.dev/sluice/cloud/internal/account"
 	"sluice.dev/sluice/providers"
@@ -29,9 +29,6 @@ const (
 	allVMs    = "virtualMachines"
 )
 
-// clockMargin is for the API server's clock. A VM takes its quota when it is made, well before its Node joins.
-const clockMargin = 10 * time.Second
-
 func (s *session) read(ctx context.Context) (*account.Snapshot, error) {
 	began := time.Now()
 	sizes, err := s.sizes.Get("", account.CatalogLifetime, func() (map[string]size, error) { return s.fetchSizes(ctx) })
@@ -39,8 +36,13 @@ func (s *session) read(ctx context.Context) (*account.Snapshot, error) {
 		return nil, err
 	}
 	c := &catalog{subscription: string(s.spec.SubscriptionID), region: s.spec.Region, sizes: sizes, rows: map[string]string{}}
-	snapshot := &account.Snapshot{Catalog: c, ID: strings.ToLower(c.subscription), Region: c.region, Zones: c.zones(), IncludesNodesBefore: began.Add(-clockMargin)}
-	if snapshot.Reservations, err = s.fetchReservations(ctx, c); err != nil {
+	snapshot := &account.Snapshot{Catalog: c, ID: strings.ToLower(c.subscription), Region: c.region, Zones: c.zones()}
+	snapshot.IncludesNodesBefore = began.Add(-account.ClockMargin)
+	snapshot.Reservations, err = s.fetchReservations(ctx, c)
+	// The usages include the reservations, so only the pools that name one need them. A refusal is not mended by asking again.
+	if why, is := errors.AsType[refusal](err); is {
+		snapshot.Reservations, snapshot.Unlisted = nil, map[string]string{"": why.Summary}
+	} else if err != nil {
 		return nil, err
 	}
 	if snapshot.Quotas, err = s.fetchQuotas(ctx); err != nil {
@@ -68,11 +70,7 @@ func eachPage[P any](ctx context.Context, s *session, action string, pages *runt
 	return nil
 }
 
-// of stands the zero value in for a field that the reply leaves out.
-func of[T any](field *T) T {
-	var zero T
-	return ptr.Deref(field, zero)
-}
+func of[T any](field *T) T { return account.Of(field) }
 
 func (s *session) fetchQuotas(ctx context.Context) (map[string]account.Quota, error) {
 	quotas := map[string]account.Quota{}

@@ -56,7 +56,8 @@ func (c *catalog) find(name string) (t machineType, zones []string) {
 	return t, zones
 }
 
-func (c *catalog) Machine(name string, attached v1alpha1.Accelerator) (account.Machine, error) {
+func (c *catalog) Machine(spec account.PoolSpec) (account.Machine, error) {
+	name, attached := spec.Machine, spec.Attached
 	t, zones := c.find(name)
 	switch {
 	case len(zones) == 0:
@@ -81,13 +82,8 @@ func (c *catalog) Machine(name string, attached v1alpha1.Accelerator) (account.M
 	}, nil
 }
 
-// systemMiB is GKE's sliding reservation and eviction threshold, and 2 percent for the kernel.
-func systemMiB(total float64) float64 {
-	const gib = 1024
-	between := func(from, to float64) float64 { return max(0, min(total, to)-from) }
-	return 100 + 0.02*total + 0.25*between(0, 4*gib) + 0.2*between(4*gib, 8*gib) + 0.1*between(8*gib, 16*gib) +
-		0.06*between(16*gib, 128*gib) + 0.02*between(128*gib, total)
-}
+// systemMiB is GKE's reservation and eviction threshold, and 2 percent for the kernel.
+func systemMiB(total float64) float64 { return account.KubeletMiB(total) + 100 + 0.02*total }
 
 // Instance reads gce://project/us-central1-a/name.
 func (c *catalog) Instance(providerID string) (string, bool) {

@@ -24,6 +24,8 @@ var (
 	byVMFamily = []string{"c3d", "c4", "c4a", "c4d", "c4n", "n4", "n4a", "n4d", "h3", "h4d", "m4", "m4n", "x4", "x5", "z3", "z4d"}
 	// gpuQuotaOnly families need no regional CPU quota.
 	gpuQuotaOnly = []string{"a2", "a3", "a4", "a4x", "g2", "g4"}
+	// spotOnly types need Spot or Flex-start. Source: Compute Engine's page on accelerator-optimized machines.
+	spotOnly = []string{"a3-highgpu-1g", "a3-highgpu-2g", "a3-highgpu-4g"}
 )
 
 // A gpuModel is the quotas of one accelerator type. With neither metric nor family, it has no standard quota at all.
@@ -87,6 +89,9 @@ func (c *catalog) cost(name string, cpus float64, gpus v1alpha1.Accelerator, spo
 		}
 	} else if gpus.Count > 0 {
 		cost.Unknown = fmt.Sprintf("no quota is known for accelerator %q", gpus.Type)
+	}
+	if !spot && slices.Contains(spotOnly, name) {
+		cost.Impossible = name + " runs only as Spot or Flex-start"
 	}
 	switch id, known := cpuQuotaOf(familyOf(name)); {
 	case !known:

@@ -25,13 +25,18 @@ func (c *connection) PoolOf(labels map[string]string) account.PoolSpec {
 		p.Capacity = v1alpha1.CapacitySpot
 	case p.Reservation != "":
 		p.Capacity = v1alpha1.CapacityReserved
+	case labels[gke+"gke-queued"] == "true":
+		p.Capacity = v1alpha1.CapacitySpot
 	case provisioning == "standard":
 		p.Capacity = v1alpha1.CapacityOnDemand
 	}
 	return p
 }
 
-func (*connection) SetByKarpenter(string) bool { return false }
+// Source: GKE's page on custom ComputeClasses.
+var conventions = account.Conventions{Tolerated: []string{gke + "compute-class"}}
+
+func (*connection) Conventions() *account.Conventions { return &conventions }
 
 func (c *connection) OtherProject(name string) (string, error) {
 	if name == c.spec.Project {

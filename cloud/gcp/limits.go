@@ -74,12 +74,11 @@ func (k *call) readMetrics(ctx context.Context, quotas map[string]account.Quota)
 	return project.GetName(), nil
 }
 
-// readFamilies adds the quotas that only Cloud Quotas has, and returns their IDs. It gives limits and no usage.
+// readFamilies adds the quotas that only Cloud Quotas has. It gives limits and no usage.
 // If Sluice may not ask it, only these are Unknown.
-func (k *call) readFamilies(ctx context.Context, c *catalog, lifetime time.Duration) ([]string, error) {
-	ids := c.familyQuotas()
+func (k *call) readFamilies(ctx context.Context, c *catalog, lifetime time.Duration) error {
 	refused := map[string]string{}
-	for _, id := range ids {
+	for _, id := range c.familyQuotas() {
 		name, family, _ := strings.Cut(id, "/")
 		info, err := &cloudquotaspb.QuotaInfo{}, error(nil)
 		if refused[name] == "" {
@@ -88,10 +87,11 @@ func (k *call) readFamilies(ctx context.Context, c *catalog, lifetime time.Durat
 		if why, is := errors.AsType[refusal](err); is {
 			refused[name] = why.Summary
 		} else if err != nil {
-			return nil, err
+			return err
 		}
 		limit, found := limitIn(info, k.spec.Region, family)
 		quota := newQuota(id, k.spec.Region, limit)
+		quota.OfInstances = true
 		if refused[name] != "" {
 			quota.Unknown = fmt.Sprintf("%s cannot be read: %s", id, refused[name])
 		} else if !found {
@@ -99,7 +99,7 @@ func (k *call) readFamilies(ctx context.Context, c *catalog, lifetime time.Durat
 		}
 		c.quotas[id] = quota
 	}
-	return ids, nil
+	return nil
 }
 
 // familyQuotas lists those that the region's machine types need and regions.get did not give.

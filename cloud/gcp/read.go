@@ -3,7 +3,9 @@ package gcp
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -29,9 +31,11 @@ type vm struct {
 type zoneContents struct {
 	instances, reserved []vm
 	reservations        []account.Reservation
+	unlisted            map[string]string
 }
 
 func (k *call) read(ctx context.Context, request account.Request) (*account.Snapshot, error) {
+	began := time.Now()
 	zones, err := k.zones.Get("", account.CatalogLifetime, func() ([]string, error) { return k.fetchZones(ctx) })
 	if err != nil {
 		return nil, err
@@ -56,16 +60,17 @@ func (k *call) read(ctx context.Context, request account.Request) (*account.Snap
 	if err != nil {
 		return nil, err
 	}
-	unreported, err := k.readFamilies(ctx, c, request.LimitsFor)
-	if err != nil {
+	if err := k.readFamilies(ctx, c, request.LimitsFor); err != nil {
 		return nil, err
 	}
 	snapshot := &account.Snapshot{
 		Catalog: c, ID: cmp.Or(project, k.spec.Project), Region: c.region, Quotas: c.quotas, Zones: map[string]string{}, Instances: map[string]bool{},
+		// Autopilot's VMs are in no listing.
+		IncludesNodesBefore: began.Add(-account.ClockMargin), Unlisted: map[string]string{},
 	}
 	for i, zone := range zones {
 		snapshot.Zones[zone] = zone
-		c.include(snapshot, contents[i], unreported)
+		c.include(snapshot, contents[i])
 	}
 	return snapshot, nil
 }
@@ -90,8 +95,13 @@ func (k *call) readZone(ctx context.Context, zone string, others []string, z *zo
 	}); err != nil {
 		return err
 	}
+	z.unlisted = map[string]string{}
 	for _, other := range append([]string{""}, others...) {
-		if err := k.readReservations(ctx, zone, other, z); err != nil {
+		err := k.readReservations(ctx, zone, other, z)
+		// Only the project's own are a part of its usage.
+		if why, is := errors.AsType[refusal](err); is && other != "" {
+			z.unlisted[other] = why.Summary
+		} else if err != nil {
 			return err
 		}
 	}
@@ -124,13 +134,20 @@ func gpusOf(configs []*computepb.AcceleratorConfig) (gpus v1alpha1.Accelerator) 
 	return gpus
 }
 
+// longestTemporaryRun is the most seconds after which a GPU VM may be set to be deleted, and use quota as Spot does.
+// Source: Compute Engine's page on limiting a VM's run time.
+const longestTemporaryRun = 7 * 24 * 60 * 60
+
 func vmOf(listed *computepb.Instance, zone string) vm {
-	model := listed.GetScheduling().GetProvisioningModel()
-	return vm{
+	v := vm{
 		id: zone + "/" + listed.GetName(), machine: path.Base(listed.GetMachineType()), gpus: gpusOf(listed.GetGuestAccelerators()), count: 1,
-		spot:        listed.GetScheduling().GetPreemptible() || model == "SPOT" || model == "FLEX_START",
 		reservation: listed.GetResourceStatus().GetReservationConsumptionInfo().GetConsumedReservation(),
 	}
+	scheduling := listed.GetScheduling()
+	model, runTime := scheduling.GetProvisioningModel(), scheduling.GetMaxRunDuration().GetSeconds()
+	temporary := runTime > 0 && runTime <= longestTemporaryRun && scheduling.GetInstanceTerminationAction() == "DELETE"
+	v.spot = scheduling.GetPreemptible() || model == "SPOT" || model == "FLEX_START" || temporary && v.gpus.Count > 0 && v.reservation == ""
+	return v
 }
 
 func reservationOf(listed *computepb.Reservation, zone string) account.Reservation {
@@ -159,7 +176,8 @@ func reservationOf(listed *computepb.Reservation, zone string) account.Reservati
 }
 
 // include adds a zone to the snapshot, and works out the use of the quotas that nothing reports it for.
-func (c *catalog) include(snapshot *account.Snapshot, z zoneContents, unreported []string) {
+func (c *catalog) include(snapshot *account.Snapshot, z zoneContents) {
+	maps.Copy(snapshot.Unlisted, z.unlisted)
 	for _, r := range z.reservations {
 		if t, _ := c.find(r.Machine); t.gpus.Count > 0 {
 			r.Attached = v1alpha1.Accelerator{}
@@ -173,18 +191,18 @@ func (c *catalog) include(snapshot *account.Snapshot, z zoneContents, unreported
 		if !slices.ContainsFunc(z.reservations, func(r account.Reservation) bool {
 			return r.ID == path.Base(each.reservation) && !r.UsesQuota && r.Project == ""
 		}) {
-			c.charge(each, unreported)
+			c.charge(each)
 		}
 	}
 }
 
-func (c *catalog) charge(v vm, unreported []string) {
+func (c *catalog) charge(v vm) {
 	t, _ := c.find(v.machine)
 	for _, charge := range c.cost(v.machine, t.cpus, cmp.Or(t.gpus, v.gpus), v.spot).Charges {
-		if !slices.Contains(unreported, charge.Quota) {
+		quota := c.quotas[charge.Quota]
+		if !quota.OfInstances {
 			continue
 		}
-		quota := c.quotas[charge.Quota]
 		if quota.Used += charge.Amount * v.count; charge.Amount <= 0 {
 			quota.Unknown = fmt.Sprintf("the project uses %q, whose size Compute Engine does not give", v.machine)
 		}

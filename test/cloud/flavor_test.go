@@ -84,7 +84,8 @@ func TestAnUncoveredFlavorIsNamedUntilANodePoolServesIt(t *testing.T) {
 	l.held(1, "flavor "+s.name+" is not covered")
 	l.held(1, "in the gate's pools, leave it out of the check's onFlavors, or set uncovered: Pass")
 	s.eventually(func() error {
-		return bed.Apply(t.Context(), fmt.Sprintf(`{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: gpu}, spec: {limits: {%s: 8}, template: {
+		return bed.Apply(t.Context(), fmt.Sprintf(`{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: gpu},
+  status: {conditions: [{type: Ready, status: "True"}]}, spec: {limits: {%s: 8}, template: {
   metadata: {labels: {example.com/node-group: %s}}, spec: {requirements: [{key: karpenter.sh/capacity-type, operator: In, values: [on-demand]}]}}}}`, testbed.GPU, s.name))
 	})
 	l.held(1, "8 of 8 are free in NodePool/gpu/nvidia.com/gpu")

@@ -16,7 +16,8 @@ const (
 	busy = iota
 	idle
 
-	scrapeInterval = 30 * time.Second
+	scrapeInterval    = 30 * time.Second
+	offeringAvailable = "karpenter_cloudprovider_instance_type_offering_available"
 )
 
 var absent = math.NaN()
@@ -57,6 +58,8 @@ var exporters = []struct {
 	{"aws_spot_scrape_error", `job="spot"`, [2]float64{0, 0}},
 	{"kube_resourcequota", `namespace="team-a",resourcequota="q",resource="requests.nvidia.com/gpu",type="hard"`, [2]float64{8, 8}},
 	{"kube_resourcequota", `namespace="team-a",resourcequota="q",resource="requests.nvidia.com/gpu",type="used"`, [2]float64{7, 0}},
+	{offeringAvailable, `instance_type="p5.48xlarge",capacity_type="spot",zone="a"`, [2]float64{0, 1}},
+	{offeringAvailable, `instance_type="p5.48xlarge",capacity_type="spot",zone="b"`, [2]float64{0, 0}},
 }
 
 // A world is one way in which all the exporters behave, up to the moment of the query.

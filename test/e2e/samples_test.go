@@ -82,6 +82,7 @@ var sampleAnswers = map[string][2]string{
 	"spend/dollars":              {`Closed 576 for {namespace="team-a"}`, `Open 72 for {namespace="team-a"}`},
 	"spend/opencost-up":          {"Open 1 at", "Open 1 at"},
 	"spot-price/price":           {"Closed 15 at", "Open 9.5 at"},
+	"stock-out/in-stock":         {`Closed 0 for {flavor="spot"}`, `Open 1 for {flavor="spot"}`},
 	"storage/latency":            {"Closed 0.08 at", "Open 0 at"},
 	"storage/space":              {"Closed needs 153, 100 free", "Open needs 153, 800 free"},
 	"tiers/batch":                {"Closed 100 at", "Open 0 at"},
@@ -92,7 +93,7 @@ func TestTheSamplesAreRightWhateverTheirExportersSend(t *testing.T) {
 	s := parallel(t)
 	worlds := sampleWorlds()
 	provider, policies := strings.Replace(s.sample("provider"), "http://prometheus-operated.monitoring:9090", s.prometheusWith(worlds), 1), ""
-	for _, name := range strings.Fields("carbon database gpu-health licences power resource-quota spend spot-price storage tiers") {
+	for _, name := range strings.Fields("carbon database gpu-health licences power resource-quota spend spot-price stock-out storage tiers") {
 		policies += s.sample(name)
 	}
 	for i, w := range worlds {
@@ -224,6 +225,41 @@ func TestTheTiersSampleCostsOneQuery(t *testing.T) {
 	s.await("pretender", s.held("batch: "))
 	s.set("DCGM_FI_DEV_GPU_UTIL", 70)
 	s.await("batch", admitted)
+}
+
+func TestTheStockOutSampleSendsAJobToTheFlavorThatHasMachines(t *testing.T) {
+	s := parallel(t)
+	offering := func(zone string, available float64) {
+		s.set(offeringAvailable+`{instance_type="p5.48xlarge",capacity_type="on-demand",zone="`+zone+`"}`, available)
+	}
+	backoff := func(group, reason string, value float64) {
+		s.set(`cluster_autoscaler_node_group_backoff_status{node_group="`+group+`",reason="`+reason+`"}`, value)
+	}
+	offering("a", 0)
+	offering("b", 0)
+	backoff("a100-a", "", 0)
+	backoff("a100-a", "OutOfResource", 1)
+	backoff("a100-b", "", 0)
+	edits := strings.NewReplacer("provider: prometheus", "provider: NAME\n    ttl: 1s", "name: stock-out", "name: NAME", "[2m]", "[3s]",
+		`"h100"`, `"NAME"`, `"a100"`, `"NAME-a100"`)
+	s.apply(edits.Replace(s.sample("stock-out")) + testbed.CheckManifest("NAME"))
+	s.checks = append(s.checks, s.name)
+	s.queue(testbed.Queue{GPUs: 8, SecondFlavor: s.named("NAME-a100")})
+	s.submit("steered")
+	s.await("steered", s.runsOn("NAME-a100"))
+
+	backoff("a100-b", "OutOfResource", 1)
+	sample := strings.Replace(s.sample("provider"), "http://prometheus-operated.monitoring:9090", prometheus.URL, 1) + s.sample("stock-out")
+	s.eventually(func() error {
+		output, _ := s.check(sample+sampleJob, "--flavor=a100")
+		return unless(strings.Contains(output, `0 for {flavor="a100"}`), "%s", output)
+	})
+	// The policy's own reading is up to one TTL older.
+	time.Sleep(2 * time.Second)
+	s.submit("waiting")
+	s.await("waiting", s.held("in-stock: 0 for"))
+	offering("b", 1)
+	s.await("waiting", s.runsOn("NAME"))
 }
 
 func TestNoAnnotationGetsAJobPastTheStorageSample(t *testing.T) {

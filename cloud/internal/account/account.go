@@ -4,7 +4,6 @@ package account
 import (
 	"context"
 	"errors"
-	"maps"
 	"math"
 	"time"
 
@@ -26,13 +25,14 @@ const (
 	AMDGPU     corev1.ResourceName = "amd.com/gpu"
 	Neuron     corev1.ResourceName = "aws.amazon.com/neuron"
 	NeuronCore corev1.ResourceName = "aws.amazon.com/neuroncore"
+	Gaudi      corev1.ResourceName = "habana.ai/gaudi"
 )
 
 // A Device is one of those.
 type Device = corev1.ResourceName
 
 // Devices lists them.
-var Devices = []Device{NvidiaGPU, AMDGPU, Neuron, NeuronCore}
+var Devices = []Device{NvidiaGPU, AMDGPU, Neuron, NeuronCore, Gaudi}
 
 // A Source is the connection to one vendor.
 type Source interface {
@@ -72,16 +72,18 @@ type Snapshot struct {
 	Zones        map[string]string
 	Quotas       map[string]Quota
 	Reservations []Reservation
+	// Unlisted says why some reservations could not be read, by their Project.
+	Unlisted map[string]string
 	// Instances are those that Quotas and Reservations include, each with whether it is Spot.
 	Instances map[string]bool
-	// IncludesNodesBefore stands for Instances where the cloud gives only totals.
+	// IncludesNodesBefore is set where the cloud gives totals, which include machines that it does not list.
 	IncludesNodesBefore time.Time
 }
 
 // A Catalog knows a vendor's names.
 type Catalog interface {
 	// Machine's error is fit for a Workload's owner.
-	Machine(name string, attached v1alpha1.Accelerator) (Machine, error)
+	Machine(spec PoolSpec) (Machine, error)
 	// Types gives each instance type's node labels. A label that its Nodes are known to lack is empty.
 	Types(attached v1alpha1.Accelerator) map[string]map[string]string
 	// Instance gives the key in Instances of a Node's provider ID, and whether it could be one of this region's.
@@ -107,11 +109,21 @@ func (m Machine) Room() providers.Resources {
 	for _, name := range Devices {
 		room[name] = 0
 	}
-	maps.Copy(room, m.Size)
-	room[corev1.ResourceCPU] = math.Floor(room[corev1.ResourceCPU]-m.System[corev1.ResourceCPU]) - daemonCPU
-	room[corev1.ResourceMemory] = math.Floor((room[corev1.ResourceMemory]-m.System[corev1.ResourceMemory]-daemonMemory)/MiB) * MiB
+	for name, amount := range m.Size {
+		room[name] = amount - m.System[name]
+	}
+	room[corev1.ResourceCPU] = math.Floor(room[corev1.ResourceCPU]) - daemonCPU
+	room[corev1.ResourceMemory] = math.Floor((room[corev1.ResourceMemory]-daemonMemory)/MiB) * MiB
 	room[corev1.ResourcePods] = max(Milli, room[corev1.ResourcePods]-daemonPods)
 	return room
+}
+
+// KubeletMiB is the sliding share of a machine's memory that GKE keeps for the kubelet, and that Karpenter expects of AKS.
+func KubeletMiB(total float64) float64 {
+	const gib = 1024
+	between := func(from, to float64) float64 { return max(0, min(total, to)-from) }
+	return 0.25*between(0, 4*gib) + 0.2*between(4*gib, 8*gib) + 0.1*between(8*gib, 16*gib) +
+		0.06*between(16*gib, 128*gib) + 0.02*between(128*gib, total)
 }
 
 // A Cost is what launching one machine takes.
@@ -138,6 +150,8 @@ type Quota struct {
 	Unknown string
 	// Caveat follows the numbers, if Used may lack something.
 	Caveat string
+	// OfInstances is set if Used is a sum over Instances, where the other quotas are the cloud's totals.
+	OfInstances bool
 }
 
 // A Reservation is machines set aside in one zone.

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"sluice.dev/sluice/internal/sessions"
 	"sluice.dev/sluice/providers"
 )
@@ -20,6 +22,8 @@ const (
 	MaxPages = 1000
 	// SignInTimeout bounds the fetching of a token, which outlives any one read.
 	SignInTimeout = 10 * time.Second
+	// ClockMargin is for the API server's clock. A VM takes its quota when it is made, well before its Node joins.
+	ClockMargin = 10 * time.Second
 
 	maxReplyBytes = 16 << 20
 	// maxReplyItems counts JSON objects and EC2's list items, since an SDK makes some 900 bytes of an empty one.
@@ -30,6 +34,12 @@ const (
 // TooManyPages is the error of a listing that passed MaxPages.
 func TooManyPages(call string) error {
 	return &providers.ReadError{Summary: fmt.Sprintf("%s did not end within %d pages", call, MaxPages)}
+}
+
+// Of stands the zero value in for a field that a reply leaves out.
+func Of[T any](field *T) T {
+	var zero T
+	return ptr.Deref(field, zero)
 }
 
 // Kept holds slow-changing answers by key. Each is kept as it arrives, so a read that times out still gets further

@@ -66,7 +66,6 @@ func TestEveryInstanceTypeOfTheSDKHasItsQuota(t *testing.T) {
 }
 
 func TestAWSAccounting(t *testing.T) {
-	type state = *fakecloud.State
 	instance := func(reservation string) []fakecloud.Instance {
 		return []fakecloud.Instance{{ID: "i-1", Machine: "p5.48xlarge", Reservation: reservation}}
 	}

@@ -24,7 +24,6 @@ func onAzure(t *testing.T, edit func(*fakecloud.State)) *probe {
 }
 
 func TestAzureAccounting(t *testing.T) {
-	type state = *fakecloud.State
 	limit := func(id string, value int) func(state) { return func(s state) { s.Limits[id] = value } }
 	reserve := func(r fakecloud.Reservation) func(state) {
 		r.ID, r.Machine, r.Count = "Held_1", fakecloud.ND96, 2

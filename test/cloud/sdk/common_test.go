@@ -92,7 +92,12 @@ func TestEveryVendor(t *testing.T) {
 		})
 		for _, call := range append(v.slowCalls[len(v.slowCalls)/4:], v.everyRead...) {
 			run("a denial names "+call, func(t *testing.T) {
-				v.open(t, fault(call, v.denial)).fails(time.Minute, "Sluice lacks the...permission "+call)
+				p, words := v.open(t, fault(call, v.denial)), "Sluice lacks the...permission "+call
+				if call == fakecloud.ReadGroups {
+					p.says(pool+", reservation: held", 1, "Unknown: ..."+words)
+					return
+				}
+				p.fails(time.Minute, words)
 			})
 			run("a read ends though there is no answer to "+call, func(t *testing.T) {
 				v.open(t, fault(call, fakecloud.Hang)).fails(2*time.Second, "... was not answered in time")

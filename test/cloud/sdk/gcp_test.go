@@ -45,7 +45,6 @@ func onGCP(t *testing.T, edit func(*fakecloud.State)) *probe {
 }
 
 func TestGCPAccounting(t *testing.T) {
-	type state = *fakecloud.State
 	limit := func(id string, value int) func(state) { return func(s state) { s.Limits[id] = value } }
 	run := func(instance fakecloud.Instance) func(state) {
 		instance.ID = "vm"

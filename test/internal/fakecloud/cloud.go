@@ -32,6 +32,9 @@ type Machine struct {
 type Instance struct {
 	ID, Machine, Reservation, State string
 	Spot                            bool
+	// Unlisted leaves it out of Google's listing, as Autopilot's are. DeletedAfter is its run time there.
+	Unlisted     bool
+	DeletedAfter time.Duration
 }
 
 // A Reservation is in the first zone. An empty State means that it is usable.

@@ -141,10 +141,18 @@ func (c *Cloud) listGCE(kind, project string) (items []object) {
 		}
 	case "instances":
 		for _, i := range s.Instances {
+			if i.Unlisted {
+				continue
+			}
 			item := object{"name": i.ID, "status": cmp.Or(i.State, "RUNNING"), "machineType": "zones/" + c.Zone + "/machineTypes/" + i.Machine}
 			item["metadata"] = object{"items": []object{{"key": "kube-env", "value": strings.Repeat("x", s.Bulk)}}}
 			if i.Spot {
 				item["scheduling"] = object{"provisioningModel": "SPOT"}
+			}
+			if i.DeletedAfter > 0 {
+				m, run := s.machine(i.Machine), object{"seconds": fmt.Sprint(int(i.DeletedAfter.Seconds()))}
+				item["scheduling"] = object{"instanceTerminationAction": "DELETE", "maxRunDuration": run}
+				item["guestAccelerators"] = []object{{"acceleratorType": m.GPUType, "acceleratorCount": m.GPUs}}
 			}
 			if i.Reservation != "" {
 				item["resourceStatus"] = object{"reservationConsumptionInfo": object{"consumedReservation": "projects/" + Project + "/reservations/" + i.Reservation}}
