@@ -90,54 +90,31 @@ func fillIn(cluster workload.Cluster, wl *kueue.Workload, digest *workload.Diges
 }
 
 func admissionFor(wl *kueue.Workload, b *manifest.Bundle, options Options) (admission *kueue.Admission, notes []string, err error) {
-	flavor, err := chooseFlavor(b, options.Flavor)
-	if err != nil {
-		return nil, nil, err
-	}
 	queue := options.ClusterQueue
 	for _, local := range b.LocalQueues {
 		if local.Name == string(wl.Spec.QueueName) && cmp.Or(local.Namespace, metav1.NamespaceDefault) == wl.Namespace {
 			queue = cmp.Or(queue, string(local.Spec.ClusterQueue))
 		}
 	}
+	if len(b.ClusterQueues) == 1 {
+		queue = cmp.Or(queue, b.ClusterQueues[0].Name)
+	}
 	admission = &kueue.Admission{ClusterQueue: kueue.ClusterQueueReference(cmp.Or(queue, placeholder))}
 	for _, set := range wl.Spec.PodSets {
 		requests, uncounted := podRequests(b, wl.Namespace, &set.Template.Spec)
 		assigned := kueue.PodSetAssignment{Name: set.Name, ResourceUsage: requests, Flavors: map[corev1.ResourceName]kueue.ResourceFlavorReference{}}
 		for name, amount := range requests {
+			flavor, note, err := flavorFor(b, queue, name, options.Flavor)
+			if err != nil {
+				return nil, nil, err
+			}
+			if note != "" {
+				notes = append(notes, note)
+			}
 			amount.Mul(int64(set.Count))
 			assigned.ResourceUsage[name], assigned.Flavors[name] = amount, kueue.ResourceFlavorReference(flavor)
 		}
 		admission.PodSetAssignments, notes = append(admission.PodSetAssignments, assigned), append(notes, uncounted...)
 	}
 	return admission, notes, nil
-}
-
-// chooseFlavor goes by the cloud gates' pools if the files have no ResourceFlavor: on any other, those would not apply.
-func chooseFlavor(b *manifest.Bundle, chosen string) (string, error) {
-	var names []string
-	for _, flavor := range b.Flavors {
-		names = append(names, flavor.Name)
-	}
-	for _, policy := range b.Policies {
-		for _, gate := range policy.Spec.Gates {
-			if gate.Cloud != nil && len(b.Flavors) == 0 {
-				for _, pool := range gate.Cloud.Pools {
-					names = append(names, pool.Flavor)
-				}
-			}
-		}
-	}
-	slices.Sort(names)
-	names = slices.Compact(names)
-	switch {
-	case len(names) == 0:
-		return cmp.Or(chosen, placeholder), nil
-	case chosen == "" && len(names) == 1:
-		return names[0], nil
-	case slices.Contains(names, chosen):
-		return chosen, nil
-	default:
-		return "", fmt.Errorf("--flavor must be one of the ResourceFlavors in the files: %s", strings.Join(names, ", "))
-	}
 }

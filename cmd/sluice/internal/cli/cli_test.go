@@ -77,6 +77,31 @@ func enter(t *testing.T, line, stdin string) (string, int) {
 	return out.String(), status
 }
 
+func TestCheckGivesEachResourceAFlavorOfItsOwnGroup(t *testing.T) {
+	const queue = `{apiVersion: kueue.x-k8s.io/v1beta2, kind: ClusterQueue, metadata: {name: gpu}, spec: {resourceGroups: [
+  {coveredResources: [cpu], flavors: [{name: a100}, {name: spare}]}, {coveredResources: [nvidia.com/gpu], flavors: [{name: h100}]}]}}
+---
+`
+	heat, gpus := secret+thermostat(t)+queue, job("", "1")
+	cpus := strings.Replace(gpus, "nvidia.com/gpu", "cpu", 1)
+	for _, c := range []struct {
+		flags, job string
+		status     int
+		words      string
+	}{
+		{"--flavor h100", cpus, 0, `The flavor of cpu is taken to be "a100"`},
+		{"--flavor spare", cpus, 2, "no data"},
+		{"--flavor a100", gpus, 1, "91 for"},
+		{"", gpus, 1, "91 for"},
+		{"", cpus, 3, "a100, spare, h100"},
+		{"--flavor t4", gpus, 3, `one of the flavors of ClusterQueue "gpu"`},
+	} {
+		if output, status := enter(t, "sluice check -f - "+c.flags, heat+c.job); status != c.status || !strings.Contains(output, c.words) {
+			t.Errorf("%q: want %d and %q, have %d and\n%s", c.flags, c.status, c.words, status, output)
+		}
+	}
+}
+
 func TestCheckGivesTheVerdictAsItsExitStatusAndInBothFormats(t *testing.T) {
 	heat := thermostat(t)
 	pass := testOverride("state: Open, gates: ['*'], job: {namespace: default, kind: Job, name: train, uid: u, size: {pods: 1, requests: {nvidia.com/gpu: 17}}}")
