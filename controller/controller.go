@@ -40,7 +40,7 @@ import (
 // +kubebuilder:rbac:groups=kueue.x-k8s.io,resources=workloads/status;admissionchecks/status,verbs=patch
 // +kubebuilder:rbac:groups=sluice.dev,resources=gateoverrides;gatepolicies;gateproviders,verbs=list;watch
 // +kubebuilder:rbac:groups=sluice.dev,resources=gateoverrides/status;gatepolicies/status;gateproviders/status,verbs=patch
-// +kubebuilder:rbac:groups=sluice.dev,resources=gatebudgets,verbs=list;create;patch
+// +kubebuilder:rbac:groups=sluice.dev,resources=gatebudgets,verbs=list;watch;create;patch
 // +kubebuilder:rbac:groups="",resources=namespaces,verbs=list;watch
 // +kubebuilder:rbac:groups=scheduling.k8s.io,resources=priorityclasses,verbs=list;watch
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
@@ -66,18 +66,18 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	config = rest.CopyConfig(config)
 	// The loop bounds its writes in flight, and the API server has its own fairness.
 	config.QPS = -1
-	managerOptions, err := newManagerOptions(options)
+	managerOptions, err := newManagerOptions(config, options)
 	if err != nil {
 		return err
 	}
-	mayWrite := func() bool { return true }
+	mayWrite, whileLeading := func() bool { return true }, func(context.Context) error { return nil }
 	if options.LeaderElect {
 		lock, err := lease.New(config, options.Namespace)
 		if err != nil {
 			return err
 		}
 		lock.Configure(&managerOptions)
-		mayWrite = lock.Held
+		mayWrite, whileLeading = lock.Held, lock.AwaitLoss
 	}
 	mgr, err := manager.New(config, managerOptions)
 	if err != nil {
@@ -110,7 +110,7 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	}
 	if err := errors.Join(
 		ctrlmetrics.Registry.Register(measured), mgr.Add(manager.RunnableFunc(decisions.Run)), mgr.Add(manager.RunnableFunc(publisher.Run)),
-		mgr.Add(manager.RunnableFunc(events.Run)),
+		mgr.Add(manager.RunnableFunc(events.Run)), mgr.Add(manager.RunnableFunc(whileLeading)),
 		mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddHealthzCheck("passes", decisions.Healthy),
 		mgr.AddReadyzCheck("caches", cachesSynced(mgr.GetCache())),
 	); err != nil {
@@ -119,10 +119,14 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	return mgr.Start(ctx)
 }
 
-func newManagerOptions(options Options) (manager.Options, error) {
+func newManagerOptions(config *rest.Config, options Options) (manager.Options, error) {
 	scheme := runtime.NewScheme()
 	if err := errors.Join(clientgoscheme.AddToScheme(scheme), kueue.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
 		return manager.Options{}, fmt.Errorf("building the scheme: %w", err)
+	}
+	informers, err := objects.NewInformers(config, scheme)
+	if err != nil {
+		return manager.Options{}, err
 	}
 	server := metricsserver.Options{BindAddress: options.MetricsBindAddress, SecureServing: options.MetricsSecure}
 	if options.MetricsSecure {
@@ -131,7 +135,7 @@ func newManagerOptions(options Options) (manager.Options, error) {
 	return manager.Options{
 		Scheme: scheme, Metrics: server, HealthProbeBindAddress: options.HealthProbeBindAddress,
 		Cache: cache.Options{
-			NewInformer: objects.NewInformer, DefaultTransform: objects.Strip, DefaultUnsafeDisableDeepCopy: new(true), ReaderFailOnMissingInformer: true,
+			NewInformer: informers.New, DefaultTransform: objects.Strip, DefaultUnsafeDisableDeepCopy: new(true), ReaderFailOnMissingInformer: true,
 			ByObject: map[client.Object]cache.ByObject{&corev1.Secret{}: {Namespaces: map[string]cache.Config{options.Namespace: {}}}},
 		},
 	}, nil

@@ -26,7 +26,7 @@ type Claim struct {
 	// Settle after the Workload started. Otherwise it counts until the Workload ends.
 	Settles bool
 	Settle  time.Duration
-	// Lasts is set for a claim on a budget, which is charged Amount for each hour. It is how long the Workload should run.
+	// Lasts is for a claim on a budget, which is charged Amount for each hour. It is how long the Workload should run, if known.
 	Lasts time.Duration
 	// Detail is for a claim that no one number can tell. See Ledger.Details.
 	Detail any

@@ -1,6 +1,12 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"cmp"
+	"encoding/json"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // BudgetGate gives each tenant so many resource-hours in each period.
 //
@@ -21,10 +27,17 @@ type BudgetGate struct {
 	Per Period `json:"per"`
 	// TimeZone is that of the midnight. Default UTC.
 	TimeZone TimeZone `json:"timeZone,omitempty"`
-	// Assume is the run time of a job that sets no maximumExecutionTimeSeconds.
+	// Assume is the run time of a job that sets none. Nothing stops such a job if it runs longer. Default: it is held.
 	// +kubebuilder:validation:XValidation:rule=`self.matches('[1-9]')`,message="must be more than zero"
-	Assume Duration `json:"assume"`
+	Assume Duration `json:"assume,omitempty"`
+	// Record names the GateBudget that keeps what is spent. Set it before you rename the policy or the gate. Default POLICY.GATE.
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`
+	Record string `json:"record,omitempty"`
 }
+
+// RecordName is that of the GateBudget, given the names of the policy and the gate.
+func (b *BudgetGate) RecordName(policy, gate string) string { return cmp.Or(b.Record, policy+"."+gate) }
 
 // Period is how long a budget lasts.
 //
@@ -38,7 +51,7 @@ const (
 	Month Period = "Month"
 )
 
-// GateBudget is Sluice's record of what the tenants of one budget gate have spent. It is named POLICY.GATE, and outlives both.
+// GateBudget is Sluice's record of what the tenants of one budget gate have spent. It outlives the gate and its policy.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:scope=Cluster,categories=sluice
@@ -87,6 +100,18 @@ type GateBudgetStatus struct {
 	// Tenants are those that have spent or been promised anything.
 	// +listType=atomic
 	Tenants []TenantBudget `json:"tenants,omitempty"`
+}
+
+// UnmarshalJSON takes countedUntil with any fraction of a second, as the API server does. A MicroTime needs six digits.
+func (s *GateBudgetStatus) UnmarshalJSON(encoded []byte) error {
+	type plain GateBudgetStatus
+	status := struct {
+		*plain
+		CountedUntil time.Time `json:"countedUntil"`
+	}{plain: (*plain)(s)}
+	err := json.Unmarshal(encoded, &status)
+	s.CountedUntil = metav1.NewMicroTime(status.CountedUntil)
+	return err
 }
 
 // TenantBudget is one tenant's use.

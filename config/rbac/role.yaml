@@ -80,6 +80,7 @@ rules:
   - create
   - list
   - patch
+  - watch
 - apiGroups:
   - sluice.dev
   resources:

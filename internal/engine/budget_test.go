@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"time"
 
@@ -24,7 +25,8 @@ func (w *world) wantHours(spent, promised float64) {
 	w.Helper()
 	var have [2]float64
 	for _, tenant := range w.engine.Budgets()[0].Status.Tenants {
-		have[0], have[1] = tenant.Resources[gpu].Spent, tenant.Resources[gpu].Promised
+		have[0] += tenant.Resources[gpu].Spent
+		have[1] += tenant.Resources[gpu].Promised
 	}
 	if math.Abs(have[0]-spent) > 1e-6 || math.Abs(have[1]-promised) > 1e-6 {
 		w.Fatalf("%v are spent and %v promised, want %v and %v", have[0], have[1], spent, promised)
@@ -48,6 +50,10 @@ func TestABudgetIsChargedWhatAJobReallyUses(t *testing.T) {
 			w.settle()
 			w.after(time.Hour)
 		}, 4, 18},
+		"the gate's tenant is edited": {func(w *world) {
+			w.edit(map[string]string{"check": "{gates: [" + strings.Replace(budgetGate, "per:", `tenant: "'other'", per:`, 1) + "]}"})
+			w.after(time.Hour)
+		}, 4, 16},
 		"the policy is deleted and made again": {func(w *world) {
 			w.edit(nil)
 			w.after(time.Hour)

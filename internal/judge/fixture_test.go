@@ -12,6 +12,7 @@ import (
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/gatetest"
 	"sluice.dev/sluice/internal/judge"
+	"sluice.dev/sluice/internal/meter"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/readings"
 	"sluice.dev/sluice/internal/workload"
@@ -80,7 +81,7 @@ func newFixture(t *testing.T, spec string, overrides ...string) fixture {
 		}
 		return readings.Snapshot{}
 	}
-	return fixture{judge.Alone(set.Policies["p"], snapshotOf, now), set.Policies["p"]}
+	return fixture{judge.Alone(set.Policies["p"], snapshotOf, meter.NewBook(), now), set.Policies["p"]}
 }
 
 // job has the UID u, the namespace a, a run time of an hour, and pods of one GPU each.

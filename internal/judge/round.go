@@ -174,7 +174,7 @@ func keepPlace(in *ledger.Ledger, findings Findings) {
 	}
 }
 
-// Alone is a round for one policy, with no Workloads in its ledger, and nothing spent.
-func Alone(p *policy.Policy, snapshotOf Snapshots, now time.Time) *Round {
-	return NewRound(nil, slices.Values([]*policy.Policy{p}), Setting{Now: now, Snapshots: snapshotOf, Spent: meter.NewBook()})
+// Alone is a round for one policy, with no Workloads in its ledger.
+func Alone(p *policy.Policy, snapshotOf Snapshots, book *meter.Book, now time.Time) *Round {
+	return NewRound(nil, slices.Values([]*policy.Policy{p}), Setting{Now: now, Snapshots: snapshotOf, Spent: book})
 }

@@ -1,22 +1,32 @@
 package meter
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
 
+	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/wallclock"
 	"sluice.dev/sluice/internal/workload"
 	"sluice.dev/sluice/providers"
 )
 
+// clockSkew is how far the clock of the replica that wrote a record may be ahead of this one's.
+const clockSkew = time.Minute
+
 // An Account is what one budget's tenants have spent in the present period. It implements providers.Account.
 type Account struct {
-	// budget is nil while no gate owns it. policy and gate name the last that did.
+	// budget is nil while it has no gate. policy and gate name the last that it had.
 	budget       *providers.Budget
 	policy, gate string
-	// unreadable is why its record cannot be used, if so. It then counts nothing.
-	unreadable error
+	// owned is set while some ClusterQueue asks its gate, and begun from the first time that it was owned and not waiting.
+	owned, begun bool
+	// stored is the record as it was last seen. It is nil if there is none yet, or if it has been deleted.
+	stored  *v1alpha1.GateBudget
+	deleted bool
+	// unreadable is why its record cannot be used, and waiting why it may not begin one. With either it counts nothing.
+	unreadable, waiting error
 
 	calendar   wallclock.Calendar
 	start, end time.Time
@@ -33,21 +43,43 @@ func calendarOf(budget *providers.Budget) wallclock.Calendar {
 // keepFor gives the Account to a gate. If the calendar was edited, what is spent carries over.
 func (a *Account) keepFor(budget *providers.Budget, now time.Time) {
 	a.budget, a.policy, a.gate = budget, budget.Policy, budget.Gate
-	if calendar := calendarOf(budget); a.calendar != calendar {
-		a.calendar = calendar
-		a.start, a.end = calendar.Period(now)
+	if !a.renewsAs(budget) {
+		a.calendar = calendarOf(budget)
+		a.start, a.end = a.calendar.Period(now)
 	}
 }
 
+func (a *Account) renewsAs(budget *providers.Budget) bool {
+	return a.calendar.Per == budget.Per && a.calendar.Zone.String() == budget.Zone.String()
+}
+
 func (a *Account) renew(now time.Time) {
-	if a.unreadable == nil && !now.Before(a.end) {
+	if a.unreadable != nil {
+		return
+	}
+	// A record that is dated in the future would count nothing until then.
+	if a.since.After(now.Add(clockSkew)) {
+		a.since = now
+		a.start, a.end = a.calendar.Period(now)
+	}
+	if !now.Before(a.end) {
 		a.start, a.end = a.calendar.Period(now)
 		a.spent = map[string]map[string]float64{}
 	}
 }
 
+func (a *Account) hasSpending() bool {
+	for _, resources := range a.spent {
+		for _, hours := range resources {
+			if hours > 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func (a *Account) charge(tenant, resource string, amount float64, from, to time.Time) {
-	a.renew(to)
 	first := workload.Later(a.since, a.start)
 	hours := workload.Later(to, first).Sub(workload.Later(from, first)).Hours()
 	if amount*hours == 0 {
@@ -60,7 +92,7 @@ func (a *Account) charge(tenant, resource string, amount float64, from, to time.
 }
 
 // Err implements providers.Account.
-func (a *Account) Err() error { return a.unreadable }
+func (a *Account) Err() error { return cmp.Or(a.unreadable, a.waiting) }
 
 // Spent implements providers.Account.
 func (a *Account) Spent(tenant, resource string) float64 { return a.spent[tenant][resource] }

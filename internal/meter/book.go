@@ -1,26 +1,73 @@
 package meter
 
 import (
+	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"sluice.dev/sluice/providers"
 )
 
-// A Book holds an Account for each budget gate that there is, or has been, by the name of its record.
-type Book struct{ accounts map[string]*Account }
+// A Book holds an Account for each budget gate and for each record, by the name of the record.
+type Book struct {
+	accounts map[string]*Account
+	// lastEnd is when a run was last found to have ended.
+	lastEnd time.Time
+}
 
 // NewBook returns an empty one.
 func NewBook() *Book { return &Book{accounts: map[string]*Account{}} }
 
-// keep opens the Accounts of these budgets, and leaves all others without a gate.
-func (b *Book) keep(budgets []*providers.Budget, now time.Time) {
-	for _, a := range b.accounts {
-		a.budget = nil
+// Assign gives the Accounts to all the budgets that there are. Asked are those that own theirs.
+func (b *Book) Assign(asked, all []*providers.Budget, now time.Time) {
+	for name, a := range b.accounts {
+		named := func(budget *providers.Budget) bool { return budget.Record == name }
+		a.budget, a.owned = nil, slices.ContainsFunc(asked, named)
 		a.renew(now)
+		if a.deleted && (!a.owned || a.unreadable != nil) {
+			delete(b.accounts, name)
+		}
+	}
+	b.give(asked, now)
+	b.give(all, now)
+	for _, budget := range asked {
+		b.accounts[budget.Record].owned = true
+	}
+	for name, a := range b.accounts {
+		a.waiting = b.awaitedBy(name, a)
+		if a.waiting != nil {
+			a.since = now
+		} else if a.owned {
+			a.begun = true
+		}
+	}
+}
+
+// give leaves an Account with the gate that had it, so that another which names the same record changes nothing of it.
+func (b *Book) give(budgets []*providers.Budget, now time.Time) {
+	for _, budget := range budgets {
+		if a := b.accounts[budget.Record]; a != nil && a.policy == budget.Policy && a.gate == budget.Gate {
+			b.Open(budget, now)
+		}
 	}
 	for _, budget := range budgets {
 		b.Open(budget, now)
 	}
+}
+
+// awaitedBy says why an Account may not begin, if it looks like one that was renamed. To begin would refund every tenant.
+func (b *Book) awaitedBy(record string, a *Account) error {
+	if a.budget == nil || a.begun || a.stored != nil || a.hasSpending() {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(b.accounts)) {
+		if old := b.accounts[name]; !old.owned && old.hasSpending() && (old.policy == a.policy || old.gate == a.gate) {
+			return fmt.Errorf("there is no GateBudget %s yet, and %s has spending in this period and no gate. "+
+				"To go on from that, set budget.record to %[2]s. To start afresh, delete GateBudget %[2]s", record, name)
+		}
+	}
+	return nil
 }
 
 // Open returns a budget's Account, which begins now if it has none.
@@ -31,7 +78,12 @@ func (b *Book) Open(budget *providers.Budget, now time.Time) providers.Account {
 		b.accounts[budget.Record] = a
 	}
 	a.renew(now)
-	a.keepFor(budget, now)
+	if a.budget == nil {
+		a.keepFor(budget, now)
+	}
+	if !a.renewsAs(budget) {
+		return &Account{waiting: fmt.Errorf("GateBudget %s is kept by gate %s/%s, which has another per or timeZone", budget.Record, a.policy, a.gate)}
+	}
 	return a
 }
 
@@ -39,7 +91,7 @@ func (b *Book) Open(budget *providers.Budget, now time.Time) providers.Account {
 // It goes on after the gate has been deleted.
 func (b *Book) Charge(claim providers.Claim, from, to time.Time) {
 	record, resource, _ := providers.BudgetOfPool(claim.Pool)
-	if a := b.accounts[record]; a != nil && a.unreadable == nil {
+	if a := b.accounts[record]; a != nil && a.Err() == nil {
 		a.charge(claim.Part, resource, claim.Amount, from, to)
 	}
 }

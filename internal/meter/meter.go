@@ -3,7 +3,7 @@
 //
 // A run is the time for which a Workload is admitted. Its rate is the claims that it is charged for each hour. An Account
 // is what one budget's tenants have spent in the present period, its record is the GateBudget that stores it, and the
-// Book holds all Accounts.
+// Book holds all Accounts. A gate owns its Account while some ClusterQueue lists its check, or would but for a bypass.
 package meter
 
 import (
@@ -65,7 +65,7 @@ func (m *Meter) enqueue(r *run, s sighting) {
 
 // Charge brings the Book up to now.
 func (m *Meter) Charge(setting Setting, now time.Time) {
-	m.book.keep(setting.budgets(), now)
+	m.book.Assign(setting.askedBudgets(), setting.budgets(), now)
 	t := till{book: m.book, setting: setting, successors: m.successors, now: now}
 	for _, r := range m.due {
 		t.settle(r)

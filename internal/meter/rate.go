@@ -12,7 +12,7 @@ import (
 )
 
 // Charged reports whether a claim is on a budget.
-func Charged(claim ledger.Claim) bool { return claim.Lasts > 0 && recordOf(claim) != "" }
+func Charged(claim ledger.Claim) bool { return recordOf(claim) != "" }
 
 func recordOf(claim ledger.Claim) string {
 	record, _, _ := providers.BudgetOfPool(claim.Pool)
@@ -24,21 +24,24 @@ func recordOf(claim ledger.Claim) string {
 func Rate(today []ledger.Claim, view *providers.Workload, grant *workload.Grant) (rate []ledger.Claim) {
 	if grant != nil {
 		for _, claim := range grant.Claims {
-			if Charged(claim) && payer(rate, claim) == claim.Part {
+			if adds(rate, claim) && payer(rate, claim) == claim.Part {
 				claim.Amount *= shareLeft(view, claim.Pool)
 				rate = append(rate, claim)
 			}
 		}
 	}
-	recorded := rate
 	for _, claim := range today {
-		samePool := func(other ledger.Claim) bool { return other.Pool == claim.Pool }
-		if Charged(claim) && !slices.ContainsFunc(recorded, samePool) {
+		if adds(rate, claim) {
 			claim.Part = payer(rate, claim)
 			rate = append(rate, claim)
 		}
 	}
 	return rate
+}
+
+// adds reports whether a claim is on a budget's pool that a rate lacks. Gates that share a record charge it only once.
+func adds(rate []ledger.Claim, claim ledger.Claim) bool {
+	return Charged(claim) && !slices.ContainsFunc(rate, func(other ledger.Claim) bool { return other.Pool == claim.Pool })
 }
 
 // payer is the tenant that a rate charges to the budget of a claim, or else the claim's own.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"sluice.dev/sluice/api/v1alpha1"
@@ -20,17 +21,40 @@ const recordFormat = 1
 func Load(records []v1alpha1.GateBudget) *Book {
 	b := NewBook()
 	for i := range records {
-		b.accounts[records[i].Name] = accountIn(&records[i])
+		b.Observe(&records[i])
 	}
 	return b
 }
 
+// Observe takes a version of a record. An Account that has spending knows better, and its record is written again.
+func (b *Book) Observe(record *v1alpha1.GateBudget) {
+	known, read := b.accounts[record.Name], accountIn(record)
+	switch {
+	case known == nil, known.unreadable != nil, record.Spec.Format > recordFormat, read.hasSpending() && !known.hasSpending():
+		b.accounts[record.Name] = read
+	default:
+		known.stored, known.deleted = record, false
+	}
+}
+
+// Forget notes that a record has been deleted. It is written again if a gate owns it.
+func (b *Book) Forget(record string) {
+	if a := b.accounts[record]; a != nil {
+		a.stored, a.deleted = nil, true
+	}
+}
+
 func accountIn(record *v1alpha1.GateBudget) *Account {
 	spec, status := &record.Spec, &record.Status
-	a := &Account{policy: spec.Policy, gate: spec.Gate, since: status.CountedUntil.Time, spent: map[string]map[string]float64{}}
+	a := &Account{policy: spec.Policy, gate: spec.Gate, stored: record, since: status.CountedUntil.Time}
 	zone, err := wallclock.Zone(spec.TimeZone)
-	if spec.Format != recordFormat {
+	switch {
+	case spec.Format > recordFormat:
 		err = errors.New("it is from a later version of Sluice")
+	case spec.Format < recordFormat:
+		err = fmt.Errorf("spec.format must be %d", recordFormat)
+	case status.CountedUntil.IsZero():
+		err = errors.New("its status needs times such as 2027-01-05T09:00:00Z")
 	}
 	if err != nil {
 		a.unreadable = fmt.Errorf("GateBudget %s cannot be read: %w", record.Name, err)
@@ -38,6 +62,7 @@ func accountIn(record *v1alpha1.GateBudget) *Account {
 	}
 	a.calendar = wallclock.Calendar{Per: spec.Per, Zone: zone}
 	a.start, a.end = a.calendar.Period(a.since)
+	a.spent = map[string]map[string]float64{}
 	for _, tenant := range status.Tenants {
 		a.spent[tenant.Name] = map[string]float64{}
 		for resource, hours := range tenant.Resources {
@@ -47,26 +72,45 @@ func accountIn(record *v1alpha1.GateBudget) *Account {
 	return a
 }
 
-// Records gives what is to be stored, in the order of their names. It leaves out an Account that has no gate and is empty.
+// Records gives what should be stored, in the order of their names. Each has the resource version that it is to replace, if any.
 func (b *Book) Records(granted providers.TimedLedger, now time.Time) (records []v1alpha1.GateBudget) {
 	for _, name := range slices.Sorted(maps.Keys(b.accounts)) {
 		a := b.accounts[name]
-		if a.unreadable != nil || len(a.spent) == 0 && a.budget == nil {
+		tenants := a.statement(name, granted, now)
+		// A gate that no queue asks yet begins no record, as it may be about to take the place of another.
+		wanted := len(tenants) > 0 || a.owned || a.budget != nil && a.stored != nil
+		if a.Err() != nil || !wanted {
 			continue
 		}
-		records = append(records, v1alpha1.GateBudget{
+		record := v1alpha1.GateBudget{
 			TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "GateBudget"},
 			ObjectMeta: metav1.ObjectMeta{Name: name},
 			Spec: v1alpha1.GateBudgetSpec{
 				Format: recordFormat, Policy: a.policy, Gate: a.gate,
 				Per: a.calendar.Per, TimeZone: v1alpha1.TimeZone(a.calendar.Zone.String()),
 			},
-			Status: v1alpha1.GateBudgetStatus{
-				PeriodEnd: metav1.NewTime(a.end), CountedUntil: metav1.NewMicroTime(now), Tenants: a.statement(name, granted, now),
-			},
-		})
+			Status: v1alpha1.GateBudgetStatus{PeriodEnd: metav1.NewTime(a.end), CountedUntil: metav1.NewMicroTime(now), Tenants: tenants},
+		}
+		if a.stored != nil {
+			record.ResourceVersion = a.stored.ResourceVersion
+		}
+		records = append(records, record)
 	}
 	return records
+}
+
+// Unstored drops those of the Book's Records that need no write. While nothing runs, none does.
+func (b *Book) Unstored(records []v1alpha1.GateBudget) []v1alpha1.GateBudget {
+	return slices.DeleteFunc(records, func(record v1alpha1.GateBudget) bool {
+		stored := b.accounts[record.Name].stored
+		if stored == nil || stored.Spec != record.Spec {
+			return false
+		}
+		// The record must also get past each run that it was not charged for. An edit could make the next leader charge that.
+		counted, was := stored.Status.CountedUntil.Time, &stored.Status
+		return !counted.Before(b.lastEnd.Truncate(time.Microsecond)) && !counted.After(record.Status.CountedUntil.Time) &&
+			was.PeriodEnd.Equal(&record.Status.PeriodEnd) && equality.Semantic.DeepEqual(was.Tenants, record.Status.Tenants)
+	})
 }
 
 // statement lists, by name, each tenant that has spent or been promised anything.

@@ -98,6 +98,7 @@ func (t *till) begin(r *run, s sighting) {
 
 func (t *till) end(r *run, at time.Time) {
 	t.chargeUntil(r, at)
+	t.book.lastEnd = t.now
 	r.running, r.charged, r.quote = nil, nil, quote{}
 }
 

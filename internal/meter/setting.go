@@ -21,8 +21,20 @@ type Setting struct {
 	Queues  queues.Set
 }
 
-func (s Setting) budgets() (budgets []*providers.Budget) {
-	for _, gate := range s.budgetGates(slices.Sorted(maps.Keys(s.Checks))) {
+func (s Setting) budgets() []*providers.Budget {
+	return s.budgetsOf(slices.Sorted(maps.Keys(s.Checks)))
+}
+
+// askedBudgets are those of the checks that some ClusterQueue lists.
+func (s Setting) askedBudgets() []*providers.Budget {
+	unlisted := func(check kueue.AdmissionCheckReference) bool {
+		return len(s.budgetGates([]kueue.AdmissionCheckReference{check})) == 0 || !s.Queues.Lists(check)
+	}
+	return s.budgetsOf(slices.DeleteFunc(slices.Sorted(maps.Keys(s.Checks)), unlisted))
+}
+
+func (s Setting) budgetsOf(checks []kueue.AdmissionCheckReference) (budgets []*providers.Budget) {
+	for _, gate := range s.budgetGates(checks) {
 		budgets = append(budgets, gate.Budget())
 	}
 	return budgets

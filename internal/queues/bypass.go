@@ -2,6 +2,7 @@ package queues
 
 import (
 	"encoding/json"
+	"slices"
 
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
@@ -25,4 +26,15 @@ func bypassedChecks(queue *kueue.ClusterQueue) []kueue.AdmissionCheckStrategyRul
 // BypassedFor names the checks that the queue would ask about an assignment, but for a bypass.
 func (q *Queue) BypassedFor(a *workload.Assignment) []kueue.AdmissionCheckReference {
 	return (&Queue{Checks: q.bypassed}).ChecksFor(a)
+}
+
+// Lists reports whether any queue lists a check, or would but for a bypass.
+func (q Set) Lists(check kueue.AdmissionCheckReference) bool {
+	named := func(rule kueue.AdmissionCheckStrategyRule) bool { return rule.Name == check }
+	for _, queue := range q.ByName {
+		if slices.ContainsFunc(queue.Checks, named) || slices.ContainsFunc(queue.bypassed, named) {
+			return true
+		}
+	}
+	return false
 }

@@ -95,7 +95,8 @@ func maxRunOf(wl *kueue.Workload) time.Duration {
 	if wl.Spec.MaximumExecutionTimeSeconds == nil {
 		return 0
 	}
-	return time.Duration(max(1, *wl.Spec.MaximumExecutionTimeSeconds-*cmp.Or(wl.Status.AccumulatedPastExecutionTimeSeconds, new(int32)))) * time.Second
+	ran := *cmp.Or(wl.Status.AccumulatedPastExecutionTimeSeconds, new(int32))
+	return time.Duration(max(1, int64(*wl.Spec.MaximumExecutionTimeSeconds)-int64(ran))) * time.Second
 }
 
 func (d *Digest) readPodSets(wl *kueue.Workload) {

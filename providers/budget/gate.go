@@ -23,14 +23,15 @@ type gate struct {
 	budget   providers.Budget
 	limits   *tenant.Limits
 	calendar wallclock.Calendar
-	assume   time.Duration
-	needs    alike.Pool[*need]
+	// assume is 0 if a job with no run time is held.
+	assume time.Duration
+	needs  alike.Pool[*need]
 }
 
 func newGate(config providers.Config) (_ providers.Gate, err error) {
 	spec := config.Spec.Budget
 	g := &gate{calendar: wallclock.Calendar{Per: spec.Per}, needs: alike.NewPool[*need]()}
-	g.budget = providers.Budget{Record: config.Policy + "." + config.Spec.Name, Policy: config.Policy, Gate: config.Spec.Name}
+	g.budget = providers.Budget{Record: spec.RecordName(config.Policy, config.Spec.Name), Policy: config.Policy, Gate: config.Spec.Name}
 	if g.limits, err = tenant.NewLimits(spec.Tenant, spec.Limits, spec.Overrides, g.budget.Pool("")); err != nil {
 		return nil, err
 	}
@@ -40,8 +41,8 @@ func newGate(config providers.Config) (_ providers.Gate, err error) {
 	if g.calendar.Zone, err = wallclock.Zone(spec.TimeZone); err != nil {
 		return nil, fmt.Errorf("timeZone: %w", err)
 	}
-	if g.assume, err = spec.Assume.Or(0); err != nil || g.assume <= 0 {
-		return nil, fmt.Errorf("assume: %q is not a run time such as 24h", spec.Assume)
+	if g.assume, err = spec.Assume.Or(0); err != nil {
+		return nil, fmt.Errorf("assume: %w", err)
 	}
 	g.budget.Per, g.budget.Zone = g.calendar.Per, g.calendar.Zone
 	g.budget.Resources, g.budget.Limit = g.limits.Resources(), g.limits.Hours
@@ -57,7 +58,8 @@ func (*gate) Key() string { return "" }
 
 func (*gate) Read(context.Context) (providers.Reading, error) { return nil, nil }
 
-// A need is what one Workload takes for each hour that it runs: claims[i] of limits[i].
+// A need is what one Workload takes for each hour that it runs: claims[i] of limits[i]. A job with no run time has claims
+// too, so that it is charged if it is let through by hand.
 type need struct {
 	tenant string
 	limits []tenant.Limit

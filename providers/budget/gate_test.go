@@ -90,6 +90,8 @@ func TestAStoredRecordIsReadUnlessItIsOfALaterFormat(t *testing.T) {
 		says   string
 	}{
 		{formatOne, tuesday, providers.Closed, "has 4.5 of 100 left"},
+		{strings.Replace(formatOne, ".000000Z", "Z", 1), tuesday, providers.Closed, "has 4.5 of 100 left"},
+		{strings.Replace(formatOne, "07:00:00.000000Z", "08:00:00.5+01:00", 1), tuesday, providers.Closed, "has 4.5 of 100 left"},
 		{formatOne, sunday.Add(4 * time.Hour), providers.Open, ""},
 		{strings.Replace(formatOne, "format: 1", "format: 2", 1), tuesday, providers.Unknown, "from a later version"},
 	} {

@@ -10,6 +10,7 @@ import (
 	"sluice.dev/sluice/internal/text"
 	"sluice.dev/sluice/internal/wallclock"
 	"sluice.dev/sluice/providers"
+	"sluice.dev/sluice/providers/internal/maxrun"
 	"sluice.dev/sluice/providers/internal/tenant"
 )
 
@@ -46,8 +47,10 @@ func (g *gate) Judge(reading providers.Reading, workload *providers.Workload, cl
 	switch {
 	case !opened || !timed || n.err != nil:
 		return providers.Verdict{}
+	case len(n.claims) > 0 && n.claims[0].Lasts == 0:
+		return maxrun.Missing()
 	case m.account.Err() != nil:
-		return providers.Verdict{Reason: "RecordUnreadable", Message: providers.Textf("%s", m.account.Err())}
+		return providers.Verdict{Reason: "RecordUnusable", Message: providers.Textf("%s", m.account.Err())}
 	case !m.account.HasRoomFor(n.tenant):
 		return providers.Verdict{Reason: "TooManyTenants", Own: true, Message: providers.Textf("%d other tenants have used the budget in this period, which is the most", providers.MostBudgetTenants)}
 	}
@@ -108,7 +111,11 @@ func (s *shortfall) String() string {
 	} else if s.now.Add(claim.Lasts).After(period.To) {
 		words += fmt.Sprintf(", %s of them in this period", hours(l, s.needs))
 	}
-	return fmt.Sprintf("%s, and tenant %q has %s of %s left; %s", words, s.need.tenant, hours(l, s.left), l.Show(l.Most), s.renews(period))
+	left := hours(l, s.left).String()
+	if left == hours(l, s.needs).String() {
+		left = "just under " + left
+	}
+	return fmt.Sprintf("%s, and tenant %q has %s of %s left; %s", words, s.need.tenant, left, l.Show(l.Most), s.renews(period))
 }
 
 func (m *moment) renews(period providers.Stretch) string {

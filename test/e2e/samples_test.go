@@ -34,7 +34,7 @@ type outcome map[string]string
 const sampleJob = `
 apiVersion: kubeflow.org/v2beta1
 kind: MPIJob
-metadata: {name: solve, namespace: team-a}
+metadata: {name: solve, namespace: team-a, labels: {kueue.x-k8s.io/max-exec-time-seconds: "86400"}}
 spec:
   mpiReplicaSpecs:
     Launcher: {template: {metadata: {annotations: {example.com/output-gib: "0"}}, spec: {containers: [{name: main}]}}}

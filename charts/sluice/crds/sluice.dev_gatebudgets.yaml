@@ -30,7 +30,7 @@ spec:
     schema:
       openAPIV3Schema:
         description: GateBudget is Sluice's record of what the tenants of one budget
-          gate have spent. It is named POLICY.GATE, and outlives both.
+          gate have spent. It outlives the gate and its policy.
         properties:
           apiVersion:
             description: |-

@@ -96,7 +96,7 @@ spec:
                         && size(self) > 0
                   park:
                     description: Park false lets a Workload take quota though it would
-                      be held, and lets every delay run out. Default true.
+                      be held, and renews no delay. Default true.
                     type: boolean
                   releaseQuota:
                     description: ReleaseQuota false leaves the quota reserved during
@@ -153,8 +153,9 @@ spec:
                         in each day, week or month.
                       properties:
                         assume:
-                          description: Assume is the run time of a job that sets no
-                            maximumExecutionTimeSeconds.
+                          description: 'Assume is the run time of a job that sets
+                            none. Nothing stops such a job if it runs longer. Default:
+                            it is held.'
                           maxLength: 32
                           type: string
                           x-kubernetes-validations:
@@ -212,6 +213,13 @@ spec:
                           - Week
                           - Month
                           type: string
+                        record:
+                          description: Record names the GateBudget that keeps what
+                            is spent. Set it before you rename the policy or the gate.
+                            Default POLICY.GATE.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
                         tenant:
                           description: Tenant gives the name of a Workload's tenant.
                             Default workload.namespace.
@@ -224,7 +232,6 @@ spec:
                           minLength: 1
                           type: string
                       required:
-                      - assume
                       - per
                       type: object
                       x-kubernetes-validations:

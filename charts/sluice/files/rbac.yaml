@@ -76,6 +76,7 @@ ClusterRole:
   - create
   - list
   - patch
+  - watch
 - apiGroups:
   - sluice.dev
   resources:

@@ -10,6 +10,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/uuid"
+	"k8s.io/apimachinery/pkg/util/wait"
 	coordination "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
@@ -30,12 +31,14 @@ const (
 )
 
 // A Lock is a Lease that remembers its last renewal. A leader that was frozen learns only some seconds after it
-// resumes that it has been replaced, and must grant nothing meanwhile.
+// resumes that it has been replaced, and must grant nothing meanwhile. It never leads again, as what it knew is out of date.
 type Lock struct {
 	resourcelock.Interface
 	renewed atomic.Pointer[time.Time]
 	// rivalSeen is when the Lease was last read, if another replica held it then and this one has not since.
 	rivalSeen atomic.Pointer[time.Time]
+	// lost is set for good once another replica may have led since this one did.
+	lost atomic.Bool
 }
 
 // New returns the lock in the given namespace.
@@ -67,29 +70,49 @@ func (l *Lock) Configure(options *manager.Options) {
 // Held reports whether no other replica can have taken over yet.
 func (l *Lock) Held() bool {
 	renewed := l.renewed.Load()
-	return renewed != nil && time.Since(*renewed) < renewDeadline
+	return renewed != nil && time.Since(*renewed) < renewDeadline && !l.lost.Load()
 }
 
-var errRival = errors.New("another replica holds the Lease, or did a moment ago")
+var (
+	errRival = errors.New("another replica holds the Lease, or did a moment ago")
+	errLost  = errors.New("this replica has lost the Lease, and must start afresh")
+)
+
+// AwaitLoss returns an error as soon as the Lease is lost. The elector would go on trying until its deadline.
+func (l *Lock) AwaitLoss(ctx context.Context) error {
+	_ = wait.PollUntilContextCancel(ctx, retryPeriod, true, func(context.Context) (bool, error) { return l.lost.Load(), nil })
+	if l.lost.Load() {
+		return errLost
+	}
+	return nil
+}
 
 // Get implements resourcelock.Interface.
 func (l *Lock) Get(ctx context.Context) (*resourcelock.LeaderElectionRecord, []byte, error) {
 	record, raw, err := l.Interface.Get(ctx)
-	switch {
-	case err != nil:
-	case record.HolderIdentity == "" || record.HolderIdentity == l.Identity():
+	if err != nil {
+		return record, raw, err
+	}
+	// A Lease with no holder has been released by a successor.
+	if record.HolderIdentity != l.Identity() && l.renewed.Load() != nil {
+		l.lost.Store(true)
+	}
+	if record.HolderIdentity == "" || record.HolderIdentity == l.Identity() {
 		l.rivalSeen.Store(nil)
-	default:
-		l.renewed.Store(nil)
+	} else {
 		l.rivalSeen.Store(new(time.Now()))
 	}
-	return record, raw, err
+	return record, raw, nil
 }
 
 // Create leaves a Lease that someone has deleted to its holder, who does not know yet and is still deciding.
 func (l *Lock) Create(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
 	if seen := l.rivalSeen.Load(); seen != nil && time.Since(*seen) < duration {
 		return errRival
+	}
+	// Ours has run out, and nothing is left to show who held it since.
+	if renewed := l.renewed.Load(); renewed != nil && time.Since(*renewed) >= duration {
+		l.lost.Store(true)
 	}
 	return l.hold(ctx, record, l.Interface.Create)
 }
@@ -113,6 +136,9 @@ func (l *Lock) Update(ctx context.Context, record resourcelock.LeaderElectionRec
 }
 
 func (l *Lock) hold(ctx context.Context, record resourcelock.LeaderElectionRecord, send func(context.Context, resourcelock.LeaderElectionRecord) error) error {
+	if l.lost.Load() {
+		return errLost
+	}
 	began := time.Now()
 	err := send(ctx, record)
 	if err == nil {

@@ -79,3 +79,30 @@ func TestADeletedLeaseIsLeftToItsHolderUntilItWouldHaveRunOut(t *testing.T) {
 		}
 	})
 }
+
+func TestAReplicaThatMayHaveBeenReplacedNeverLeadsAgain(t *testing.T) {
+	get := func(lock *Lock) { _, _, _ = lock.Get(t.Context()) }
+	for name, c := range map[string]struct {
+		meanwhile func(*stored, *Lock)
+		leads     bool
+	}{
+		"nobody took over":         {func(_ *stored, lock *Lock) { get(lock) }, true},
+		"its successor has left":   {func(lease *stored, lock *Lock) { lease.holder = ""; get(lock) }, false},
+		"its successor leaves":     {func(lease *stored, lock *Lock) { lease.holder = "successor"; get(lock); lease.holder = ""; get(lock) }, false},
+		"the Lease has been wiped": {func(_ *stored, lock *Lock) { _ = lock.Create(t.Context(), heldBy("me")) }, false},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			lease := &stored{}
+			lock := &Lock{Interface: lease}
+			_ = lock.Update(t.Context(), heldBy("me"))
+			time.Sleep(2 * duration)
+			c.meanwhile(lease, lock)
+			err := lock.Update(t.Context(), heldBy("me"))
+			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+			defer cancel()
+			if exit := lock.AwaitLoss(ctx); (err == nil) != c.leads || lock.Held() != c.leads || (exit == nil) != c.leads {
+				t.Errorf("%s: the renewal gives %v, held is %t, and it exits with %v", name, err, lock.Held(), exit)
+			}
+		})
+	}
+}

@@ -20,6 +20,7 @@ import (
 	"sluice.dev/sluice/controller/internal/writer"
 	"sluice.dev/sluice/internal/engine"
 	"sluice.dev/sluice/internal/judge"
+	"sluice.dev/sluice/internal/meter"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/queues"
 	"sluice.dev/sluice/internal/readings"
@@ -60,6 +61,7 @@ type Loop struct {
 	fleet      *providers.Fleet
 
 	engine  *engine.Engine
+	book    *meter.Book
 	config  config
 	cluster workload.Cluster
 	queues  queues.Set
@@ -141,6 +143,10 @@ func (l *Loop) Run(ctx context.Context) error {
 func (l *Loop) takeChanges() []objects.Change {
 	now, changes := time.Now(), l.inbox.take()
 	for _, change := range changes {
+		if change.Topic == objects.Budgets {
+			l.noteRecord(change)
+			continue
+		}
 		wl, isWorkload := change.Object.(*workload.Digest)
 		if !isWorkload {
 			l.stale[change.Topic] = true
@@ -165,7 +171,8 @@ func (l *Loop) decide(ctx context.Context, report bool) error {
 	if report && l.MayWrite() {
 		snapshot := status.Snapshot{
 			Checks: l.config.checks, Set: l.config.set, Generations: l.config.generations,
-			Cluster: l.cluster, Queues: l.queues, Reports: l.engine.Round().Report(), Budgets: l.engine.Budgets(), Uncovered: l.uncovered(),
+			Cluster: l.cluster, Queues: l.queues, Reports: l.engine.Round().Report(), Uncovered: l.uncovered(),
+			Budgets: l.book.Unstored(l.engine.Budgets()),
 		}
 		l.Status.Publish(snapshot)
 		l.Metrics.Show(snapshot)

@@ -6,13 +6,9 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/wait"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/controller/internal/objects"
 	"sluice.dev/sluice/internal/engine"
-	"sluice.dev/sluice/internal/meter"
 )
 
 // listAgainAfter is for a Workload that comes and goes during a gap in the watch, and so is never seen.
@@ -21,10 +17,11 @@ const listAgainAfter = 5 * time.Second
 // takeOver returns once the cache shows all that the last leader wrote. A ledger built on less would grant twice.
 // Each Workload is waited for, and not only the newest, as a cache that is filled anew gets them in any order.
 func (l *Loop) takeOver(ctx context.Context) error {
-	l.loadBook(ctx)
 	if err := l.Store.Watch(ctx, l.inbox.put); err != nil {
 		return err
 	}
+	// The watch comes first, so that no record is deleted unseen once it has been read.
+	l.loadBook(ctx)
 	listed := make(chan objects.Versions, 1)
 	list := func() { listed <- l.Store.WorkloadVersions(ctx) }
 	go list()
@@ -60,17 +57,4 @@ func (l *Loop) takeOver(ctx context.Context) error {
 		})
 	}
 	return nil
-}
-
-// loadBook reads what the last leader recorded as spent. It gives up only when ctx ends.
-func (l *Loop) loadBook(ctx context.Context) {
-	_ = wait.PollUntilContextCancel(ctx, time.Second, true, func(ctx context.Context) (bool, error) {
-		var records v1alpha1.GateBudgetList
-		err := l.Live.List(ctx, &records)
-		if err != nil {
-			log.FromContext(ctx).Error(objects.Explain(err), "Could not read the GateBudgets; trying again")
-		}
-		l.engine.SetBook(meter.Load(records.Items))
-		return err == nil, nil
-	})
 }

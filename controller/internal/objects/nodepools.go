@@ -20,7 +20,7 @@ const nodePoolInterval = 5 * time.Second
 
 // listNodePools keeps the last list if it fails. It takes a cluster in which they may not be read to have none.
 func (w *FleetWatch) listNodePools(ctx context.Context, core toolscache.Getter) {
-	var list struct{ Items []fleet.NodePool }
+	var list struct{ Items []json.RawMessage }
 	body, err := core.Get().AbsPath("/apis/karpenter.sh/v1/nodepools").SetHeader("Accept", "application/json").Timeout(nodePoolInterval).DoRaw(ctx)
 	if err == nil {
 		err = json.Unmarshal(body, &list)
@@ -32,8 +32,21 @@ func (w *FleetWatch) listNodePools(ctx context.Context, core toolscache.Getter) 
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if pools := fleet.NodePoolsOf(list.Items); !w.nodePoolsListed.Swap(true) || !reflect.DeepEqual(pools, w.nodePools) {
+	if pools := fleet.NodePoolsOf(decodeNodePools(ctx, list.Items)); !w.nodePoolsListed.Swap(true) || !reflect.DeepEqual(pools, w.nodePools) {
 		w.nodePools, w.fleet = pools, nil
 		w.changed()
 	}
+}
+
+// decodeNodePools leaves out whole one that is malformed. Without its limit, it would seem to have more room than it has.
+func decodeNodePools(ctx context.Context, items []json.RawMessage) (pools []fleet.NodePool) {
+	for _, item := range items {
+		var pool fleet.NodePool
+		if err := json.Unmarshal(item, &pool); err != nil {
+			log.FromContext(ctx).Error(err, "A NodePool is malformed, and is left out", "name", pool.Name)
+			continue
+		}
+		pools = append(pools, pool)
+	}
+	return pools
 }

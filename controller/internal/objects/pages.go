@@ -2,14 +2,12 @@ package objects
 
 import (
 	"context"
-	"time"
 
 	metainternal "k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/pager"
-	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 )
 
 // pageSize keeps a page of Workloads with large pod templates to a few MiB.
@@ -36,13 +34,4 @@ func inPages(source toolscache.ListerWatcher, cut toolscache.TransformFunc) tool
 		})
 	}
 	return &toolscache.ListWatch{ListWithContextFunc: list, WatchFuncWithContext: whole.WatchWithContext}
-}
-
-// NewInformer makes the cache's informers.
-func NewInformer(source toolscache.ListerWatcher, kind runtime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
-	if _, isWorkload := kind.(*kueue.Workload); isWorkload {
-		// Workloads are only ever watched, so they need no index.
-		source, indexers = inPages(source, Strip), nil
-	}
-	return toolscache.NewSharedIndexInformer(source, kind, resync, indexers)
 }

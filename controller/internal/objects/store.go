@@ -31,6 +31,7 @@ const (
 	PolicyKind   = "GatePolicy"
 	ProviderKind = "GateProvider"
 	OverrideKind = "GateOverride"
+	BudgetKind   = "GateBudget"
 )
 
 // A Store reads from informers. What it returns is shared, and must not be changed.
@@ -51,6 +52,7 @@ const (
 	Cluster
 	Queues
 	Secrets
+	Budgets
 )
 
 // NewStore asks for every informer now, so that a standby replica has them filled when it takes over.
@@ -62,6 +64,7 @@ func NewStore(ctx context.Context, informers cache.Cache, live metadata.Interfac
 		Cluster:   {&corev1.Namespace{}, &kueue.ResourceFlavor{}, &kueue.WorkloadPriorityClass{}, &schedulingv1.PriorityClass{}},
 		Queues:    {&kueue.ClusterQueue{}, &kueue.LocalQueue{}, &kueue.Cohort{}},
 		Secrets:   {&corev1.Secret{}},
+		Budgets:   {Untyped(BudgetKind)},
 	} {
 		for _, kind := range kinds {
 			informer, err := informers.GetInformer(ctx, kind)
@@ -170,6 +173,11 @@ func (s *Store) Overrides(ctx context.Context) ([]v1alpha1.GateOverride, error) 
 	return all, err
 }
 
+// ListBudgets returns every GateBudget that the reader has.
+func ListBudgets(ctx context.Context, reader client.Reader) ([]v1alpha1.GateBudget, error) {
+	return decodeAll[v1alpha1.GateBudget](ctx, reader, BudgetKind)
+}
+
 func decodeAll[T any](ctx context.Context, reader client.Reader, kind string) ([]T, error) {
 	list := &unstructured.UnstructuredList{}
 	list.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind(kind + "List"))
@@ -177,17 +185,21 @@ func decodeAll[T any](ctx context.Context, reader client.Reader, kind string) ([
 		return nil, err
 	}
 	decoded := make([]T, len(list.Items))
-	for i, item := range list.Items {
-		// A part that fails is left out whole. Half a spec could let through what the rest would hold.
-		whole := map[string]any{"metadata": item.Object["metadata"]}
-		for _, part := range []string{"spec", "status"} {
-			if runtime.DefaultUnstructuredConverter.FromUnstructured(map[string]any{part: item.Object[part]}, new(T)) == nil {
-				whole[part] = item.Object[part]
-			}
-		}
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(whole, &decoded[i]); err != nil {
-			return nil, err
-		}
+	for i := range list.Items {
+		decoded[i] = Decode[T](&list.Items[i])
 	}
 	return decoded, nil
+}
+
+// Decode leaves out whole each part of an object that fails. Half a spec could let through what the rest would hold.
+func Decode[T any](object *unstructured.Unstructured) (decoded T) {
+	whole := map[string]any{}
+	for _, part := range []string{"metadata", "spec", "status"} {
+		if runtime.DefaultUnstructuredConverter.FromUnstructured(map[string]any{part: object.Object[part]}, new(T)) == nil {
+			whole[part] = object.Object[part]
+		}
+	}
+	// Each of these parts has just been decoded.
+	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(whole, &decoded)
+	return decoded
 }

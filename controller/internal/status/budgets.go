@@ -2,46 +2,58 @@ package status
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"maps"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/controller/internal/objects"
 )
 
 // budgetInterval is the least time between two writes of one GateBudget.
 const budgetInterval = 4 * time.Second
 
-// budgets writes each record that has changed. While nothing runs none does, and its time need not move on.
 func (p *Publisher) budgets(ctx context.Context, s Snapshot) (err error) {
+	maps.DeleteFunc(p.lastBudget, func(_ string, at time.Time) bool { return time.Since(at) >= budgetInterval })
 	for i := range s.Budgets {
-		record, last := &s.Budgets[i], p.lastBudget[s.Budgets[i].Name]
-		if last != nil && (record.Status.CountedUntil.Sub(last.Status.CountedUntil.Time) < budgetInterval || sameUse(record, last)) {
+		record := &s.Budgets[i]
+		if _, recent := p.lastBudget[record.Name]; recent {
 			continue
 		}
-		if writeErr := p.writeBudget(ctx, record); writeErr != nil {
+		switch writeErr := p.writeBudget(ctx, record); {
+		case writeErr == nil:
+			p.lastBudget[record.Name] = record.Status.CountedUntil.Time
+		case apierrors.IsConflict(writeErr), apierrors.IsAlreadyExists(writeErr), apierrors.IsNotFound(writeErr):
+			// A later Snapshot will have seen the change.
+		default:
 			err = errors.Join(err, writeErr)
-		} else {
-			p.lastBudget[record.Name] = record
 		}
 	}
 	return err
 }
 
-func sameUse(a, b *v1alpha1.GateBudget) bool {
-	return a.Spec == b.Spec && a.Status.PeriodEnd.Equal(&b.Status.PeriodEnd) && equality.Semantic.DeepEqual(a.Status.Tenants, b.Status.Tenants)
-}
-
+// writeBudget replaces only the version that the loop has seen. So it brings back no record that was just deleted, and
+// a leader that was frozen cannot undo what its successor wrote.
 func (p *Publisher) writeBudget(ctx context.Context, record *v1alpha1.GateBudget) error {
-	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(record)
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+	defer cancel()
+	if record.ResourceVersion == "" {
+		return p.client.Create(ctx, record.DeepCopy(), client.FieldOwner("sluice"))
+	}
+	body, err := json.Marshal([]map[string]any{
+		{"op": "add", "path": "/metadata/resourceVersion", "value": record.ResourceVersion},
+		{"op": "add", "path": "/spec", "value": record.Spec},
+		{"op": "add", "path": "/status", "value": record.Status},
+	})
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
-	defer cancel()
-	return p.client.Apply(ctx, client.ApplyConfigurationFromUnstructured(&unstructured.Unstructured{Object: fields}), client.FieldOwner("sluice"), client.ForceOwnership)
+	blank := objects.Untyped(objects.BudgetKind)
+	blank.SetName(record.Name)
+	return p.client.Patch(ctx, blank, client.RawPatch(types.JSONPatchType, body), client.FieldOwner("sluice"))
 }

@@ -42,7 +42,8 @@ type Snapshot struct {
 	Cluster     workload.Cluster
 	Queues      queues.Set
 	Reports     map[string]judge.PolicyReport
-	Budgets     []v1alpha1.GateBudget
+	// Budgets are the records that need a write.
+	Budgets []v1alpha1.GateBudget
 	// Uncovered is by policy.
 	Uncovered map[string][]v1alpha1.UncoveredFlavor
 }
@@ -55,7 +56,7 @@ type Publisher struct {
 	lastWrite  map[types.UID]write
 	namespace  string
 	lastBeat   time.Time
-	lastBudget map[string]*v1alpha1.GateBudget
+	lastBudget map[string]time.Time
 	// records are the statuses of GateOverrides.
 	records map[types.UID]*v1alpha1.GateOverrideStatus
 
@@ -73,7 +74,7 @@ type write struct {
 func NewPublisher(writer client.Client, store *objects.Store, namespace string) *Publisher {
 	return &Publisher{
 		client: writer, store: store, namespace: namespace, latest: make(chan Snapshot, 1), lastWrite: map[types.UID]write{},
-		lastBudget: map[string]*v1alpha1.GateBudget{},
+		lastBudget: map[string]time.Time{},
 		records:    map[types.UID]*v1alpha1.GateOverrideStatus{}, passed: map[string][]v1alpha1.PassedWorkload{},
 	}
 }

@@ -11,10 +11,10 @@ import { Column, Rows, SearchField } from './Rows';
 /** Few enough to take in without a search. */
 const few = 10;
 
-export function BudgetSection({ policy, gate }: { policy: string; gate: string }): ReactElement {
+export function BudgetSection({ record, gate }: { record: string; gate: string }): ReactElement {
   const { t } = useTranslation();
   const [search, setSearch] = useState('');
-  const records = useListing(GateBudget, [], `metadata.name=${policy}.${gate}`);
+  const records = useListing(GateBudget, [], `metadata.name=${record}`);
   const hours = (label: string, field: 'spent' | 'promised' | 'left'): Column<BudgetEntry> => ({
     label,
     text: ({ [field]: amount, resource }) =>

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { GateSpec, questionOf, typeOf } from './gate';
+import { GateSpec, questionOf, recordOf, typeOf } from './gate';
 
 test.each<[string, Omit<GateSpec, 'name'>, object]>([
   [
@@ -35,6 +35,11 @@ test.each<[string, Omit<GateSpec, 'name'>, object]>([
     { tenant: 'workload.namespace', limits: 'cpu: 9', per: 'Day', assume: '1h' },
   ],
   [
+    'budget',
+    { budget: { limits: { cpu: 9 }, per: 'Day', record: 'kept' } },
+    { tenant: 'workload.namespace', limits: 'cpu: 9', per: 'Day', record: 'kept' },
+  ],
+  [
     'schedule',
     { schedule: { closed: [{ from: '2027-01-09', to: '2027-01-10' }] } },
     { closed: '2027-01-09 – 2027-01-10' },
@@ -44,4 +49,9 @@ test.each<[string, Omit<GateSpec, 'name'>, object]>([
   const spec = { name: 'gate', ...fields };
   expect(typeOf(spec)).toBe(type);
   expect(Object.fromEntries(questionOf(spec))).toEqual(question);
+});
+
+test("a budget's hours are in the record that it names, or else in POLICY.GATE", () => {
+  expect(recordOf('teams', { name: 'hours', budget: { per: 'Day' } })).toBe('teams.hours');
+  expect(recordOf('teams', { name: 'hours', budget: { per: 'Day', record: 'kept' } })).toBe('kept');
 });

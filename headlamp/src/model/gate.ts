@@ -28,7 +28,7 @@ export interface GateSpec {
   message?: string;
   promql?: { query: string; threshold?: Threshold; headroom?: { demand: string | number } };
   tenantQuota?: TenantLimits;
-  budget?: TenantLimits & { per: string; assume?: string };
+  budget?: TenantLimits & { per: string; assume?: string; record?: string };
   schedule?: Schedule;
   http?: { path?: string; open: string };
   cloud?: { pools?: Pool[]; uncovered?: string };
@@ -63,6 +63,11 @@ export function typeOf(spec: GateSpec): string {
   return types.find(type => spec[type]) ?? '';
 }
 
+/** The name of the GateBudget that keeps what a budget gate's tenants have spent. */
+export function recordOf(policy: string, spec: GateSpec): string {
+  return spec.budget?.record ?? `${policy}.${spec.name}`;
+}
+
 /** What the gate asks, as pairs of an API field and its value. */
 export function questionOf(spec: GateSpec): [field: string, value: string][] {
   const { promql, budget, schedule, http, cloud, plugin } = spec;
@@ -85,6 +90,7 @@ export function questionOf(spec: GateSpec): [field: string, value: string][] {
       .join('\n'),
     mustFinish: schedule?.mustFinish && 'before a closure',
     assume: budget?.assume ?? schedule?.mustFinish?.assume,
+    record: budget?.record,
     path: http?.path,
     open: http?.open,
     pools: pools?.join('\n'),

@@ -15,6 +15,7 @@ import { ModeBanners } from '../components/PolicyMode';
 import { WaitingSection } from '../components/WaitingSection';
 import { AdmissionCheck } from '../model/AdmissionCheck';
 import { formatDelay } from '../model/format';
+import { recordOf } from '../model/gate';
 import { GatePolicy } from '../model/GatePolicy';
 
 export function GatePolicyDetail(): ReactElement {
@@ -105,7 +106,11 @@ export function GatePolicyDetail(): ReactElement {
           {policy.gates.map(
             ({ spec }) =>
               spec.budget && (
-                <BudgetSection key={spec.name} policy={policy.getName()} gate={spec.name} />
+                <BudgetSection
+                  key={spec.name}
+                  record={recordOf(policy.getName(), spec)}
+                  gate={spec.name}
+                />
               )
           )}
           {checks.items && <WaitingSection checks={checksOf(policy)} />}

@@ -50,7 +50,7 @@ func Run(ctx context.Context, documents []manifest.Document, problems []manifest
 	}
 	result.Notes = slices.Concat(missingFlavors(bundle, set), uncheckedResources(bundle, set), notes, caveats(bundle, options))
 	snapshots, at := readAll(ctx, set), cmp.Or(options.At, time.Now())
-	nodes := fleetOf(bundle)
+	nodes, book := fleetOf(bundle), bookOf(bundle, set, at)
 	snapshotOf := func(gate *policy.Gate) readings.Snapshot {
 		snapshot := snapshots[gate]
 		if snapshot.Usable(time.Now()) {
@@ -60,7 +60,7 @@ func Run(ctx context.Context, documents []manifest.Document, problems []manifest
 	}
 	for _, object := range bundle.Policies {
 		p := set.Policies[object.Name]
-		round := judge.Alone(p, snapshotOf, at)
+		round := judge.Alone(p, snapshotOf, book, at)
 		report := round.Report()[p.Name]
 		result.addUncovered(p, round, bundle, subjects)
 		for i, gate := range report.Gates {
@@ -72,7 +72,7 @@ func Run(ctx context.Context, documents []manifest.Document, problems []manifest
 			result.Policies = append(result.Policies, described(p, report, at))
 		}
 		for _, s := range subjects {
-			findings := judge.Alone(p, snapshotOf, at).Judge(judge.Subject{View: s.view, Object: s.object, Policies: []*policy.Policy{p}})
+			findings := judge.Alone(p, snapshotOf, book, at).Judge(judge.Subject{View: s.view, Object: s.object, Policies: []*policy.Policy{p}})
 			result.Policies = append(result.Policies, judged(p, s.name, findings, report))
 		}
 	}

@@ -42,7 +42,7 @@ func caveats(bundle *manifest.Bundle, options Options) (notes []string) {
 	for _, p := range bundle.Policies {
 		for _, gate := range p.Spec.Gates {
 			if gate.Budget != nil {
-				notes = append(notes, fmt.Sprintf("%s/%s is judged as if nothing had been spent. `sluice status %[1]s` shows what has.", p.Name, gate.Name))
+				notes = append(notes, budgetNote(bundle, p.Name, gate))
 			} else if gate.Provider != "" && !options.At.IsZero() {
 				notes = append(notes, fmt.Sprintf("%s/%s goes by what its backend says now, whatever --at is.", p.Name, gate.Name))
 			}

@@ -10,6 +10,7 @@ import (
 
 	"sluice.dev/sluice/prometheus"
 	"sluice.dev/sluice/providers"
+	"sluice.dev/sluice/providers/budget"
 	"sluice.dev/sluice/providers/schedule"
 	"sluice.dev/sluice/providers/tenantquota"
 )
@@ -71,7 +72,7 @@ func thermostat(t *testing.T) string {
 }
 
 func enter(t *testing.T, line, stdin string) (string, int) {
-	registry := providers.Registry{Backends: []providers.Backend{prometheus.Backend()}, Builtin: []providers.Type{prometheus.Type(), tenantquota.Type(), schedule.Type()}}
+	registry := providers.Registry{Backends: []providers.Backend{prometheus.Backend()}, Builtin: []providers.Type{prometheus.Type(), tenantquota.Type(), schedule.Type(), budget.Type()}}
 	var out strings.Builder
 	status := Execute(t.Context(), registry, strings.Fields(line), Streams{In: strings.NewReader(stdin), Out: &out, Err: &out})
 	return out.String(), status

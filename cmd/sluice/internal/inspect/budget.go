@@ -33,8 +33,12 @@ type BudgetEntry struct {
 
 func (c *Cluster) budgetsOf(ctx context.Context, policy *v1alpha1.GatePolicy) (budgets []Budget) {
 	for _, gate := range policy.GatesInForce() {
+		if gate.Budget == nil {
+			continue
+		}
 		var record v1alpha1.GateBudget
-		if gate.Budget == nil || !c.optional("GateBudgets", c.reader.Get(ctx, client.ObjectKey{Name: policy.Name + "." + gate.Name}, &record)) {
+		err := c.reader.Get(ctx, client.ObjectKey{Name: gate.Budget.RecordName(policy.Name, gate.Name)}, &record)
+		if !c.optional("GateBudgets", err) {
 			continue
 		}
 		budget := Budget{Gate: gate.Name, Renews: record.Status.PeriodEnd.UTC(), Tenants: []BudgetEntry{}}

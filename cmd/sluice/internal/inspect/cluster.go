@@ -24,6 +24,7 @@ import (
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/lenient"
 )
 
 const pageSize = 500
@@ -66,7 +67,13 @@ func Connect(config *rest.Config, namespace string) (*Cluster, error) {
 	config = rest.CopyConfig(config)
 	config.QPS = -1
 	reader, err := client.New(config, client.Options{Scheme: scheme, Mapper: mapper})
-	return &Cluster{reader: reader, namespace: namespace}, err
+	c := &Cluster{namespace: namespace}
+	c.reader = lenient.Client(reader, func(words string) {
+		if !slices.Contains(c.failures, words) {
+			c.failures = append(c.failures, words)
+		}
+	})
+	return c, err
 }
 
 // Client is for the commands that write.

@@ -54,7 +54,7 @@ func (c *Cluster) Controller(ctx context.Context) Controller {
 }
 
 func renewedLately(lease *coordinationv1.Lease) bool {
-	return lease.Spec.RenewTime != nil && time.Since(lease.Spec.RenewTime.Time) < heartbeat.Patience
+	return lease.Spec.RenewTime != nil && time.Since(lease.Spec.RenewTime.Time).Abs() < heartbeat.Patience
 }
 
 // controllerNamespace is empty if neither the user nor a policy says.

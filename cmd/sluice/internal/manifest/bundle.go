@@ -24,6 +24,7 @@ type Bundle struct {
 	Policies  []v1alpha1.GatePolicy
 	Providers []v1alpha1.GateProvider
 	Overrides []v1alpha1.GateOverride
+	Budgets   []v1alpha1.GateBudget
 	// Workloads include those that Kueue would make of the jobs, each under its job's kind and name.
 	Workloads       []kueue.Workload
 	Flavors         []kueue.ResourceFlavor
@@ -97,6 +98,8 @@ func (b *Bundle) add(d Document) error {
 		return appendDecoded(&b.Providers, d)
 	case "GateOverride.sluice.dev":
 		return appendDecoded(&b.Overrides, d)
+	case "GateBudget.sluice.dev":
+		return appendDecoded(&b.Budgets, d)
 	case "Secret":
 		return appendDecoded(&b.secrets, d)
 	case "Namespace":

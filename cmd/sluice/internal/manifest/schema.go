@@ -93,7 +93,10 @@ func (d Document) Admit(ctx context.Context) []error {
 	case v == nil:
 		return []error{fmt.Errorf("kind: must be one of %s", strings.Join(slices.Sorted(maps.Keys(byKind)), ", "))}
 	}
-	delete(d.Object, "status")
+	// Only a GateBudget's status is no subresource.
+	if d.GetKind() != "GateBudget" {
+		delete(d.Object, "status")
+	}
 	metadata, _, unknown, err := objectmeta.GetObjectMetaWithOptions(d.Object, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true})
 	if err != nil {
 		return []error{fmt.Errorf("metadata: %w", err)}

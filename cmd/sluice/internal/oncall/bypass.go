@@ -54,10 +54,10 @@ func (d Desk) Bypass(ctx context.Context, reason string) (*Plan, error) {
 		return takeOut(queue, ours, inspect.Act{By: by, At: time.Now().UTC().Truncate(time.Second), Reason: reason})
 	}
 	p := &Plan{}
-	changing, err := planEdits(p, queues, "Take check %s out of ClusterQueue %s.", takeOut)
-	if err != nil || len(changing)+len(waiting) == 0 {
+	changing, refused := planEdits(p, queues, "Take check %s out of ClusterQueue %s.", takeOut)
+	if len(changing)+len(waiting) == 0 {
 		p.say("No ClusterQueue lists a check of Sluice's, and Sluice has parked no job. There is nothing to do.")
-		return p, err
+		return p, refused
 	}
 	p.say("Wake the %d jobs that Sluice has parked, steered or sent to back off.", len(waiting))
 	p.warn("Every job that Sluice holds starts as soon as it has quota, whatever the gates say. `sluice bypass --undo` puts the checks back.")
@@ -68,7 +68,7 @@ func (d Desk) Bypass(ctx context.Context, reason string) (*Plan, error) {
 		if err == nil {
 			err = d.wakeAll(ctx, ours, tell)
 		}
-		if err != nil {
+		if err := errors.Join(err, refused); err != nil {
 			return fmt.Errorf("%w\nThe bypass is not complete. Run it again, or `sluice bypass --undo`", err)
 		}
 		return nil
@@ -90,14 +90,15 @@ func (d Desk) Undo(ctx context.Context, reason string) (*Plan, error) {
 		return putBack(queue, known, inspect.Act{By: by, At: time.Now().UTC().Truncate(time.Second), Reason: reason})
 	}
 	p := &Plan{}
-	changing, err := planEdits(p, queues, "Put check %s back in ClusterQueue %s.", putBack)
-	if err != nil || len(changing) == 0 {
+	changing, refused := planEdits(p, queues, "Put check %s back in ClusterQueue %s.", putBack)
+	if len(changing) == 0 {
 		p.say("No ClusterQueue is bypassed. There is nothing to do.")
-		return p, err
+		return p, refused
 	}
 	d.warnIfNotDeciding(ctx, p, "no job in these queues will start until it is.")
 	p.Do = func(ctx context.Context, tell func(string)) error {
-		return d.edit(ctx, changing, putBack, func(queue string) { tell("Put the checks back in ClusterQueue " + queue + ".") })
+		err := d.edit(ctx, changing, putBack, func(queue string) { tell("Put the checks back in ClusterQueue " + queue + ".") })
+		return errors.Join(err, refused)
 	}
 	return p, nil
 }
@@ -105,22 +106,23 @@ func (d Desk) Undo(ctx context.Context, reason string) (*Plan, error) {
 // A queueEdit changes a ClusterQueue in memory, and names the checks that it concerns.
 type queueEdit func(*kueue.ClusterQueue) (checks []string, err error)
 
-func planEdits(p *Plan, queues []kueue.ClusterQueue, format string, edit queueEdit) (changing []string, err error) {
+// planEdits goes on past a queue that cannot be edited, and returns why beside the others.
+func planEdits(p *Plan, queues []kueue.ClusterQueue, format string, edit queueEdit) (changing []string, refused error) {
 	for i := range queues {
 		checks, err := edit(&queues[i])
 		if err != nil {
-			return nil, fmt.Errorf("ClusterQueue %s: %w", queues[i].Name, err)
-		}
-		if len(checks) > 0 {
+			p.warn("ClusterQueue %s is left as it is: %v.", queues[i].Name, err)
+			refused = errors.Join(refused, fmt.Errorf("ClusterQueue %s: %w", queues[i].Name, err))
+		} else if len(checks) > 0 {
 			p.say(format, strings.Join(checks, ", "), queues[i].Name)
 			changing = append(changing, queues[i].Name)
 		}
 	}
-	return changing, nil
+	return changing, refused
 }
 
 // edit changes each queue's checks and its record in one write, so that a command that is cut off loses nothing.
-func (d Desk) edit(ctx context.Context, names []string, edit queueEdit, done func(queue string)) error {
+func (d Desk) edit(ctx context.Context, names []string, edit queueEdit, done func(queue string)) (failed error) {
 	for _, name := range names {
 		// Kueue writes a busy queue's status many times a second.
 		if err := retry.RetryOnConflict(patiently, func() error {
@@ -134,11 +136,12 @@ func (d Desk) edit(ctx context.Context, names []string, edit queueEdit, done fun
 			}
 			return d.Client.Patch(ctx, &queue, patch)
 		}); err != nil {
-			return fmt.Errorf("ClusterQueue %s: %w", name, err)
+			failed = errors.Join(failed, fmt.Errorf("ClusterQueue %s: %w", name, err))
+			continue
 		}
 		done(name)
 	}
-	return nil
+	return failed
 }
 
 func rulesOf(queue *kueue.ClusterQueue) []kueue.AdmissionCheckStrategyRule {
