@@ -39,6 +39,9 @@ type Bed struct {
 
 	APIServer, Kueue *Process
 
+	options Options
+	release kueueRelease
+
 	mu        sync.Mutex
 	processes []*Process
 	cleanups  []func()
@@ -48,12 +51,22 @@ type Bed struct {
 type Options struct {
 	// Progress is told of each step.
 	Progress func(step string)
+	// FeatureGates are Kueue's, and win over the bed's own. Those that it does not know are left out.
+	FeatureGates map[string]bool
+	// Frameworks are the kinds of job that Kueue manages besides Jobs and Pods. Their CRDs are installed.
+	Frameworks []string
+	// Provisioning installs the CRD of ProvisioningRequest, which switches on Kueue's check for it.
+	Provisioning bool
+	// KueueConfiguration is more YAML for Kueue's Configuration, one field a line.
+	KueueConfiguration string
+	// APIServerFlags come last.
+	APIServerFlags []string
 }
 
 // Start returns a cluster with Kueue running, and with Sluice's CRDs and RBAC installed. Stop it even after an error.
 func Start(ctx context.Context, options Options) (*Bed, error) {
 	log.SetLogger(logr.Discard())
-	b := &Bed{}
+	b := &Bed{options: options}
 	var err error
 	if b.Root, err = repositoryRoot(); err != nil {
 		return b, err
@@ -122,13 +135,17 @@ func (b *Bed) startControlPlane(ctx context.Context) error {
 		b.write("tokens.csv", token+",admin,admin,system:masters\n")); err != nil {
 		return err
 	}
-	if b.APIServer, err = b.Run(ctx, "kube-apiserver", Answers("https://"+api+"/readyz", token),
-		"--etcd-servers="+etcd, "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+portOf(api),
-		"--endpoint-reconciler-type=none", "--cert-dir="+b.path("certs"), "--token-auth-file="+b.path("tokens.csv"),
+	flags := []string{
+		"--etcd-servers=" + etcd, "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port=" + portOf(api),
+		"--endpoint-reconciler-type=none", "--cert-dir=" + b.path("certs"), "--token-auth-file=" + b.path("tokens.csv"),
 		"--authorization-mode=RBAC", "--disable-admission-plugins=ServiceAccount", "--service-cluster-ip-range=10.0.0.0/24",
-		"--service-account-issuer=https://"+api, "--service-account-key-file="+b.path("signing.key"),
-		"--service-account-signing-key-file="+b.path("signing.key"),
-		"--audit-policy-file="+b.path("audit.yaml"), "--audit-log-path="+b.path("audit.log")); err != nil {
+		"--service-account-issuer=https://" + api, "--service-account-key-file=" + b.path("signing.key"),
+		"--service-account-signing-key-file=" + b.path("signing.key"),
+		"--audit-policy-file=" + b.path("audit.yaml"), "--audit-log-path=" + b.path("audit.log"),
+		"--feature-gates=MutatingAdmissionPolicy=true", "--runtime-config=admissionregistration.k8s.io/v1beta1=true",
+	}
+	b.APIServer, err = b.Run(ctx, "kube-apiserver", Answers("https://"+api+"/readyz", token), append(flags, b.options.APIServerFlags...)...)
+	if err != nil {
 		return err
 	}
 	b.Config = &rest.Config{

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -39,8 +39,9 @@ leaderElection: {leaderElect: false}
 clientConnection: {qps: -1, burst: 100}
 controller:
   groupKindConcurrency: {Job.batch: 5, Workload.kueue.x-k8s.io: 5}
-integrations: {frameworks: [batch/job, pod]}
-featureGates: {VisibilityOnDemand: false, ElasticJobsViaWorkloadSlices: true}
+integrations: {frameworks: [%s]}
+featureGates: {%s}
+%s
 `
 
 func (b *Bed) startKueue(ctx context.Context) error {
@@ -48,16 +49,42 @@ func (b *Bed) startKueue(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	objects, err := b.kueueManifests(ctx, port)
-	if err != nil {
+	if b.release, err = b.findKueue(ctx); err != nil {
 		return err
 	}
-	configuration := fmt.Sprintf(kueueConfiguration, port, b.path("kueue-certs"))
+	objects, err := b.kueueManifests(port)
+	neighbours, neighboursErr := b.neighbourDefinitions(ctx)
+	if err := errors.Join(err, neighboursErr); err != nil {
+		return err
+	}
+	objects = append(neighbours, objects...)
+	configuration := fmt.Sprintf(kueueConfiguration, port, b.path("kueue-certs"),
+		strings.Join(b.frameworks(), ", "), strings.Join(b.featureGates(), ", "), b.options.KueueConfiguration)
 	if err := errors.Join(b.Apply(ctx, kueueObjects), b.applyAll(ctx, objects), b.write("kueue.yaml", configuration), os.Mkdir(b.path("kueue-certs"), 0o700)); err != nil {
 		return err
 	}
-	b.Kueue, err = b.Run(ctx, "kueue", b.kueueReady, "--config="+b.path("kueue.yaml"), "--kubeconfig="+b.Kubeconfig, "--zap-log-level=info")
+	b.Kueue, err = b.Run(ctx, b.release.binary, b.kueueReady, "--config="+b.path("kueue.yaml"), "--kubeconfig="+b.Kubeconfig, "--zap-log-level=info")
 	return err
+}
+
+func (b *Bed) frameworks() []string {
+	return append([]string{"batch/job", "pod"}, b.options.Frameworks...)
+}
+
+// featureGates leaves out those that this Kueue does not know, as it would not start with them.
+func (b *Bed) featureGates() (settings []string) {
+	gates := map[string]bool{
+		"VisibilityOnDemand": false, "ElasticJobsViaWorkloadSlices": true, "MultiKueueOrchestratedPreemption": true,
+		// With no kubelet, no pod is ever ready.
+		"DisableWaitForPodsReady": true,
+	}
+	maps.Copy(gates, b.options.FeatureGates)
+	for name, on := range gates {
+		if b.KueueKnows(name) {
+			settings = append(settings, fmt.Sprintf("%s: %t", name, on))
+		}
+	}
+	return settings
 }
 
 // LimitKueue restarts Kueue with the client limits that it ships with.
@@ -99,16 +126,12 @@ func (b *Bed) kueueReady(ctx context.Context) error {
 	return b.Client.Create(ctx, &kueue.ClusterQueue{ObjectMeta: metav1.ObjectMeta{Name: "probe"}}, client.DryRunAll)
 }
 
-// kueueManifests returns the CRDs and webhooks of Kueue's module, pointed at the given port.
-func (b *Bed) kueueManifests(ctx context.Context, port int64) ([]*unstructured.Unstructured, error) {
-	module, err := exec.CommandContext(ctx, "go", "-C", filepath.Join(b.Root, "test", "tools"), "list", "-m", "-f", "{{.Dir}}", "sigs.k8s.io/kueue").Output()
-	if err != nil {
-		return nil, fmt.Errorf("finding Kueue's module: %w", err)
-	}
-	components := filepath.Join(strings.TrimSpace(string(module)), "config", "components")
+// kueueManifests returns Kueue's CRDs and webhooks, pointed at the given port.
+func (b *Bed) kueueManifests(port int64) ([]*unstructured.Unstructured, error) {
+	components := filepath.Join(b.release.source, "config", "components")
 	definitions, definitionsErr := decodeFiles(filepath.Join(components, "crd", "bases", "*.yaml"))
 	webhooks, webhooksErr := decodeFiles(filepath.Join(components, "webhook", "manifests.yaml"))
-	err = errors.Join(definitionsErr, webhooksErr)
+	err := errors.Join(definitionsErr, webhooksErr)
 	service := func(path string) map[string]any {
 		return map[string]any{"service": map[string]any{"name": "kueue-webhook-service", "namespace": "kueue-system", "port": port, "path": path}}
 	}
@@ -127,11 +150,11 @@ func (b *Bed) kueueManifests(ctx context.Context, port int64) ([]*unstructured.U
 		for _, item := range hooks {
 			hook, _ := item.(map[string]any)
 			path, _, _ := unstructured.NestedString(hook, "clientConfig", "service", "path")
-			pods := strings.HasSuffix(path, "--v1-pod")
-			if pods {
+			if strings.HasSuffix(path, "--v1-pod") {
 				hook["objectSelector"] = map[string]any{"matchExpressions": []any{map[string]any{"key": QueueLabel, "operator": "Exists"}}}
 			}
-			if pods || strings.Contains(path, "-kueue-x-k8s-io-") || strings.HasSuffix(path, "-batch-v1-job") {
+			serves := func(framework string) bool { return strings.HasSuffix(path, "-"+filepath.Base(framework)) }
+			if strings.Contains(path, "-kueue-x-k8s-io-") || slices.ContainsFunc(b.frameworks(), serves) {
 				hook["namespaceSelector"] = map[string]any{"matchExpressions": []any{map[string]any{"key": noWebhooksLabel, "operator": "DoesNotExist"}}}
 				hook["clientConfig"], kept = service(path), append(kept, hook)
 			}

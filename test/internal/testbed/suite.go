@@ -11,9 +11,14 @@ import (
 // RunSuite is the TestMain of tests that share a bed. Once they have run, prepare's context ends and conclude, if
 // not nil, has the last word. The logs are kept after a failure.
 func RunSuite(m *testing.M, prepare func(context.Context, *Bed) error, conclude func() error) {
+	Options{}.RunSuite(m, prepare, conclude)
+}
+
+// RunSuite runs the tests on a bed with these options.
+func (o Options) RunSuite(m *testing.M, prepare func(context.Context, *Bed) error, conclude func() error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	status := 1
-	bed, err := Start(ctx, Options{})
+	bed, err := Start(ctx, o)
 	if err == nil {
 		err = prepare(ctx, bed)
 	}
