@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/cmd/sluice/internal/manifest"
 )
@@ -30,7 +31,7 @@ func flavorFor(b *manifest.Bundle, queue string, resource corev1.ResourceName, c
 
 // flavorsIn lists those of a resource's group, and those of the whole ClusterQueue.
 func flavorsIn(b *manifest.Bundle, queue string, resource corev1.ResourceName) (own, all []string) {
-	at := slices.IndexFunc(b.ClusterQueues, func(q manifest.ClusterQueue) bool { return q.Name == queue })
+	at := slices.IndexFunc(b.ClusterQueues, func(q kueue.ClusterQueue) bool { return q.Name == queue })
 	if at < 0 {
 		return nil, nil
 	}

@@ -8,7 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	nodev1 "k8s.io/api/node/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kueuev1beta1 "sigs.k8s.io/kueue/apis/kueue/v1beta1"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
@@ -30,7 +29,6 @@ type Bundle struct {
 	Flavors         []kueue.ResourceFlavor
 	ClusterQueues   []kueue.ClusterQueue
 	LocalQueues     []kueue.LocalQueue
-	ClusterQueues   []ClusterQueue
 	Namespaces      []corev1.Namespace
 	WorkloadClasses []kueue.WorkloadPriorityClass
 	PodClasses      []schedulingv1.PriorityClass
@@ -47,14 +45,6 @@ type Bundle struct {
 	// ours holds each of our documents by kind and name, with those that were refused.
 	ours    map[string]Document
 	refused map[string]bool
-}
-
-// A ClusterQueue has the fields that say which flavors a resource can get. They are the same in both of Kueue's versions.
-type ClusterQueue struct {
-	metav1.ObjectMeta `json:"metadata"`
-	Spec              struct {
-		ResourceGroups []kueue.ResourceGroup `json:"resourceGroups"`
-	} `json:"spec"`
 }
 
 // Load sorts the documents by kind, and skips those of other kinds.
@@ -128,8 +118,6 @@ func (b *Bundle) add(d Document) error {
 		return appendPart(&b.ClusterQueues, d)
 	case "LocalQueue.kueue.x-k8s.io":
 		return appendDecoded(&b.LocalQueues, d)
-	case "ClusterQueue.kueue.x-k8s.io":
-		return appendPart(&b.ClusterQueues, d)
 	case "WorkloadPriorityClass.kueue.x-k8s.io":
 		return appendDecoded(&b.WorkloadClasses, d)
 	case "Workload.kueue.x-k8s.io":
