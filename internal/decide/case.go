@@ -58,9 +58,12 @@ type Waiter struct {
 }
 
 // MayBeRunning reports whether an eviction of this Workload could stop pods that run.
-func (c *Case) MayBeRunning() bool { return c.ScaleUp || c.Workload.Variant || c.Workload.Dispatched }
+func (c *Case) MayBeRunning() bool { return c.ScaleUp || c.Workload.Variant || c.Dispatched() }
+
+// MayBeRejected is false of a MultiKueue copy too, which its manager would only make again.
+func (c *Case) MayBeRejected() bool { return !c.MayBeRunning() && !c.Workload.Copy }
 
 // ReadyIsFinal reports whether Kueue is starting the Workload, so that a write could only disturb it.
 func (c *Case) ReadyIsFinal() bool {
-	return !c.Unconfirmed && (c.Workload.Dispatched || !c.Others.Pending)
+	return !c.Unconfirmed && (c.Dispatched() || !c.Others.Pending)
 }

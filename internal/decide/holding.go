@@ -17,7 +17,7 @@ const KeepTime = 5 * time.Second
 
 // rejectedBy returns a check whose deadline says Reject and has passed, and one of whose gates is Closed.
 func (c *Case) rejectedBy() *Check {
-	if c.MayBeRunning() || c.OnlyInLine {
+	if !c.MayBeRejected() || c.OnlyInLine {
 		return nil
 	}
 	for i, check := range c.Checks {

@@ -25,6 +25,8 @@ const (
 	Reject
 	// Release evicts a Workload whose Retry has left it its quota.
 	Release
+	// Requeue finishes an eviction that Kueue has left half done.
+	Requeue
 	// Wake ends a delay.
 	Wake
 	// Renew makes a delay longer.
@@ -53,6 +55,8 @@ type Intent struct {
 // IntentOf is the table "What is written to a Workload" in CONTRIBUTING.md, row for row.
 func IntentOf(c *Case) Intent {
 	switch c.Stage {
+	case Stranded:
+		return Intent{Kind: Requeue}
 	case Leftover:
 		// A Ready would admit it unchecked at the next reservation, and a Retry or Rejected would keep it from getting one.
 		return Intent{Kind: Reset}
@@ -111,7 +115,7 @@ func (c *Case) whenGranted() Kind {
 	switch {
 	case !partly && c.ReadyIsFinal():
 		return Nothing
-	case partly && held && c.Workload.Dispatched:
+	case partly && held && c.Dispatched():
 		return Hold
 	case partly && held || c.Findings.HoldBy(func(f *judge.Finding) bool { return !f.Unanswered() }):
 		return TakeBack

@@ -93,7 +93,10 @@ func asksToPreempt(c *decide.Case) { c.Workload.AsksToPreempt, c.Waiter.CouldPre
 func isNew(c *decide.Case)         { c.Workload.CreationTimestamp.Time = now }
 func setAside(c *decide.Case)      { c.Workload.SetAside = true }
 func variant(c *decide.Case)       { c.Workload.Variant = true }
-func dispatched(c *decide.Case)    { c.Workload.Dispatched = true }
+func dispatched(c *decide.Case)    { c.Workload.HasCluster = true }
+func nominated(c *decide.Case)     { c.Workload.Nominated = true }
+func ready(c *decide.Case)         { c.Checks[0].State = kueue.CheckStateReady }
+func isCopy(c *decide.Case)        { c.Workload.Copy = true }
 func hasQuota(c *decide.Case)      { c.Workload.Assignment = &workload.Assignment{} }
 func evicted(c *decide.Case)       { c.Workload.EvictionStands = true }
 func noRetry(c *decide.Case)       { c.Workload.RetryStands = false }
@@ -106,6 +109,7 @@ func justWoken(c *decide.Case) {
 }
 
 var stages = map[string]decide.Stage{
+	"Evicted while it was held, and stranded by Kueue":          decide.Stranded,
 	"Running, being evicted, deactivated, rejected or finished": decide.Unasked,
 	"No quota, and a verdict left over":                         decide.Leftover,
 	"Queued":                                                    decide.Queued,
@@ -120,6 +124,7 @@ var rows = []struct {
 	want     decide.Kind
 	examples []example
 }{
+	{"", decide.Requeue, []example{{}, {closed}}},
 	{"", decide.Nothing, []example{{}, {closed, waited(day)}}},
 	{"", decide.Reset, []example{{}}},
 	{"It is not new, would surely be held, and parking helps", decide.Park, []example{
@@ -135,11 +140,14 @@ var rows = []struct {
 	}},
 	{"No gate holds it", decide.Grant, []example{{}, {waited(day)}}},
 	{"A gate's first answer is a moment away", decide.Nothing, []example{{starting, waited(day)}}},
-	{"A gate is Closed past a `deadline` that says Reject", decide.Reject, []example{{closed, waited(day)}, {closed, waited(day), preemptor}}},
+	{"A gate is Closed past a `deadline` that says Reject", decide.Reject, []example{
+		{closed, waited(day)}, {closed, waited(day), preemptor}, {closed, waited(day), nominated},
+	}},
 	{"It, or a job that needs its quota, has waited for `hold`, or it can be steered", decide.Retry, []example{
 		{closed, waited(long)}, {closed, wanted}, {closed, mayMove}, {failing, waited(day)}, {onlyInLine, waited(day)},
 		{closed, waited(long), preemptor}, {closed, waited(long), takenBack}, {closed, waited(long), otherPending},
 		{heldBy(judge.BehindAnother, providers.Closed, now), waited(day)},
+		{closed, waited(long), nominated, otherPending}, {closed, waited(day), isCopy},
 	}},
 	{"It is held otherwise", decide.Hold, []example{
 		{closed, waited(time.Minute)}, {closed, waited(long), paced}, {onlyInLine, wanted, waited(decide.KeepTime)},
@@ -150,7 +158,9 @@ var rows = []struct {
 		{closed, waited(day), scaleUp}, {closed, waited(day), variant}, {closed, waited(day), dispatched},
 		{closed, waited(long), takenBack, otherPending}, {closed, waited(long), otherRetry}, {closed, partly, dispatched},
 	}},
-	{"No other check is Pending, or MultiKueue has dispatched it", decide.Nothing, []example{{closed}, {closed, otherPending, dispatched}}},
+	{"No other check is Pending, or MultiKueue has dispatched it", decide.Nothing, []example{
+		{closed}, {closed, otherPending, dispatched}, {closed, otherPending, nominated, ready},
+	}},
 	{"A gate now holds it", decide.TakeBack, []example{{closed, otherPending}, {failing, unconfirmed}, {silent, partly}}},
 	{"The grant is not recorded, or a check has joined since", decide.Grant, []example{{otherPending}, {unconfirmed, recorded}, {partly, recorded}}},
 	{"Otherwise", decide.Nothing, []example{{otherPending, recorded}, {silent, otherPending}}},

@@ -31,6 +31,8 @@ const (
 	Retrying
 	// Parked waits out a delay of ours with no quota, whether it has given that back or never had it.
 	Parked
+	// Stranded was evicted while it waited for us, and Kueue will not queue it again.
+	Stranded
 )
 
 // A Situation is what one version of a Workload says of itself and of our checks.
@@ -127,6 +129,8 @@ func (s *Situation) stage() Stage {
 	switch {
 	case noQuota && hasVerdict:
 		return Leftover
+	case wl.Stranded && (len(s.Checks) > 0 || wl.Decision != nil):
+		return Stranded
 	case delayed && (noQuota || wl.Stage == workload.Leaving):
 		return Parked
 	case noQuota && wl.Active:
@@ -180,6 +184,12 @@ func (s *Situation) allReady() bool {
 func (s *Situation) ShowsReady() bool {
 	enforcedReady := func(c Check) bool { return c.State == kueue.CheckStateReady && !c.Policy.Shadow }
 	return slices.ContainsFunc(s.Checks, enforcedReady) || s.allReady()
+}
+
+// Dispatched reports whether a MultiKueue worker may have the Workload. Some dispatchers nominate workers at the
+// reservation, but none is sent anything before our Ready.
+func (s *Situation) Dispatched() bool {
+	return s.Workload.HasCluster || s.Workload.Nominated && s.ShowsReady()
 }
 
 // GrantRecorded reports whether the Decision has a grant for this reservation.

@@ -11,7 +11,7 @@ import (
 	"sluice.dev/sluice/internal/workload"
 )
 
-// serveUnjudged is for a Workload that may start whatever the gates say, or whose verdict is left over.
+// serveUnjudged is for a Workload that may start whatever the gates say, whose verdict is left over, or that is stranded.
 func (p *pass) serveUnjudged(t *tracked) {
 	s := p.subjectOf(t)
 	if p.mayStart(t) {

@@ -57,7 +57,7 @@ func (p *pass) run() []*Action {
 				granted = append(granted, t)
 			case stage == decide.PartlyGranted:
 				partlyGranted = append(partlyGranted, t)
-			case p.mayStart(t) || stage == decide.Leftover:
+			case p.mayStart(t) || stage == decide.Leftover || stage == decide.Stranded:
 				p.serveUnjudged(t)
 			case stage != decide.Unasked || t.object.Stage == workload.Reserved && len(t.situation.Checks) == 0:
 				waiting = append(waiting, t)

@@ -45,7 +45,7 @@ func (p *pass) waiterOf(s *subject) *waiter {
 
 func (w *waiter) steering() forecast.Steering {
 	switch {
-	case w.Now.Before(w.uneditedUntil):
+	case w.object.Copy || w.Now.Before(w.uneditedUntil):
 		return forecast.Frozen
 	case w.MayBeRunning() || w.object.Refusal == workload.Unschedulable || w.Now.Before(w.unsteeredUntil):
 		return forecast.Undone

@@ -211,6 +211,9 @@ func (w *world) land(action *engine.Action) (engine.Outcome, *workload.Digest) {
 		if len(action.PreemptionGates) > 0 {
 			wl.Status.PreemptionGates = action.PreemptionGates
 		}
+		if action.ClearAdmission {
+			wl.Status.Admission = nil
+		}
 		if action.ClearRequeueAt {
 			wl.Status.RequeueState = nil
 		}

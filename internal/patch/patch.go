@@ -25,6 +25,7 @@ type Patch struct {
 	Checks          []kueue.AdmissionCheckState
 	PreemptionGates []kueue.PreemptionGateState
 	ClearRequeueAt  bool
+	ClearAdmission  bool
 	// Evicts also clears what Kueue's own eviction does.
 	Evicts bool
 	// Affinities replace those of the pod sets. They are all that a Steer writes.
@@ -111,6 +112,10 @@ func For(o Order) *Patch {
 		d.movePreemptionGate(kueue.PreemptionGatePositionOpen)
 	case decide.Release:
 		d.release()
+	case decide.Requeue:
+		d.keepDecision()
+		d.patch.ClearAdmission = true
+		Requeue(&d.patch.conditions, wl.Generation, d.Now)
 	case decide.EndEviction:
 		d.keepDecision()
 		d.keepOutOfQueue()

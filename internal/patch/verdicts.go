@@ -77,7 +77,7 @@ func (d *draft) hold() {
 	decision.ReadyTakenBack = d.ReadyTakenBack() || d.Kind == decide.TakeBack
 	for i, c := range d.Checks {
 		switch {
-		case c.State == kueue.CheckStateReady && d.Workload.Dispatched:
+		case c.State == kueue.CheckStateReady && d.Dispatched():
 			decision.Grant = d.Grant
 		case d.owesShadowReady(c):
 			d.ready(c)

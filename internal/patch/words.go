@@ -118,7 +118,7 @@ func (d *draft) nextWords(p *policy.Policy) string {
 	switch {
 	case p.DeadlineAction == v1alpha1.DeadlineAdmit && d.Findings.HoldBy(waivable):
 		next += "; the deadline passes " + p.DeadlineGates() + " after " + text.Duration(p.Deadline)
-	case p.DeadlineAction == v1alpha1.DeadlineReject && !d.MayBeRunning():
+	case p.DeadlineAction == v1alpha1.DeadlineReject && d.MayBeRejected():
 		next += "; a closed gate rejects it after " + text.Duration(p.Deadline)
 	}
 	return next

@@ -41,8 +41,12 @@ type Facts struct {
 	Stage Stage
 	// Active is false once the Workload is being deactivated or deleted.
 	Active bool
-	// Dispatched is set once MultiKueue has offered it to a worker cluster.
-	Dispatched bool
+	// Nominated is set once MultiKueue has picked workers to offer it to, and HasCluster once one has taken it.
+	Nominated, HasCluster bool
+	// Copy is set if a MultiKueue manager made it. That deletes it, and makes it again, if its spec is changed.
+	Copy bool
+	// Stranded is set if it was evicted before it started, and nothing in Kueue will queue it again.
+	Stranded bool
 	// Variant is set if a Workload owns it, as under concurrent admission.
 	Variant bool
 	// Parent owns such variants. It only mirrors the quota of one of them.
@@ -96,7 +100,9 @@ func FactsOf(wl *kueue.Workload) Facts {
 	is := func(kind string) bool { return meta.IsStatusConditionTrue(wl.Status.Conditions, kind) }
 	f := Facts{
 		Active:      (wl.Spec.Active == nil || *wl.Spec.Active) && !is(kueue.WorkloadDeactivationTarget) && wl.DeletionTimestamp == nil,
-		Dispatched:  wl.Status.ClusterName != nil || len(wl.Status.NominatedClusterNames) > 0,
+		Nominated:   len(wl.Status.NominatedClusterNames) > 0,
+		HasCluster:  wl.Status.ClusterName != nil,
+		Copy:        wl.Labels[kueue.MultiKueueOriginLabel] != "",
 		Variant:     slices.ContainsFunc(wl.OwnerReferences, isWorkload),
 		Parent:      wl.Labels[parentLabel] != "",
 		ReservedAt:  conditionOf(wl, kueue.WorkloadQuotaReserved).LastTransitionTime.Time,
@@ -122,6 +128,7 @@ func FactsOf(wl *kueue.Workload) Facts {
 	f.AsksToPreempt = asksToPreempt(wl)
 	f.readStart(wl)
 	f.readWait(wl)
+	f.Stranded = f.isStranded(wl)
 	return f
 }
 

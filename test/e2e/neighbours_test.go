@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -8,11 +9,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
-	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/test/internal/testbed"
 )
 
-// These tests write by hand what MultiKueue, a ProvisioningRequest and newer versions of Kueue would.
+// These tests write by hand what a ProvisioningRequest and newer versions of Kueue would.
 
 // grantedBesideAnother gives the Job named train our Ready, while someone else's check is Pending.
 func (s *scenario) grantedBesideAnother() {
@@ -25,48 +25,23 @@ func (s *scenario) grantedBesideAnother() {
 	s.await("train", s.says("NAME", kueue.CheckStateReady))
 }
 
-func nominate(wl *kueue.Workload) { wl.Status.NominatedClusterNames = []string{"worker"} }
-
-func assignCluster(wl *kueue.Workload) {
-	wl.Status.NominatedClusterNames, wl.Status.ClusterName = nil, new("worker")
-}
-
-func TestAReadyIsFinalOnceMultiKueueHasDispatched(t *testing.T) {
-	s := parallel(t)
-	s.grantedBesideAnother()
-	s.must(s.editWorkload("train", nominate))
-	s.heat(91)
-	s.gateIs(v1alpha1.GateClosed)
-	s.remains("train", time.Second, s.says("NAME", kueue.CheckStateReady))
-	s.must(s.editWorkload("train", assignCluster))
-	s.remains("train", 2*time.Second, s.says("NAME", kueue.CheckStateReady))
-}
-
 func TestFinishingAnEvictionClearsAllThatKueuesOwnDoes(t *testing.T) {
-	t.Parallel()
-	for name, dispatch := range map[string][]func(*kueue.Workload){"nominated": {nominate}, "assigned": {nominate, assignCluster}} {
-		t.Run(name, func(t *testing.T) {
-			s := parallel(t)
-			s.heat(91)
-			s.policy("NAME", thermostat("")+"backoff: {hold: 0s, initial: 10m, releaseQuota: false}")
-			s.queue(testbed.Queue{GPUs: 1})
-			s.submit("train")
-			s.await("train", s.says("NAME", kueue.CheckStateRetry))
-			for _, edit := range dispatch {
-				s.must(s.editWorkload("train", edit))
-			}
-			s.must(s.editWorkload("train", func(wl *kueue.Workload) {
-				wl.Status.UnhealthyNodes = []kueue.UnhealthyNode{{Name: "node"}}
-				wl.Status.PreemptionGates = []kueue.PreemptionGateState{{Name: "gate", Position: kueue.PreemptionGatePositionOpen, LastTransitionTime: metav1.Now()}}
-				meta.SetStatusCondition(&wl.Status.Conditions, metav1.Condition{Type: kueue.WorkloadBlockedOnPreemptionGates, Status: metav1.ConditionTrue, Reason: "Test"})
-			}))
-			s.policy("NAME", thermostat("")+"backoff: {hold: 0s, initial: 10m}")
-			wl := s.await("train", backingOff)
-			if status := wl.Status; status.ClusterName != nil || len(status.NominatedClusterNames) > 0 || len(status.UnhealthyNodes) > 0 ||
-				status.PreemptionGates[0].Position != kueue.PreemptionGatePositionClosed || wl.Is(kueue.WorkloadBlockedOnPreemptionGates) {
-				t.Errorf("the eviction left %+v", status)
-			}
-		})
+	s := parallel(t)
+	s.heat(91)
+	s.policy("NAME", thermostat("")+"backoff: {hold: 0s, initial: 10m, releaseQuota: false}")
+	s.queue(testbed.Queue{GPUs: 1})
+	s.submit("train")
+	s.await("train", s.says("NAME", kueue.CheckStateRetry))
+	s.must(s.editWorkload("train", func(wl *kueue.Workload) {
+		wl.Status.UnhealthyNodes = []kueue.UnhealthyNode{{Name: "node"}}
+		wl.Status.PreemptionGates = []kueue.PreemptionGateState{{Name: "gate", Position: kueue.PreemptionGatePositionOpen, LastTransitionTime: metav1.Now()}}
+		meta.SetStatusCondition(&wl.Status.Conditions, metav1.Condition{Type: kueue.WorkloadBlockedOnPreemptionGates, Status: metav1.ConditionTrue, Reason: "Test"})
+	}))
+	s.policy("NAME", thermostat("")+"backoff: {hold: 0s, initial: 10m}")
+	wl := s.await("train", backingOff)
+	open := func(gate kueue.PreemptionGateState) bool { return gate.Position != kueue.PreemptionGatePositionClosed }
+	if len(wl.Status.UnhealthyNodes) > 0 || slices.ContainsFunc(wl.Status.PreemptionGates, open) || wl.Is(kueue.WorkloadBlockedOnPreemptionGates) {
+		t.Errorf("the eviction left %+v", wl.Status)
 	}
 }
 

@@ -83,6 +83,9 @@ func (w Writer) patch(ctx context.Context, action *engine.Action) (*kueue.Worklo
 		// Only an eviction clears these, and MultiKueue dispatches nothing that still names a cluster.
 		status["clusterName"], status["nominatedClusterNames"], status["unhealthyNodes"] = nil, nil, nil
 	}
+	if action.ClearAdmission {
+		status["admission"] = nil
+	}
 	if action.ClearRequeueAt {
 		status["requeueState"] = object{"requeueAt": nil}
 	}

@@ -61,6 +61,9 @@ type Options struct {
 	KueueConfiguration string
 	// APIServerFlags come last.
 	APIServerFlags []string
+
+	// within is the folder that takes the bed's own.
+	within string
 }
 
 // Start returns a cluster with Kueue running, and with Sluice's CRDs and RBAC installed. Stop it even after an error.
@@ -71,7 +74,7 @@ func Start(ctx context.Context, options Options) (*Bed, error) {
 	if b.Root, err = repositoryRoot(); err != nil {
 		return b, err
 	}
-	if b.Dir, err = os.MkdirTemp("", "sluice-testbed-"); err != nil {
+	if b.Dir, err = os.MkdirTemp(options.within, "sluice-testbed-"); err != nil {
 		return b, err
 	}
 	for _, step := range []struct {

@@ -93,8 +93,7 @@ func (b *Bed) LimitKueue(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.Kueue.Stop()
-	return errors.Join(b.write("kueue.yaml", strings.Replace(string(configuration), "qps: -1", "qps: 50", 1)), b.Kueue.Start(ctx))
+	return b.restartKueue(ctx, strings.Replace(string(configuration), "qps: -1", "qps: 50", 1))
 }
 
 const noWebhooksLabel = "testbed.sluice.dev/no-webhooks"

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -51,6 +52,7 @@ func Connect(config *rest.Config, namespace string) (*Cluster, error) {
 	for scope, kinds := range map[meta.RESTScope][]schema.GroupVersionKind{
 		meta.RESTScopeNamespace: {
 			corev1.SchemeGroupVersion.WithKind("Event"), batchv1.SchemeGroupVersion.WithKind("Job"),
+			appsv1.SchemeGroupVersion.WithKind("Deployment"),
 			kueue.GroupVersion.WithKind("Workload"), kueue.GroupVersion.WithKind("LocalQueue"), coordinationv1.SchemeGroupVersion.WithKind("Lease"),
 		},
 		meta.RESTScopeRoot: {

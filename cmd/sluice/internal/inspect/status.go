@@ -32,7 +32,7 @@ type StatusOptions struct {
 // A Status is all that status found. Its JSON is the command's output.
 type Status struct {
 	Controller Controller `json:"controller"`
-	// Warnings tell of ClusterQueues that are bypassed.
+	// Warnings tell of ClusterQueues that are bypassed, and of a MultiKueue manager that ignores their gates.
 	Warnings  []string   `json:"warnings,omitempty"`
 	Policies  []Policy   `json:"policies"`
 	Providers []Provider `json:"providers"`
@@ -164,6 +164,7 @@ func (c *Cluster) addPolicies(ctx context.Context, s *Status, policies []v1alpha
 			s.Warnings = append(s.Warnings, warning)
 		}
 	}
+	s.Warnings = append(s.Warnings, c.managerWarnings(ctx, queues.Items, checks)...)
 	names := slices.Sorted(maps.Keys(checks))
 	for i := range policies {
 		p := policyOf(&policies[i])
@@ -197,11 +198,16 @@ func (c *Cluster) addProviders(ctx context.Context, s *Status, policies []v1alph
 }
 
 func (c *Cluster) addWaiting(ctx context.Context, s *Status, checks checkSet, options StatusOptions) error {
+	var escaped []Waiter
 	visit := func(wl *kueue.Workload) {
 		e := newEvidence(wl, checks, s.now)
 		d, policies := e.diagnose(), e.policies(checks)
 		if d.HeldBy == bySluice && d.State != stateRejected && (len(options.Policies) == 0 || slices.ContainsFunc(policies, options.selects)) {
-			s.Waiting = append(s.Waiting, Waiter{ownerOf(wl), wl.Namespace, wl.Name, policies, d})
+			waiter := Waiter{ownerOf(wl), wl.Namespace, wl.Name, policies, d}
+			s.Waiting = append(s.Waiting, waiter)
+			if checks.runsOnAWorker(wl) {
+				escaped = append(escaped, waiter)
+			}
 		}
 	}
 	var err error
@@ -214,6 +220,9 @@ func (c *Cluster) addWaiting(ctx context.Context, s *Status, checks checkSet, op
 	}
 	if err != nil {
 		return err
+	}
+	if len(escaped) > 0 {
+		s.Warnings = append(s.Warnings, escapeWarning(escaped))
 	}
 	slices.SortFunc(s.Waiting, func(a, b Waiter) int {
 		return cmp.Or(a.Since.Compare(b.Since), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))

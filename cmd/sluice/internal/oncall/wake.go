@@ -29,7 +29,7 @@ var patiently = wait.Backoff{Steps: 30, Duration: 20 * time.Millisecond, Jitter:
 func (d Desk) delayed(ctx context.Context, ours checkSet) (found []*kueue.Workload, err error) {
 	turns := map[*kueue.Workload]workload.PoolTurn{}
 	err = d.Cluster.EachWorkload(ctx, func(wl *kueue.Workload) {
-		if copied := wl.DeepCopy(); unsteer(copied) || wake(copied, ours) {
+		if copied := wl.DeepCopy(); unsteer(copied) || requeue(copied) || wake(copied, ours) {
 			found, turns[wl] = append(found, wl), workload.TurnInPools(wl)
 		}
 	})
@@ -75,6 +75,9 @@ func (d Desk) wakeOne(ctx context.Context, wl *kueue.Workload, ours checkSet) er
 		if change := locked(); err == nil && unsteer(wl) {
 			err = d.Client.Patch(ctx, wl, change)
 		}
+		if change := locked(); err == nil && requeue(wl) {
+			err = d.Client.Status().Patch(ctx, wl, change)
+		}
 		if change := locked(); err == nil && wake(wl, ours) {
 			err = d.Client.Status().Patch(ctx, wl, change)
 		}
@@ -84,13 +87,26 @@ func (d Desk) wakeOne(ctx context.Context, wl *kueue.Workload, ours checkSet) er
 
 // unsteer takes Sluice's affinity out of a queued Workload, and reports whether there was any.
 func unsteer(wl *kueue.Workload) (changed bool) {
+	if facts := workload.FactsOf(wl); facts.Stage != workload.Queued || facts.Copy {
+		return false
+	}
 	for i := range wl.Spec.PodSets {
 		pod := &wl.Spec.PodSets[i].Template.Spec
-		if own, avoids := workload.SplitAffinity(i, pod.Affinity); len(avoids) > 0 && workload.FactsOf(wl).Stage == workload.Queued {
+		if own, avoids := workload.SplitAffinity(i, pod.Affinity); len(avoids) > 0 {
 			pod.Affinity, changed = own, true
 		}
 	}
 	return changed
+}
+
+// requeue finishes an eviction that has stranded a Workload which Sluice held, and reports whether there was one.
+func requeue(wl *kueue.Workload) bool {
+	if facts := workload.FactsOf(wl); !facts.Stranded || facts.Decision == nil {
+		return false
+	}
+	wl.Status.Admission = nil
+	patch.Requeue(&wl.Status.Conditions, wl.Generation, time.Now())
+	return true
 }
 
 // wake ends Sluice's delay and takes its Retry back, and reports whether there was either. Another check's delay runs on.
