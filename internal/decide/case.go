@@ -63,7 +63,7 @@ func (c *Case) MayBeRunning() bool { return c.ScaleUp || c.Workload.Variant || c
 // MayBeRejected is false of a MultiKueue copy too, which its manager would only make again.
 func (c *Case) MayBeRejected() bool { return !c.MayBeRunning() && !c.Workload.Copy }
 
-// ReadyIsFinal reports whether Kueue is starting the Workload, so that a write could only disturb it.
+// ReadyIsFinal reports whether Kueue is starting the Workload, so that taking our Ready back could only disturb it.
 func (c *Case) ReadyIsFinal() bool {
 	return !c.Unconfirmed && (c.Dispatched() || !c.Others.Pending)
 }

@@ -65,6 +65,9 @@ func IntentOf(c *Case) Intent {
 	case Reserved:
 		return c.whenReserved()
 	case Granted, PartlyGranted:
+		if by := c.startStoppedBy(); by != nil {
+			return Intent{Retry, by}
+		}
 		return Intent{Kind: c.whenGranted()}
 	case Retrying:
 		return Intent{Kind: c.whenRetrying()}

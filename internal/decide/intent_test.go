@@ -97,6 +97,8 @@ func dispatched(c *decide.Case)    { c.Workload.HasCluster = true }
 func nominated(c *decide.Case)     { c.Workload.Nominated = true }
 func ready(c *decide.Case)         { c.Checks[0].State = kueue.CheckStateReady }
 func isCopy(c *decide.Case)        { c.Workload.Copy = true }
+func unplaced(c *decide.Case)      { c.Workload.AwaitsTopology = true }
+func keepsQuota(c *decide.Case)    { c.Policies[0].ReleaseQuota = false }
 func hasQuota(c *decide.Case)      { c.Workload.Assignment = &workload.Assignment{} }
 func evicted(c *decide.Case)       { c.Workload.EvictionStands = true }
 func noRetry(c *decide.Case)       { c.Workload.RetryStands = false }
@@ -158,10 +160,14 @@ var rows = []struct {
 		{closed, waited(day), scaleUp}, {closed, waited(day), variant}, {closed, waited(day), dispatched},
 		{closed, waited(long), takenBack, otherPending}, {closed, waited(long), otherRetry}, {closed, partly, dispatched},
 	}},
+	{"It waits only for its topology, and a gate that hands out no room is Closed", decide.Retry, []example{{closed, unplaced}}},
 	{"No other check is Pending, or MultiKueue has dispatched it", decide.Nothing, []example{
 		{closed}, {closed, otherPending, dispatched}, {closed, otherPending, nominated, ready},
+		{unplaced}, {failing, unplaced}, {closed, unplaced, dispatched}, {closed, unplaced, keepsQuota}, {closed, unplaced, otherRetry},
 	}},
-	{"A gate now holds it", decide.TakeBack, []example{{closed, otherPending}, {failing, unconfirmed}, {silent, partly}}},
+	{"A gate now holds it", decide.TakeBack, []example{
+		{closed, otherPending}, {closed, otherPending, unplaced}, {failing, unconfirmed}, {silent, partly},
+	}},
 	{"The grant is not recorded, or a check has joined since", decide.Grant, []example{{otherPending}, {unconfirmed, recorded}, {partly, recorded}}},
 	{"Otherwise", decide.Nothing, []example{{otherPending, recorded}, {silent, otherPending}}},
 	{"It would now pass, or another check rejects it", decide.Wake, []example{{}, {closed, otherRejected}}},

@@ -83,23 +83,6 @@ func TestJobsThatKueueRefusesForReasonsOfItsOwnKeepRoomOnlyOnceAndAllAtOnce(t *t
 	}
 }
 
-func TestSteeringThatKueueRefusesIsUndone(t *testing.T) {
-	w := onePolicy(t, flavorGate, "steer: true")
-	w.queue(1, 1, "check")
-	w.heat(91, 60)
-	w.sim.Create(w.workloadOf(story.Job{Name: "train", Team: "a", Pods: 1}))
-	w.passWithoutKueue(time.Second)
-	if !avoids(w.get("train"), "h100") {
-		t.Fatal("it was not steered")
-	}
-	w.update("train", func(wl *kueue.Workload) {
-		w.sim.Unreserve(wl, "Pending", `couldn't assign flavors to pod set main: Flavor "a100" does not support TopologyAwareScheduling`)
-	})
-	if writes := w.passWithoutKueue(5 * time.Minute); writes[decide.Steer] != 1 || avoids(w.get("train"), "h100") {
-		t.Errorf("after the writes %v, it is steered: %t", writes, avoids(w.get("train"), "h100"))
-	}
-}
-
 func TestAParkOnAGuessedSizeEndsOnceKueueHasShownThatOfALikeJob(t *testing.T) {
 	w := onePolicy(t, teamGate, "backoff: {initial: 30s, max: 30s}")
 	w.queue(8, 0, "check")

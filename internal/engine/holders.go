@@ -31,7 +31,7 @@ func (p *pass) reconsider(list []*tracked) {
 		p.guarded(t, func() {
 			s := p.subjectOf(t)
 			s.Findings = p.judgeAdmission(s, nil)
-			intent := p.planFor(s)
+			intent := p.planWithin(s, usefulRetries)
 			if intent == decide.TakeBack {
 				takenBack = append(takenBack, t)
 			} else {

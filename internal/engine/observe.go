@@ -79,7 +79,7 @@ func (e *Engine) update(t *tracked, wl *workload.Digest, now time.Time) {
 	if wl.PreemptedBy != "" {
 		e.preemptors[wl.PreemptedBy] = true
 	}
-	if len(wl.Avoids) > 0 && wl.Refusal == workload.Unschedulable {
+	if len(wl.Avoids) > 0 && e.refusesSteering(wl) {
 		t.unsteeredUntil = now.Add(unsteeredFor)
 	}
 	if wl.Assignment != nil {
@@ -97,6 +97,12 @@ func (e *Engine) update(t *tracked, wl *workload.Digest, now time.Time) {
 		t.hasRun = true
 		e.countRun(t)
 	}
+}
+
+// refusesSteering lets a steered Workload wait for nodes that may never come, unless its whole queue would wait with it.
+func (e *Engine) refusesSteering(wl *workload.Digest) bool {
+	queue, _ := e.queues.Of(wl)
+	return wl.Refusal == workload.Unschedulable || wl.Refusal == workload.NoNodes && queue != nil && queue.Strict
 }
 
 func (e *Engine) noteStart(t *tracked, wl *workload.Digest, now time.Time) {

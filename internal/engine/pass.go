@@ -48,11 +48,13 @@ func newPass(e *Engine, now time.Time) *pass {
 // run books all that is beyond recall, then looks again at what was granted, and only then serves those who wait.
 func (p *pass) run() []*Action {
 	p.countDepartures()
-	var granted, partlyGranted, waiting []*tracked
+	var awaitingTopology, granted, partlyGranted, waiting []*tracked
 	for _, t := range p.engine.inOrder {
 		p.guarded(t, func() {
 			p.bookRunning(t)
 			switch stage := t.stage(); {
+			case stage == decide.Granted && p.subjectOf(t).AwaitsOnlyTopology():
+				awaitingTopology = append(awaitingTopology, t)
 			case stage == decide.Granted && !p.subjectOf(t).ReadyIsFinal():
 				granted = append(granted, t)
 			case stage == decide.PartlyGranted:
@@ -64,6 +66,7 @@ func (p *pass) run() []*Action {
 			}
 		})
 	}
+	p.reconsider(awaitingTopology)
 	p.reconsider(granted)
 	p.reconsider(partlyGranted)
 	for _, t := range waiting {

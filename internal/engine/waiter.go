@@ -106,8 +106,10 @@ func (w *waiter) firstThatFits() *forecast.Option {
 // asksForQuota is false of a Workload that someone else keeps out of its queue.
 func (w *waiter) asksForQuota() bool { return !w.SetAside() && !w.MayBeRunning() }
 
-// schedulable is false of a Workload that keeps no room and no place, as no quota can come to it.
-func (w *waiter) schedulable() bool {
+// schedulable is false of a Workload that keeps no room and no place, as it may never get quota.
+func (w *waiter) schedulable() bool { return w.mayGetQuota() && w.object.Refusal != workload.NoNodes }
+
+func (w *waiter) mayGetQuota() bool {
 	queueWorks := w.choices.Queue != nil && !w.choices.Stopped
 	return queueWorks && w.asksForQuota() && w.forecast.Option != nil && w.object.Refusal != workload.Unschedulable
 }

@@ -114,7 +114,7 @@ func (p *pass) finishHeld(w *waiter) {
 
 func (p *pass) finishPassing(w *waiter) {
 	queue := w.choices.Queue
-	if w.schedulable() {
+	if w.mayGetQuota() {
 		p.noteWants(w)
 	}
 	if w.Stage == decide.Parked && queue != nil {

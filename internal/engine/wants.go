@@ -42,12 +42,14 @@ func (p *pass) noteWants(w *waiter) {
 	if last, known := p.wants.lastInStrict[queue]; queue.Strict && (!known || last.Compare(turn) < 0) {
 		p.wants.lastInStrict[queue] = turn
 	}
-	if w.forecast.Reach == forecast.Free && !w.due.passedOver {
+	// What it lacks is then not known, so it wants all that it could have.
+	guessedWrong := w.due.passedOver || w.object.Refusal == workload.NoNodes
+	if w.forecast.Reach == forecast.Free && !guessedWrong {
 		return
 	}
 	for _, option := range w.choices.Options {
 		for _, use := range option.Uses {
-			if w.due.passedOver || q.expected.Lacks(queue, use) {
+			if guessedWrong || q.expected.Lacks(queue, use) {
 				p.wants.add(queue, turn, use)
 			}
 		}

@@ -83,6 +83,12 @@ func (c *Choices) addOptions(demands []workload.Demand) {
 	for _, assignment := range atLeast {
 		c.add(assignment, least)
 	}
+	if slices.ContainsFunc(demands, func(d workload.Demand) bool { return d.DevicesUnknown }) {
+		// Gates would see a job with no devices, and no flavor for them. So it passes until Kueue has tried it or its like.
+		for _, option := range c.Options {
+			option.checks = nil
+		}
+	}
 }
 
 func (c *Choices) add(assignment *workload.Assignment, size size) *Option {

@@ -112,7 +112,8 @@ func PutBackInQueue(conditions *[]metav1.Condition, facts *workload.Facts, gener
 		s.set(kueue.WorkloadRequeued, metav1.ConditionTrue, kueue.WorkloadBackoffFinished, "Sluice has woken the Workload")
 	}
 	// Kueue writes a refusal only if it differs from the last, which is out of date. So this lets its answer be seen.
-	if refusal := meta.FindStatusCondition(*conditions, kueue.WorkloadQuotaReserved); refusal != nil && facts.Refusal == workload.NotNow {
+	refusal := meta.FindStatusCondition(*conditions, kueue.WorkloadQuotaReserved)
+	if refusal != nil && (facts.Refusal == workload.NotNow || facts.Refusal == workload.NoNodes) {
 		refusal.Message = ""
 	}
 }

@@ -13,17 +13,32 @@ func (f Flavors) Exclusions(avoid, keep []*workload.Assignment) (found []workloa
 		if f.Excludes(found, a) {
 			continue
 		}
-		for _, label := range f.labelsOf(a) {
-			hits := func(kept *workload.Assignment) bool { return f.Excludes([]workload.Exclusion{label}, kept) }
-			if !slices.ContainsFunc(keep, hits) {
-				found = append(found, label)
-				break
-			}
+		usable := slices.DeleteFunc(f.labelsOf(a), func(label workload.Exclusion) bool {
+			return slices.ContainsFunc(keep, func(kept *workload.Assignment) bool { return f.Excludes([]workload.Exclusion{label}, kept) })
+		})
+		if len(usable) > 0 {
+			safer := func(x, y workload.Exclusion) int { return f.silentOn(x, keep) - f.silentOn(y, keep) }
+			found = append(found, slices.MinFunc(usable, safer))
 		}
 	}
 	// This is the order in which they are read back.
 	slices.SortStableFunc(found, func(a, b workload.Exclusion) int { return a.PodSet - b.PodSet })
 	return found
+}
+
+// silentOn counts the assignments whose flavors do not have a label's key. Their Nodes may have that very label, and under
+// topology-aware scheduling Kueue tests the affinity against Nodes.
+func (f Flavors) silentOn(label workload.Exclusion, assignments []*workload.Assignment) (count int) {
+	count = len(assignments)
+	for _, a := range assignments {
+		for _, flavor := range a.PodSets[label.PodSet].Flavors {
+			if _, has := f.Labels[flavor][label.Key]; has {
+				count--
+				break
+			}
+		}
+	}
+	return count
 }
 
 func (f Flavors) labelsOf(a *workload.Assignment) (labels []workload.Exclusion) {

@@ -95,11 +95,22 @@ func (h *Holders) survivorsOf(queue *Queue, turn workload.Turn) *Usage {
 	for _, holder := range h.byCohort[queue.Cohort] {
 		if h.mayEvict(by, holder) {
 			h.survivors[by] = &survivors
+			survivors.Take(holder.Queue, h.notReclaimable(queue, holder))
 		} else {
 			survivors.Take(holder.Queue, holder.Uses)
 		}
 	}
 	return h.survivors[by]
+}
+
+// notReclaimable is what a holder in another queue has within that queue's own share. Kueue evicts nobody for that.
+func (h *Holders) notReclaimable(by *Queue, holder Holder) (uses []workload.Use) {
+	for _, use := range holder.Uses {
+		if holder.Queue != by && !h.borrows(holder.Queue, []workload.Use{use}) {
+			uses = append(uses, use)
+		}
+	}
+	return uses
 }
 
 func preempts(rule kueue.PreemptionPolicy) bool {

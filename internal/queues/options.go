@@ -23,11 +23,12 @@ type Flavors struct {
 	Labels      map[string]map[string]string
 	Tolerations map[string][]corev1.Toleration
 	Taints      map[string][]corev1.Taint
+	HasTopology map[string]bool
 }
 
 // FlavorsOf picks them out.
 func FlavorsOf(cluster workload.Cluster) Flavors {
-	return Flavors{Labels: cluster.Flavors, Tolerations: cluster.Tolerations, Taints: cluster.Taints}
+	return Flavors{Labels: cluster.Flavors, Tolerations: cluster.Tolerations, Taints: cluster.Taints, HasTopology: cluster.HasTopology}
 }
 
 // Options lists, in Kueue's order, the assignments that a queue could give these pod sets, were they not steered.
@@ -37,7 +38,7 @@ func (f Flavors) Options(queue *Queue, demands []workload.Demand) ([]*workload.A
 	for i, demand := range demands {
 		// Kueue gives all the pod sets of a group the flavors of its first.
 		leader := slices.IndexFunc(demands[:i], func(d workload.Demand) bool { return d.Group != "" && d.Group == demand.Group })
-		choices := f.flavorChoices(demand.Pod, demand.Each, queue)
+		choices := f.flavorChoices(demand, queue)
 		var longer []*workload.Assignment
 		for _, begun := range options {
 			for _, flavors := range choices {
@@ -72,17 +73,17 @@ func agree(a, b map[string]string) bool {
 }
 
 // flavorChoices lists the ways to give each of a pod's resources a flavor. It leaves out those that the queue does not cover.
-func (f Flavors) flavorChoices(pod *providers.Pod, requests providers.Resources, queue *Queue) []map[string]string {
+func (f Flavors) flavorChoices(demand workload.Demand, queue *Queue) []map[string]string {
 	choices := []map[string]string{{}}
 	for _, group := range queue.Groups {
-		requested := slices.DeleteFunc(slices.Clone(group.Resources), func(name corev1.ResourceName) bool { return requests[name] == 0 })
+		requested := slices.DeleteFunc(slices.Clone(group.Resources), func(name corev1.ResourceName) bool { return demand.Each[name] == 0 })
 		if len(requested) == 0 {
 			continue
 		}
 		var longer []map[string]string
 		for _, begun := range choices[:min(len(choices), maxOptions+1)] {
 			for _, flavor := range group.Flavors {
-				if !f.suits(flavor, pod) {
+				if !f.suits(flavor, demand.Pod) || !f.suitsTopology(flavor, demand, group, queue) {
 					continue
 				}
 				choice := maps.Clone(begun)

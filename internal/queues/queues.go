@@ -1,7 +1,7 @@
 // Package queues is what Sluice knows of Kueue's queues: which flavors they could give a Workload, and how much quota
 // is free. It knows nothing of gates.
 //
-// All of it is a guess, which errs towards more quota than there is. It leaves out topology, fair sharing, namespace
+// All of it is a guess, which errs towards more quota than there is. It leaves out Nodes, fair sharing, namespace
 // selectors and the limits of a Cohort within another. So it may save a write, and must never hold a job for long.
 //
 // An option is an assignment that a queue could make. A holder is a Workload that has quota.

@@ -16,6 +16,8 @@ type Cluster struct {
 	// Tolerations are those that each flavor gives its pods.
 	Tolerations map[string][]corev1.Toleration
 	Taints      map[string][]corev1.Taint
+	// HasTopology is set for the flavors on which Kueue places pods.
+	HasTopology map[string]bool
 }
 
 // NewCluster indexes the objects.
@@ -23,14 +25,14 @@ func NewCluster(namespaces []corev1.Namespace, flavors []kueue.ResourceFlavor, w
 	c := Cluster{
 		Namespaces: map[string]map[string]string{}, Flavors: map[string]map[string]string{},
 		WorkloadClasses: map[string]int32{}, PodClasses: map[string]int32{}, Tolerations: map[string][]corev1.Toleration{},
-		Taints: map[string][]corev1.Taint{},
+		Taints: map[string][]corev1.Taint{}, HasTopology: map[string]bool{},
 	}
 	for _, namespace := range namespaces {
 		c.Namespaces[namespace.Name] = namespace.Labels
 	}
 	for _, flavor := range flavors {
 		c.Flavors[flavor.Name], c.Tolerations[flavor.Name] = flavor.Spec.NodeLabels, flavor.Spec.Tolerations
-		c.Taints[flavor.Name] = flavor.Spec.NodeTaints
+		c.Taints[flavor.Name], c.HasTopology[flavor.Name] = flavor.Spec.NodeTaints, flavor.Spec.TopologyName != nil
 	}
 	for _, class := range workloadClasses {
 		c.WorkloadClasses[class.Name] = class.Value

@@ -55,7 +55,10 @@ type podSetSpec struct {
 	// affinity is without Sluice's steering.
 	affinity *corev1.Affinity
 	// summed is what one pod takes by Kueue's sums, if it shows them.
-	summed providers.Resources
+	summed   providers.Resources
+	topology Topology
+	// claimsDevices is set if it has ResourceClaims.
+	claimsDevices bool
 }
 
 // DigestOf takes over parts of the Workload, which must not be changed afterwards.
@@ -115,6 +118,7 @@ func (d *Digest) readPodSets(wl *kueue.Workload) {
 		spec := podSetSpec{
 			name: interned(string(set.Name)), count: set.Count, minCount: *cmp.Or(set.MinCount, &set.Count),
 			labels: set.Template.Labels, annotations: set.Template.Annotations, pod: shared(needsOf(&pod)), affinity: own,
+			topology: topologyOf(set.TopologyRequest), claimsDevices: len(pod.ResourceClaims) > 0,
 		}
 		for _, reclaimable := range wl.Status.ReclaimablePods {
 			if reclaimable.Name == set.Name {

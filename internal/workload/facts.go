@@ -51,6 +51,8 @@ type Facts struct {
 	Variant bool
 	// Parent owns such variants. It only mirrors the quota of one of them.
 	Parent bool
+	// AwaitsTopology is set if Kueue places its pods only once all checks are Ready, as beside a ProvisioningRequest.
+	AwaitsTopology bool
 	// Decision is nil if Sluice has noted nothing.
 	Decision   *Decision
 	ReservedAt time.Time
@@ -126,6 +128,7 @@ func FactsOf(wl *kueue.Workload) Facts {
 		f.Stage = Reserved
 	}
 	f.AsksToPreempt = asksToPreempt(wl)
+	f.AwaitsTopology = awaitsTopology(wl.Status.Admission)
 	f.readStart(wl)
 	f.readWait(wl)
 	f.Stranded = f.isStranded(wl)

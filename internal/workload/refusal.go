@@ -17,19 +17,23 @@ const (
 	NotTried Refusal = iota
 	// NotNow may get quota when some is freed.
 	NotNow
+	// NoNodes lacks no quota, but room in its topology. Kueue does not say whether that can ever come.
+	NoNodes
 	// Unschedulable gets none until it or its queue is changed.
 	Unschedulable
 )
 
 // Kueue tells these apart only in its message. Words that are not known here count as NotNow.
-const lacksFreeQuota = "insufficient unused quota"
-
-var cannotBeScheduled = []string{
-	"couldn't assign flavors",
-	"doesn't match ClusterQueue selector",
-	"resources validation failed",
-	"didn't satisfy LimitRange",
-}
+var (
+	waitsForQuota     = []string{"insufficient unused quota", "Pending the preemption"}
+	lacksNodes        = []string{"doesn't allow to fit", "allows to fit only"}
+	cannotBeScheduled = []string{
+		"couldn't assign flavors",
+		"doesn't match ClusterQueue selector",
+		"resources validation failed",
+		"didn't satisfy LimitRange",
+	}
+)
 
 func refusalOf(wl *kueue.Workload) Refusal {
 	said := conditionOf(wl, kueue.WorkloadQuotaReserved)
@@ -37,7 +41,11 @@ func refusalOf(wl *kueue.Workload) Refusal {
 	switch {
 	case said.Status != metav1.ConditionFalse || said.Message == "" || said.ObservedGeneration != wl.Generation:
 		return NotTried
-	case slices.ContainsFunc(cannotBeScheduled, says) && !says(lacksFreeQuota):
+	case slices.ContainsFunc(waitsForQuota, says):
+		return NotNow
+	case slices.ContainsFunc(lacksNodes, says):
+		return NoNodes
+	case slices.ContainsFunc(cannotBeScheduled, says):
 		return Unschedulable
 	default:
 		return NotNow

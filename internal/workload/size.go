@@ -85,6 +85,9 @@ type Demand struct {
 	Count, Least int32
 	Each         providers.Resources
 	Pod          *providers.Pod
+	Topology     Topology
+	// DevicesUnknown is set if Each lacks the devices of its ResourceClaims, which only Kueue can count.
+	DevicesUnknown bool
 }
 
 // Demands go by what Kueue has shown of this Workload, or else by the sums of one like it, or else by its templates.
@@ -92,17 +95,20 @@ func (d *Digest) Demands(ofItsLike Sums) []Demand {
 	demands := make([]Demand, len(d.podSets))
 	for i := range d.podSets {
 		set := &d.podSets[i]
-		each := d.shownPerPod(set)
+		each, devicesUnknown := d.shownPerPod(set), false
 		switch {
 		case each != nil:
 		case len(ofItsLike) == len(d.podSets):
 			each = ofItsLike[i]
 		default:
-			each = set.pod.Requests
+			each, devicesUnknown = set.pod.Requests, set.claimsDevices && set.unfinished() > 0
 		}
 		each = maps.Clone(each)
 		each[corev1.ResourcePods] = 1000
-		demands[i] = Demand{set.name, set.group, set.unfinished(), min(set.minCount, set.unfinished()), each, set.pod}
+		demands[i] = Demand{
+			Name: set.name, Group: set.group, Count: set.unfinished(), Least: min(set.minCount, set.unfinished()),
+			Each: each, Pod: set.pod, Topology: set.topology, DevicesUnknown: devicesUnknown,
+		}
 	}
 	return demands
 }

@@ -12,7 +12,6 @@ import (
 	"sluice.dev/sluice/test/internal/testbed"
 )
 
-// These tests write by hand what a ProvisioningRequest and newer versions of Kueue would.
 
 // grantedBesideAnother gives the Job named train our Ready, while someone else's check is Pending.
 func (s *scenario) grantedBesideAnother() {
@@ -43,18 +42,6 @@ func TestFinishingAnEvictionClearsAllThatKueuesOwnDoes(t *testing.T) {
 	if len(wl.Status.UnhealthyNodes) > 0 || slices.ContainsFunc(wl.Status.PreemptionGates, open) || wl.Is(kueue.WorkloadBlockedOnPreemptionGates) {
 		t.Errorf("the eviction left %+v", wl.Status)
 	}
-}
-
-func TestNoRetryFollowsAReadyThatWasTakenBackWhileAnotherCheckIsPending(t *testing.T) {
-	s := parallel(t)
-	s.grantedBesideAnother()
-	s.heat(91)
-	s.await("train", func(wl testbed.Version) error {
-		return unless(wl.Check(s.name).State != kueue.CheckStateReady, "keeps its Ready")
-	})
-	s.remains("train", 3*time.Second, s.held("temperature: 91"))
-	s.answer("train", "NAME-other", kueue.CheckStateReady, nil)
-	s.await("train", backingOff)
 }
 
 func TestAWorkloadThatAWorkloadOwnsIsNeverRetriedOrRejected(t *testing.T) {
