@@ -41,11 +41,11 @@ bench: testbed build ## Measure speed and memory on the test bed; ONLY=regexp pi
 	go test -run '^$$' -bench Pass -benchtime 5s -count 3 -p 1 ./internal/engine ./cloud
 	go run ./test/bench $(if $(ONLY),-only '$(ONLY)')
 
-testbed: ## Install etcd, Kubernetes, Kueue and Prometheus into .cache/bin
-	@test/tools/install.sh kube-apiserver kube-controller-manager kube-scheduler kubectl prometheus etcd kueue
+testbed: ## Install etcd, Kubernetes, Kueue, Prometheus and Helm into .cache/bin
+	@test/tools/install.sh kube-apiserver kube-controller-manager kube-scheduler kubectl prometheus etcd kueue helm
 
 test-tools: testbed
-	@test/tools/install.sh helm moto_server promtool victoria-metrics alertmanager
+	@test/tools/install.sh moto_server promtool victoria-metrics alertmanager
 
 generate: generate-api ## Regenerate the deep copies, CRDs, RBAC, chart files and references
 

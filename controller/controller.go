@@ -29,6 +29,7 @@ import (
 	"sluice.dev/sluice/controller/internal/loop"
 	"sluice.dev/sluice/controller/internal/metrics"
 	"sluice.dev/sluice/controller/internal/objects"
+	"sluice.dev/sluice/controller/internal/preemption"
 	"sluice.dev/sluice/controller/internal/status"
 	"sluice.dev/sluice/controller/internal/writer"
 	"sluice.dev/sluice/internal/policy"
@@ -108,9 +109,10 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 		Writer: writer.Writer{Client: mgr.GetClient(), Events: events},
 		Status: publisher, MayWrite: mayWrite, Core: core.RESTClient(), Metrics: measured, Live: mgr.GetAPIReader(),
 	}
+	keeper := preemption.Keeper{Store: store, Live: mgr.GetAPIReader(), Writer: mgr.GetClient(), Namespace: options.Namespace}
 	if err := errors.Join(
 		ctrlmetrics.Registry.Register(measured), mgr.Add(manager.RunnableFunc(decisions.Run)), mgr.Add(manager.RunnableFunc(publisher.Run)),
-		mgr.Add(manager.RunnableFunc(events.Run)), mgr.Add(manager.RunnableFunc(whileLeading)),
+		mgr.Add(manager.RunnableFunc(events.Run)), mgr.Add(manager.RunnableFunc(whileLeading)), mgr.Add(manager.RunnableFunc(keeper.Run)),
 		mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddHealthzCheck("passes", decisions.Healthy),
 		mgr.AddReadyzCheck("caches", cachesSynced(mgr.GetCache())),
 	); err != nil {

@@ -31,6 +31,12 @@ overrides:
   # Refuse a GateOverride whose `by` is not the user who makes it, with a ValidatingAdmissionPolicy.
   verifyUser: true
 
+preemptionGate:
+  # Keep a job that Sluice would hold from preempting others, with a MutatingAdmissionPolicy. While Sluice is down, no job preempts.
+  enabled: false
+  # A label selector for the namespaces whose Workloads get the gate. Empty means all.
+  namespaceSelector: {}
+
 # One replica decides, and the others stand by.
 replicas: 2
 # Log every decision.

@@ -30,6 +30,8 @@ type Digest struct {
 	// Conditions are all but our own. They and PreemptionGates stay whole too.
 	Conditions      []metav1.Condition
 	PreemptionGates []kueue.PreemptionGateState
+	// PreemptionGateIndex is where Sluice's is in the spec, or -1.
+	PreemptionGateIndex int
 	// Assignment is nil without an admission.
 	Assignment *Assignment
 	// Avoids is how Sluice has steered it.
@@ -72,6 +74,7 @@ func DigestOf(wl *kueue.Workload) *Digest {
 		Facts: FactsOf(wl), Checks: slices.Clone(wl.Status.AdmissionChecks), Assignment: assignmentOf(wl),
 		LocalQueue: interned(string(wl.Spec.QueueName)), class: shared(wl.Spec.PriorityClassRef),
 		PreemptionGates: wl.Status.PreemptionGates, replacement: replacementOf(wl), maxRun: maxRunOf(wl),
+		PreemptionGateIndex: PreemptionGateIndex(wl),
 	}
 	evicted := conditionOf(wl, kueue.WorkloadEvicted)
 	d.stopped = evicted.Status == metav1.ConditionFalse || evicted.Status == metav1.ConditionTrue && d.Assignment == nil

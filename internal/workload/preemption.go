@@ -11,8 +11,11 @@ import (
 )
 
 // HasPreemptionGate reports whether Sluice's is in a Workload's spec.
-func HasPreemptionGate(wl *kueue.Workload) bool {
-	return slices.Contains(wl.Spec.PreemptionGates, kueue.PreemptionGate{Name: v1alpha1.PreemptionGate})
+func HasPreemptionGate(wl *kueue.Workload) bool { return PreemptionGateIndex(wl) >= 0 }
+
+// PreemptionGateIndex is where Sluice's is in a Workload's spec, or -1.
+func PreemptionGateIndex(wl *kueue.Workload) int {
+	return slices.Index(wl.Spec.PreemptionGates, kueue.PreemptionGate{Name: v1alpha1.PreemptionGate})
 }
 
 // asksToPreempt goes by Kueue's word. A gate with no entry in the status is closed.

@@ -91,7 +91,7 @@ func install(t *testing.T, chart, values string) string {
 	t.Helper()
 	must(t, bed.RemoveSluice(t.Context()))
 	t.Cleanup(func() {
-		_, err := bed.Helm(context.Background(), "", "uninstall", "sluice", "--namespace", namespace, "--ignore-not-found")
+		_, err := bed.Helm(context.Background(), "", "uninstall", "sluice", "--namespace", namespace, "--ignore-not-found", "--no-hooks")
 		must(t, err)
 	})
 	output, err := helm(t.Context(), "install", chart, values)

@@ -32,20 +32,18 @@ func olderChart(t *testing.T) string {
 	return chart
 }
 
-// withHook runs Helm, and meanwhile the Job that it makes.
-func withHook(t *testing.T, verb, values string) {
+// duringHook runs Helm, and meanwhile the Job that it makes.
+func duringHook(t *testing.T, component string, runHelm func() error) {
 	t.Helper()
 	done := make(chan error, 1)
-	go func() {
-		_, err := helm(t.Context(), verb, bed.Chart(), values)
-		done <- err
-	}()
+	go func() { done <- runHelm() }()
 	var job batchv1.Job
 	eventually(t, func(ctx context.Context) error {
 		if len(done) > 0 {
 			t.Fatal("Helm made no Job:", <-done)
 		}
-		name, err := bed.Kubectl(ctx, "", "get", "jobs", "-n", namespace, "-l", "app.kubernetes.io/component=crds", "-o", "jsonpath={.items[0].metadata.name}")
+		name, err := bed.Kubectl(ctx, "", "get", "jobs", "-n", namespace, "-l", "app.kubernetes.io/component="+component,
+			"-o", "jsonpath={.items[0].metadata.name}")
 		return errors.Join(err, get(ctx, name, &job))
 	})
 	pod := job.Spec.Template.Spec
@@ -62,7 +60,8 @@ func withHook(t *testing.T, verb, values string) {
 	}
 	must(t, bed.Finish(t.Context(), namespace, job.Name))
 	must(t, <-done)
-	if left := kubectl(t, "get", "jobs,serviceaccounts,clusterroles,clusterrolebindings", "-o", "name"); strings.Contains(left, "sluice-crds") {
+	left := kubectl(t, "get", "jobs,serviceaccounts,clusterroles,clusterrolebindings", "-o", "name")
+	if strings.Contains(left, pod.ServiceAccountName) {
 		t.Error("the Job or its rights outlive the hook")
 	}
 }
@@ -81,7 +80,10 @@ func TestAnUpgradeBringsNewCRDsAndCanUseThemAtOnce(t *testing.T) {
 	if have := kubectl(t, "get", "gatepolicy", "tenants", "-o", "jsonpath={.spec.rampUp}"); have != "" {
 		t.Fatal("the older CRD already stores rampUp:", have)
 	}
-	withHook(t, "upgrade", withRampUp)
+	duringHook(t, "crds", func() error {
+		_, err := helm(t.Context(), "upgrade", bed.Chart(), withRampUp)
+		return err
+	})
 	wantRampUp(t)
 
 	_, err = bed.Helm(t.Context(), "", "uninstall", "sluice", "--namespace", namespace, "--wait", "--timeout=90s")

@@ -29,6 +29,7 @@ func TestAWrongValueFailsTheInstall(t *testing.T) {
 		`policies: {p: {gates: [{name: g, provider: p, promql: {query: up, threshold: {below: 1, hysterisis: 1}}}]}}`: "hysterisis",
 		`policies: {p: {mode: shadow, gates: [{name: g, tenantQuota: {limits: {cpu: 1}}}]}}`:                          "mode",
 		`policies: {p: {}}`: "gates",
+		`preemptionGate: {namespaceSelector: {team: a}}`:                                "team",
 		`policies: {Not.A.Name: {gates: [{name: g, tenantQuota: {limits: {cpu: 1}}}]}}`: "Not.A.Name",
 	} {
 		_, err := helm(t.Context(), "template", bed.Chart(), values)

@@ -24,6 +24,7 @@ func scenes() []scene {
 		{"Hot GPUs", hotGPUs},
 		{"A rush for ten licence seats", rush},
 		{"One team's sweep delays nobody", sweep},
+		{"Urgent Jobs that must wait evict nobody", urgentJobs},
 		{"Jobs move to the cool flavor", coolFlavor},
 		{"Less cloud quota than Kueue quota", cloudQuota},
 	}
@@ -62,6 +63,9 @@ func (s *stage) run() (err error) {
 		return err
 	}
 	if s.history, err = s.bed.Record(s.ctx); err != nil {
+		return err
+	}
+	if err := s.bed.InstallPreemptionGate(s.ctx); err != nil {
 		return err
 	}
 	if _, err := s.bed.StartSluice(s.ctx, s.bed.SluiceBinary()); err != nil {

@@ -25,9 +25,7 @@ func rush(s *stage) error {
 	return steps(
 		func() error { return inUse(seats) },
 		func() error { return s.setUp(testbed.Queue{Name: name, Flavor: "l4", GPUs: 100}, rushPolicy) },
-		func() error {
-			return s.bed.Apply(s.ctx, `{apiVersion: kueue.x-k8s.io/v1beta2, kind: WorkloadPriorityClass, metadata: {name: urgent}, value: 100}`)
-		},
+		func() error { return s.bed.Apply(s.ctx, testbed.UrgentClass) },
 		func() error {
 			s.say("Desktop users have all %d seats. Submitting %d Jobs, the last %d urgent", seats, jobs, urgent)
 			for i := range jobs {

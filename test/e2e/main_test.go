@@ -27,6 +27,9 @@ func start(ctx context.Context, started *testbed.Bed) (err error) {
 	if err = bed.InstallChart(ctx); err != nil {
 		return err
 	}
+	if err = bed.InstallPreemptionGate(ctx); err != nil {
+		return err
+	}
 	if prometheus, err = bed.StartPrometheus(ctx); err != nil {
 		return err
 	}

@@ -12,17 +12,7 @@ import (
 	"sluice.dev/sluice/test/internal/testbed"
 )
 
-
-// grantedBesideAnother gives the Job named train our Ready, while someone else's check is Pending.
-func (s *scenario) grantedBesideAnother() {
-	s.Helper()
-	s.heat(60)
-	s.otherCheck()
-	s.policy("NAME", thermostat("")+"backoff: {hold: 0s, initial: 10m}")
-	s.queue(testbed.Queue{GPUs: 1, Checks: []string{"NAME", "NAME-other"}})
-	s.submit("train")
-	s.await("train", s.says("NAME", kueue.CheckStateReady))
-}
+// These tests write by hand what alpha features and newer versions of Kueue would.
 
 func TestFinishingAnEvictionClearsAllThatKueuesOwnDoes(t *testing.T) {
 	s := parallel(t)

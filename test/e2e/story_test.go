@@ -21,7 +21,7 @@ import (
 // The engine's tests play the same stories on the simulated Kueue.
 func TestStoriesEndOnTheRealKueueAsOnTheSimulatedOne(t *testing.T) {
 	t.Parallel()
-	for _, each := range slices.Concat(story.OfKueue, story.OfOrder, story.OfPreemption) {
+	for _, each := range slices.Concat(story.OfKueue, story.OfOrder, story.OfPreemption, story.OfThePreemptionGate) {
 		if !each.Long {
 			t.Run(each.Name, func(t *testing.T) { each.Play(newPlayer(parallel(t))) })
 		}
@@ -55,6 +55,11 @@ func (p *player) Configure(setup story.Setup) {
 		p.policy(p.name, setup.Policy(p.name))
 		p.eventually(p.policyIs(p.name, metav1.ConditionTrue))
 		p.awaitReading()
+	}
+	if setup.PreemptionGate {
+		for _, team := range story.Teams {
+			p.must(bed.GatePreemption(p.Context(), p.prefix+team))
+		}
 	}
 	if setup.NoUrgentClass {
 		p.must(bed.Client.Delete(p.Context(), &kueue.WorkloadPriorityClass{ObjectMeta: metav1.ObjectMeta{Name: p.prefix + story.Urgent}}))

@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 )
 
@@ -61,35 +62,36 @@ func shapesOfValues(repository fs.FS) (map[string]schema, error) {
 	alerts, alertsErr := alertNames(repository)
 	stringMap := schemaOf[map[string]string]()
 	return map[string]schema{
-		"image.digest":               {"type": "string", "pattern": `^(sha256:[0-9a-f]{64})?$`},
-		"image.pullPolicy":           {"enum": []corev1.PullPolicy{corev1.PullAlways, corev1.PullIfNotPresent, corev1.PullNever}},
-		"image.pullSecrets":          schemaOf[[]corev1.LocalObjectReference](),
-		"providers":                  named(subdomain, provider),
-		"policies":                   named(label, policy),
-		"secrets":                    named(subdomain, stringMap),
-		"serviceAccount.annotations": stringMap,
-		"replicas":                   {"type": "integer", "minimum": 0},
-		"resources":                  schemaOf[corev1.ResourceRequirements](),
-		"env":                        schemaOf[[]corev1.EnvVar](),
-		"volumes":                    schemaOf[[]corev1.Volume](),
-		"volumeMounts":               schemaOf[[]corev1.VolumeMount](),
-		"podLabels":                  stringMap,
-		"podAnnotations":             stringMap,
-		"podSecurityContext":         schemaOf[corev1.PodSecurityContext](),
-		"securityContext":            schemaOf[corev1.SecurityContext](),
-		"nodeSelector":               stringMap,
-		"tolerations":                schemaOf[[]corev1.Toleration](),
-		"affinity":                   schemaOf[corev1.Affinity](),
-		"topologySpreadConstraints":  schemaOf[[]corev1.TopologySpreadConstraint](),
-		"serviceMonitor.labels":      stringMap,
-		"serviceMonitor.interval":    {"type": "string", "pattern": `^([0-9]+(h|m|s|ms))+$`},
-		"prometheusRule.labels":      stringMap,
-		"prometheusRule.alertLabels": stringMap,
-		"prometheusRule.disabled":    {"type": "array", "items": schema{"enum": alerts}},
-		"dashboard.labels":           stringMap,
-		"dashboard.annotations":      stringMap,
-		"networkPolicy.metricsFrom":  schemaOf[[]networkingv1.NetworkPolicyPeer](),
-		"networkPolicy.egress":       schemaOf[[]networkingv1.NetworkPolicyEgressRule](),
+		"image.digest":                     {"type": "string", "pattern": `^(sha256:[0-9a-f]{64})?$`},
+		"image.pullPolicy":                 {"enum": []corev1.PullPolicy{corev1.PullAlways, corev1.PullIfNotPresent, corev1.PullNever}},
+		"image.pullSecrets":                schemaOf[[]corev1.LocalObjectReference](),
+		"providers":                        named(subdomain, provider),
+		"policies":                         named(label, policy),
+		"secrets":                          named(subdomain, stringMap),
+		"serviceAccount.annotations":       stringMap,
+		"preemptionGate.namespaceSelector": schemaOf[metav1.LabelSelector](),
+		"replicas":                         {"type": "integer", "minimum": 0},
+		"resources":                        schemaOf[corev1.ResourceRequirements](),
+		"env":                              schemaOf[[]corev1.EnvVar](),
+		"volumes":                          schemaOf[[]corev1.Volume](),
+		"volumeMounts":                     schemaOf[[]corev1.VolumeMount](),
+		"podLabels":                        stringMap,
+		"podAnnotations":                   stringMap,
+		"podSecurityContext":               schemaOf[corev1.PodSecurityContext](),
+		"securityContext":                  schemaOf[corev1.SecurityContext](),
+		"nodeSelector":                     stringMap,
+		"tolerations":                      schemaOf[[]corev1.Toleration](),
+		"affinity":                         schemaOf[corev1.Affinity](),
+		"topologySpreadConstraints":        schemaOf[[]corev1.TopologySpreadConstraint](),
+		"serviceMonitor.labels":            stringMap,
+		"serviceMonitor.interval":          {"type": "string", "pattern": `^([0-9]+(h|m|s|ms))+$`},
+		"prometheusRule.labels":            stringMap,
+		"prometheusRule.alertLabels":       stringMap,
+		"prometheusRule.disabled":          {"type": "array", "items": schema{"enum": alerts}},
+		"dashboard.labels":                 stringMap,
+		"dashboard.annotations":            stringMap,
+		"networkPolicy.metricsFrom":        schemaOf[[]networkingv1.NetworkPolicyPeer](),
+		"networkPolicy.egress":             schemaOf[[]networkingv1.NetworkPolicyEgressRule](),
 	}, errors.Join(providerErr, policyErr, alertsErr)
 }
 

@@ -38,7 +38,7 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ $kind }}, name: {{ .name
 subjects: [{kind: ServiceAccount, name: {{ .name }}, namespace: {{ .root.Release.Namespace | quote }}}]
 {{- end }}
 
-{{/* What the controller's pod and the hook's have in common. */}}
+{{/* What the controller's pod and a hook's have in common. */}}
 {{- define "sluice.pod" -}}
 {{- $fields := dict "securityContext" .Values.podSecurityContext "imagePullSecrets" .Values.image.pullSecrets -}}
 {{- range $name, $value := merge $fields (pick .Values "priorityClassName" "nodeSelector" "tolerations" "volumes") }}

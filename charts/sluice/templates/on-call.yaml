@@ -8,7 +8,9 @@ rules:
 - {apiGroups: [kueue.x-k8s.io], resources: [admissionchecks, clusterqueues, cohorts, localqueues, workloads], verbs: [get, list, watch]}
 - {apiGroups: [batch], resources: [jobs], verbs: [get]}
 - {apiGroups: [""], resources: [events, namespaces], verbs: [list, watch]}
-# Only `sluice bypass` needs this.
+- {apiGroups: [""], resources: [configmaps], resourceNames: [sluice-preemption-gate], verbs: [get]}
+# Only `sluice bypass` needs these.
+- {apiGroups: [""], resources: [configmaps], resourceNames: [sluice-preemption-gate], verbs: [patch]}
 - {apiGroups: [kueue.x-k8s.io], resources: [clusterqueues, workloads, workloads/status], verbs: [patch]}
 ---
 # Anyone may tell whether Sluice is deciding.

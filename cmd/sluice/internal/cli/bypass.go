@@ -13,8 +13,9 @@ func newBypass(registry providers.Registry) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "bypass",
 		Short: "Take Sluice out of the path of all jobs",
-		Long: `Bypass takes Sluice's checks out of every ClusterQueue, and wakes all that Sluice has parked. It needs no controller,
-and leaves other controllers' checks and delays alone. If it is cut off, run it again or undo it.`,
+		Long: `Bypass takes Sluice's checks out of every ClusterQueue, wakes all that Sluice has parked, and takes the preemption gate
+away. It needs no controller, and leaves other controllers' checks, gates and delays alone. If it is cut off, run it
+again or undo it.`,
 		Example: `  sluice bypass --reason "Sluice is down"
   sluice bypass --undo`,
 		Args: func(_ *cobra.Command, args []string) error {

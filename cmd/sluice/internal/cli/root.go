@@ -85,6 +85,6 @@ func NewRoot(registry providers.Registry) *cobra.Command {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	root.AddCommand(newRun(registry), newCheck(registry), newStatus(), newExplain(), newBacktest(registry), newVersion(), newApplyCRDs())
-	root.AddCommand(newPass(registry), newOpen(registry), newClose(registry), newBypass(registry))
+	root.AddCommand(newPass(registry), newOpen(registry), newClose(registry), newBypass(registry), newRemovePreemptionGate())
 	return root
 }

@@ -2,6 +2,7 @@
 package inspect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -36,6 +38,7 @@ type Cluster struct {
 	SluiceNamespace string
 
 	reader    client.Client
+	discovery discovery.ServerResourcesInterface
 	namespace string
 	// forbidden names the kinds that the user may not read. failures are the other reads that could be done without.
 	forbidden, failures []string
@@ -52,7 +55,7 @@ func Connect(config *rest.Config, namespace string) (*Cluster, error) {
 	for scope, kinds := range map[meta.RESTScope][]schema.GroupVersionKind{
 		meta.RESTScopeNamespace: {
 			corev1.SchemeGroupVersion.WithKind("Event"), batchv1.SchemeGroupVersion.WithKind("Job"),
-			appsv1.SchemeGroupVersion.WithKind("Deployment"),
+			appsv1.SchemeGroupVersion.WithKind("Deployment"), corev1.SchemeGroupVersion.WithKind("ConfigMap"),
 			kueue.GroupVersion.WithKind("Workload"), kueue.GroupVersion.WithKind("LocalQueue"), coordinationv1.SchemeGroupVersion.WithKind("Lease"),
 		},
 		meta.RESTScopeRoot: {
@@ -69,13 +72,14 @@ func Connect(config *rest.Config, namespace string) (*Cluster, error) {
 	config = rest.CopyConfig(config)
 	config.QPS = -1
 	reader, err := client.New(config, client.Options{Scheme: scheme, Mapper: mapper})
-	c := &Cluster{namespace: namespace}
+	apis, apisErr := discovery.NewDiscoveryClientForConfig(config)
+	c := &Cluster{namespace: namespace, discovery: apis}
 	c.reader = lenient.Client(reader, func(words string) {
 		if !slices.Contains(c.failures, words) {
 			c.failures = append(c.failures, words)
 		}
 	})
-	return c, err
+	return c, cmp.Or(err, apisErr)
 }
 
 // Client is for the commands that write.

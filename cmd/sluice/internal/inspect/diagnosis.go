@@ -16,19 +16,20 @@ import (
 )
 
 const (
-	stateNoWorkload    = "NoWorkload"
-	stateQueueInactive = "QueueInactive"
-	stateQueued        = "Queued"
-	stateHeld          = "Held"
-	stateBackingOff    = "BackingOff"
-	stateParked        = "Parked"
-	stateRejected      = "Rejected"
-	stateDeactivated   = "Deactivated"
-	stateEvicted       = "Evicted"
-	stateStarting      = "Starting"
-	stateRunning       = "Running"
-	stateFinished      = "Finished"
-	stateUnknown       = "Unknown"
+	stateNoWorkload      = "NoWorkload"
+	stateQueueInactive   = "QueueInactive"
+	stateQueued          = "Queued"
+	stateHeld            = "Held"
+	stateBackingOff      = "BackingOff"
+	stateParked          = "Parked"
+	statePreemptionGated = "PreemptionGated"
+	stateRejected        = "Rejected"
+	stateDeactivated     = "Deactivated"
+	stateEvicted         = "Evicted"
+	stateStarting        = "Starting"
+	stateRunning         = "Running"
+	stateFinished        = "Finished"
+	stateUnknown         = "Unknown"
 
 	bySluice = "Sluice"
 	byKueue  = "Kueue"
@@ -240,9 +241,20 @@ func (e evidence) queued() Diagnosis {
 		d.Next = "Nothing in this queue gets quota until that is mended. It then goes on by itself."
 		return d
 	}
+	if e.facts.AsksToPreempt {
+		return e.atThePreemptionGate()
+	}
 	d.Why = []string{"It has no quota yet: " + sentence(cmp.Or(quota.Message, "Kueue has not come to it, as when others are ahead of it in the queue"))}
 	d.Next = "It waits until Kueue reserves quota for it. Admission checks are asked only after that."
 	return d
+}
+
+func (e evidence) atThePreemptionGate() Diagnosis {
+	return Diagnosis{
+		State: statePreemptionGated, HeldBy: bySluice, Since: e.condition(kueue.WorkloadBlockedOnPreemptionGates).LastTransitionTime.Time,
+		Why:  []string{"It must preempt others to get quota, and waits at Sluice's preemption gate."},
+		Next: "Sluice lets it preempt within seconds, or parks it if a gate would hold it. If Sluice is down, `sluice bypass` lets it go.",
+	}
 }
 
 func sentence(words string) string {

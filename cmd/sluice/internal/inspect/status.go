@@ -32,7 +32,7 @@ type StatusOptions struct {
 // A Status is all that status found. Its JSON is the command's output.
 type Status struct {
 	Controller Controller `json:"controller"`
-	// Warnings tell of ClusterQueues that are bypassed, and of a MultiKueue manager that ignores their gates.
+	// Warnings tell of ClusterQueues that are bypassed, whose gates MultiKueue ignores, or where a held job can preempt.
 	Warnings  []string   `json:"warnings,omitempty"`
 	Policies  []Policy   `json:"policies"`
 	Providers []Provider `json:"providers"`
@@ -43,7 +43,9 @@ type Status struct {
 	WaitingTotal *int     `json:"waitingTotal,omitempty"`
 	Notes        []string `json:"notes,omitempty"`
 
-	now time.Time
+	now    time.Time
+	queues []kueue.ClusterQueue
+	newest newestWorkloads
 }
 
 // Health is an object's Ready condition.
@@ -148,6 +150,7 @@ func (c *Cluster) Status(ctx context.Context, options StatusOptions) (*Status, e
 		}
 		c.optional("Workloads", err)
 	}
+	c.addProtection(ctx, s, checks)
 	s.Notes = append(s.Notes, c.notes()...)
 	return s, nil
 }
@@ -159,6 +162,7 @@ func (o StatusOptions) selects(name string) bool {
 func (c *Cluster) addPolicies(ctx context.Context, s *Status, policies []v1alpha1.GatePolicy, checks checkSet) {
 	var queues kueue.ClusterQueueList
 	queuesKnown := len(checks) > 0 && c.optional("ClusterQueues", c.reader.List(ctx, &queues))
+	s.queues = queues.Items
 	for i := range queues.Items {
 		if warning := bypassWarning(&queues.Items[i]); warning != "" {
 			s.Warnings = append(s.Warnings, warning)
@@ -200,6 +204,7 @@ func (c *Cluster) addProviders(ctx context.Context, s *Status, policies []v1alph
 func (c *Cluster) addWaiting(ctx context.Context, s *Status, checks checkSet, options StatusOptions) error {
 	var escaped []Waiter
 	visit := func(wl *kueue.Workload) {
+		s.newest.see(wl, s.now)
 		e := newEvidence(wl, checks, s.now)
 		d, policies := e.diagnose(), e.policies(checks)
 		if d.HeldBy == bySluice && d.State != stateRejected && (len(options.Policies) == 0 || slices.ContainsFunc(policies, options.selects)) {

@@ -34,7 +34,8 @@ func (d Desk) checksAndQueues(ctx context.Context) (checkSet, []kueue.ClusterQue
 	return ours, queues.Items, err
 }
 
-// Bypass plans to take Sluice's checks out of every ClusterQueue, and to wake all that Sluice has parked.
+// Bypass plans to take Sluice's checks out of every ClusterQueue, to wake all that Sluice has parked, and to take the
+// preemption gate away.
 func (d Desk) Bypass(ctx context.Context, reason string) (*Plan, error) {
 	for _, resource := range []string{"workloads", "workloads/status"} {
 		if err := d.mayDo(ctx, "patch", kueue.GroupVersion.Group, resource); err != nil {
@@ -55,7 +56,11 @@ func (d Desk) Bypass(ctx context.Context, reason string) (*Plan, error) {
 	}
 	p := &Plan{}
 	changing, refused := planEdits(p, queues, "Take check %s out of ClusterQueue %s.", takeOut)
-	if len(changing)+len(waiting) == 0 {
+	gate, err := d.planGateBypass(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	if len(changing)+len(waiting) == 0 && !gate.needed() {
 		p.say("No ClusterQueue lists a check of Sluice's, and Sluice has parked no job. There is nothing to do.")
 		return p, refused
 	}
@@ -65,10 +70,12 @@ func (d Desk) Bypass(ctx context.Context, reason string) (*Plan, error) {
 	p.Do = func(ctx context.Context, tell func(string)) error {
 		// The checks go first, or a Sluice that still runs would park again what is woken.
 		err := d.edit(ctx, changing, takeOut, func(queue string) { tell("Took the checks out of ClusterQueue " + queue + ".") })
+		gate.begin(ctx, tell)
 		if err == nil {
 			err = d.wakeAll(ctx, ours, tell)
 		}
-		if err := errors.Join(err, refused); err != nil {
+		gateErr := gate.end(ctx, tell)
+		if err := errors.Join(err, gateErr, refused); err != nil {
 			return fmt.Errorf("%w\nThe bypass is not complete. Run it again, or `sluice bypass --undo`", err)
 		}
 		return nil
@@ -76,7 +83,7 @@ func (d Desk) Bypass(ctx context.Context, reason string) (*Plan, error) {
 	return p, nil
 }
 
-// Undo plans to put the checks back as they were.
+// Undo plans to put the checks back as they were, and to switch the preemption gate on again.
 func (d Desk) Undo(ctx context.Context, reason string) (*Plan, error) {
 	known, queues, err := d.checksAndQueues(ctx)
 	if err != nil {
@@ -91,13 +98,17 @@ func (d Desk) Undo(ctx context.Context, reason string) (*Plan, error) {
 	}
 	p := &Plan{}
 	changing, refused := planEdits(p, queues, "Put check %s back in ClusterQueue %s.", putBack)
-	if len(changing) == 0 {
+	switchOn := d.planGateUndo(ctx, p)
+	if len(changing) == 0 && switchOn == nil {
 		p.say("No ClusterQueue is bypassed. There is nothing to do.")
 		return p, refused
 	}
 	d.warnIfNotDeciding(ctx, p, "no job in these queues will start until it is.")
 	p.Do = func(ctx context.Context, tell func(string)) error {
 		err := d.edit(ctx, changing, putBack, func(queue string) { tell("Put the checks back in ClusterQueue " + queue + ".") })
+		if switchOn != nil {
+			err = errors.Join(err, switchOn(ctx, tell))
+		}
 		return errors.Join(err, refused)
 	}
 	return p, nil

@@ -72,6 +72,9 @@ func (d Desk) wakeOne(ctx context.Context, wl *kueue.Workload, ours checkSet) er
 			err = d.Client.Get(ctx, key, wl)
 		}
 		first = false
+		if err == nil {
+			err = d.ungate(ctx, wl)
+		}
 		if change := locked(); err == nil && unsteer(wl) {
 			err = d.Client.Patch(ctx, wl, change)
 		}
