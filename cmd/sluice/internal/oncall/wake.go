@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
@@ -29,7 +30,9 @@ var patiently = wait.Backoff{Steps: 30, Duration: 20 * time.Millisecond, Jitter:
 func (d Desk) delayed(ctx context.Context, ours checkSet) (found []*kueue.Workload, err error) {
 	turns := map[*kueue.Workload]workload.PoolTurn{}
 	err = d.Cluster.EachWorkload(ctx, func(wl *kueue.Workload) {
-		if copied := wl.DeepCopy(); unsteer(copied) || requeue(copied) || wake(copied, ours) {
+		trial := wl.DeepCopy()
+		steered, stranded, parked := unsteer(trial), requeue(trial), wake(trial, ours)
+		if steered || stranded || parked {
 			found, turns[wl] = append(found, wl), workload.TurnInPools(wl)
 		}
 	})
@@ -61,31 +64,42 @@ func (d Desk) wakeAll(ctx context.Context, ours checkSet, tell func(string)) err
 	return group.Wait()
 }
 
-func (d Desk) wakeOne(ctx context.Context, wl *kueue.Workload, ours checkSet) error {
-	key, first := client.ObjectKeyFromObject(wl), true
-	locked := func() client.Patch {
+func (d Desk) wakeOne(ctx context.Context, listed *kueue.Workload, ours checkSet) error {
+	err := d.release(ctx, listed, ours)
+	if apierrors.IsConflict(err) {
+		err = retry.RetryOnConflict(patiently, func() error {
+			var fresh kueue.Workload
+			if err := d.Client.Get(ctx, client.ObjectKeyFromObject(listed), &fresh); err != nil {
+				return err
+			}
+			return d.release(ctx, &fresh, ours)
+		})
+	}
+	return client.IgnoreNotFound(err)
+}
+
+// release mends the spec first, so that Kueue finds nothing of ours there once the Workload is back in its queue.
+func (d Desk) release(ctx context.Context, wl *kueue.Workload, ours checkSet) error {
+	if err := d.ungate(ctx, wl); err != nil {
+		return err
+	}
+	fromHere := func() client.Patch {
 		return client.MergeFromWithOptions(wl.DeepCopy(), client.MergeFromWithOptimisticLock{})
 	}
-	return client.IgnoreNotFound(retry.RetryOnConflict(patiently, func() (err error) {
-		if !first {
-			wl = &kueue.Workload{}
-			err = d.Client.Get(ctx, key, wl)
+	ofSpec := fromHere()
+	steered := unsteer(wl)
+	if steered {
+		if err := d.Client.Patch(ctx, wl, ofSpec); err != nil {
+			return err
 		}
-		first = false
-		if err == nil {
-			err = d.ungate(ctx, wl)
-		}
-		if change := locked(); err == nil && unsteer(wl) {
-			err = d.Client.Patch(ctx, wl, change)
-		}
-		if change := locked(); err == nil && requeue(wl) {
-			err = d.Client.Status().Patch(ctx, wl, change)
-		}
-		if change := locked(); err == nil && wake(wl, ours) {
-			err = d.Client.Status().Patch(ctx, wl, change)
-		}
-		return err
-	}))
+	}
+	ofStatus := fromHere()
+	stranded := requeue(wl)
+	parked := wake(wl, ours)
+	if !stranded && !parked {
+		return nil
+	}
+	return d.Client.Status().Patch(ctx, wl, ofStatus)
 }
 
 // unsteer takes Sluice's affinity out of a queued Workload, and reports whether there was any.
