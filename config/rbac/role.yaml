@@ -107,6 +107,15 @@ metadata:
 rules:
 - apiGroups:
   - ""
+  resourceNames:
+  - sluice-preemption-gate
+  resources:
+  - configmaps
+  verbs:
+  - get
+  - patch
+- apiGroups:
+  - ""
   resources:
   - secrets
   verbs:

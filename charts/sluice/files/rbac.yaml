@@ -97,6 +97,15 @@ ClusterRole:
 Role:
 - apiGroups:
   - ""
+  resourceNames:
+  - sluice-preemption-gate
+  resources:
+  - configmaps
+  verbs:
+  - get
+  - patch
+- apiGroups:
+  - ""
   resources:
   - secrets
   verbs:
