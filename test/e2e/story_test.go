@@ -49,6 +49,9 @@ func newPlayer(s *scenario) *player {
 
 func (p *player) Configure(setup story.Setup) {
 	p.Helper()
+	if setup.PreemptionGate && !bed.KueueKnows(testbed.PreemptionGateFeature) {
+		p.Skip("this Kueue has no preemption gates")
+	}
 	before := p.setup.Objects(p.prefix, p.name)
 	p.setup, p.setup.Queues = setup, slices.Clone(setup.Queues)
 	if len(setup.Gates) > 0 {

@@ -74,7 +74,7 @@ func (b *Bed) frameworks() []string {
 // featureGates leaves out those that this Kueue does not know, as it would not start with them.
 func (b *Bed) featureGates() (settings []string) {
 	gates := map[string]bool{
-		"VisibilityOnDemand": false, "ElasticJobsViaWorkloadSlices": true, "MultiKueueOrchestratedPreemption": true,
+		"VisibilityOnDemand": false, "ElasticJobsViaWorkloadSlices": true, PreemptionGateFeature: true,
 		// With no kubelet, no pod is ever ready.
 		"DisableWaitForPodsReady": true,
 	}

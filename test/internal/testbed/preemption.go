@@ -20,6 +20,8 @@ const (
 	Preempts = "preemption: {withinClusterQueue: LowerPriority}"
 	// UrgentClass is the WorkloadPriorityClass urgent.
 	UrgentClass = `{apiVersion: kueue.x-k8s.io/v1beta2, kind: WorkloadPriorityClass, metadata: {name: urgent}, value: 100}`
+	// PreemptionGateFeature is the feature gate under which Kueue heeds preemption gates.
+	PreemptionGateFeature = "MultiKueueOrchestratedPreemption"
 	// PreemptionGateValues are the chart's, for the namespaces that GatePreemption labels.
 	PreemptionGateValues = "preemptionGate: {enabled: true, namespaceSelector: {matchLabels: {" + gateLabel + ": 'true'}}}"
 	gateLabel            = "preemption-gate"
