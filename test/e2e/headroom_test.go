@@ -33,10 +33,12 @@ func (s *scenario) class(name string, value int) {
 	s.apply(fmt.Sprintf(`{apiVersion: kueue.x-k8s.io/v1beta2, kind: WorkloadPriorityClass, metadata: {name: %s}, value: %d}`, name, value))
 }
 
+// anyHeld wants a Workload that some check holds, with its quota or without.
 func anyHeld(words ...string) func(testbed.Version) error {
 	return func(wl testbed.Version) error {
 		return unless(slices.ContainsFunc(wl.Status.AdmissionChecks, func(entry kueue.AdmissionCheckState) bool {
-			return entry.State == kueue.CheckStatePending && containsAll(entry.Message, words...)
+			holds := entry.State == kueue.CheckStatePending || entry.State == kueue.CheckStateRetry
+			return holds && containsAll(entry.Message, words...)
 		}), "is not held with %q", words)
 	}
 }
