@@ -18,7 +18,8 @@ var kinds = map[string]string{
 	"mpijob": `{apiVersion: kubeflow.org/v2beta1, kind: MPIJob, META, spec: {mpiReplicaSpecs: {
   Launcher: {replicas: 1, template: POD}, Worker: {replicas: 2, template: POD}}}}`,
 	"rayjob": `{apiVersion: ray.io/v1, kind: RayJob, META, spec: {shutdownAfterJobFinishes: true, submissionMode: HTTPMode, rayClusterSpec: {
-  headGroupSpec: {template: POD}, workerGroupSpecs: [{groupName: workers, replicas: 2, minReplicas: 2, maxReplicas: 2, template: POD}]}}}`,
+  headGroupSpec: {rayStartParams: {}, template: POD},
+  workerGroupSpecs: [{groupName: workers, replicas: 2, minReplicas: 2, maxReplicas: 2, rayStartParams: {}, template: POD}]}}}`,
 }
 
 func (s *scenario) submitKind(kind, name string) {

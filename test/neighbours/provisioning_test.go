@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -97,14 +98,26 @@ func TestAJobThatWaitsForItsTopologyDoesNotStartOnceAGateHasClosed(t *testing.T)
 
 func TestAJobThatWaitsForItsTopologyKeepsItsRoom(t *testing.T) {
 	s := parallel(t)
-	s.policy("backoff: {hold: 0s, initial: 1h}", teamGate(2))
+	const backoff = "backoff: {hold: 0s, initial: 1h}"
+	s.policy(backoff, teamGate(2))
 	s.provisionedWithNoNode()
-	s.submit("second")
-	s.await("second", s.says("NAME", kueue.CheckStateReady, ""))
-	s.policy("backoff: {hold: 0s, initial: 1h}", teamGate(1))
-	s.await("second", s.says("NAME", kueue.CheckStatePending, "uses 1 of 1"))
-	s.policy("backoff: {hold: 0s, initial: 1h}", teamGate(0))
+	plain := testbed.Queue{Name: s.named("NAME-plain"), Namespaces: []string{s.name}, GPUs: 2, Checks: []string{s.name}}
+	s.must(bed.CreateQueue(t.Context(), plain))
+	inPlainQueue := func(job *batchv1.Job) { job.Labels[testbed.QueueLabel] = plain.Name }
+	s.submit("second", inPlainQueue)
+	s.await("second", admitted)
+	s.submit("third", inPlainQueue)
+	s.await("third", s.says("NAME", kueue.CheckStateRetry, "uses 2 of 2"))
+	s.policy(backoff, teamGate(1))
 	s.remains("train", 2*time.Second, reserved)
 	s.node("h100", 1)
 	s.await("train", s.runsOn("h100"))
+}
+
+func TestAJobThatWaitsForItsTopologyBacksOffOnceItIsLargerThanTheWholeLimit(t *testing.T) {
+	s := parallel(t)
+	s.policy("backoff: {initial: 1h}", teamGate(1))
+	s.provisionedWithNoNode()
+	s.policy("backoff: {initial: 1h}", teamGate(0))
+	s.await("train", delayed)
 }
