@@ -49,7 +49,7 @@ func TestAClaimEndsWithAReadingBegunSettleAfterPodsAreReady(t *testing.T) {
 	w.settle()
 	w.now = w.now.Add(time.Minute)
 	w.read(1)
-	w.update("first", func(wl *kueue.Workload) { w.setCondition(wl, kueue.WorkloadPodsReady, true) })
+	w.update("first", func(wl *kueue.Workload) { w.setTrue(wl, kueue.WorkloadPodsReady) })
 	w.settle()
 	w.now = w.now.Add(3900 * time.Millisecond)
 	w.read(1)

@@ -18,7 +18,7 @@ const (
 )
 
 func (w *world) end(name string) {
-	w.update(name, func(wl *kueue.Workload) { w.setCondition(wl, kueue.WorkloadFinished, true) })
+	w.update(name, func(wl *kueue.Workload) { w.setTrue(wl, kueue.WorkloadFinished) })
 }
 
 func (w *world) wantHours(spent, promised float64) {

@@ -62,7 +62,7 @@ func TestAWorkloadThatKueueLeavesAsideKeepsNoRoom(t *testing.T) {
 		"nothing":          nil,
 		"no nodes":         func(w *world, wl *kueue.Workload) { w.sim.Unreserve(wl, "Pending", noNodes) },
 		"admission gated":  func(w *world, wl *kueue.Workload) { w.sim.Unreserve(wl, "AdmissionGated", "by another") },
-		"replacement pods": func(w *world, wl *kueue.Workload) { w.setCondition(wl, "WaitingForReplacementPods", true) },
+		"replacement pods": func(w *world, wl *kueue.Workload) { w.setTrue(wl, "WaitingForReplacementPods") },
 		"a parent":         func(_ *world, wl *kueue.Workload) { markParent(wl) },
 	} {
 		w := onePolicy(t, teamGate, "")

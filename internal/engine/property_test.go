@@ -155,7 +155,7 @@ func (s *storm) setActive(name string, active bool) {
 
 func (s *storm) finish(name string) {
 	if running(s.get(name)) {
-		s.update(name, func(wl *kueue.Workload) { s.setCondition(wl, kueue.WorkloadFinished, true) })
+		s.update(name, func(wl *kueue.Workload) { s.setTrue(wl, kueue.WorkloadFinished) })
 	}
 }
 

@@ -28,12 +28,8 @@ func (w *world) remove(name string) { w.sim.Delete(name) }
 
 func (w *world) second() metav1.Time { return metav1.NewTime(w.now.Truncate(time.Second)) }
 
-func (w *world) setCondition(wl *kueue.Workload, kind string, holds bool) {
-	if holds {
-		meta.SetStatusCondition(&wl.Status.Conditions, metav1.Condition{Type: kind, Status: metav1.ConditionTrue, LastTransitionTime: w.second()})
-	} else if is(wl, kind) {
-		meta.SetStatusCondition(&wl.Status.Conditions, metav1.Condition{Type: kind, Status: metav1.ConditionFalse, LastTransitionTime: w.second()})
-	}
+func (w *world) setTrue(wl *kueue.Workload, kind string) {
+	meta.SetStatusCondition(&wl.Status.Conditions, metav1.Condition{Type: kind, Status: metav1.ConditionTrue, LastTransitionTime: w.second()})
 }
 
 func (w *world) newWorkload(namespace, name string, pods int32, checks ...string) *kueue.Workload {

@@ -18,7 +18,7 @@ import (
 // spentSite is one where the team red has spent 24 of its 80 hours, and nothing runs.
 func spentSite(t *testing.T) *site {
 	s := newSite(t)
-	wl := s.run("a", "first", 8)
+	wl := s.run("first", 8)
 	s.after(3 * time.Hour)
 	s.delete(wl)
 	s.after(time.Minute)
@@ -44,8 +44,9 @@ func (s *site) wantAnswer(check kueue.AdmissionCheckReference, state providers.S
 	s.wantVerdict(check, s.submit("a", "asking", 8), state, words)
 }
 
-func (s *site) wantStored(record string, red float64) {
+func (s *site) wantStored(red float64) {
 	s.Helper()
+	const record = "teams.hours"
 	s.after(writeInterval)
 	if s.records[record] == nil || math.Abs(spentIn(s.records[record])["red"]-red) > 1e-9 {
 		s.Fatalf("want %v hours in %s, have %+v", red, record, s.records[record])
@@ -85,9 +86,9 @@ func TestARenamedBudgetWaitsForOneOfTwoRemedies(t *testing.T) {
 			s, check := waiting(t)
 			rename(s, byTeam, "record: teams.hours")
 			s.wantAnswer(check, providers.Closed, "has 56 of 80 left")
-			s.run("a", "second", 1)
+			s.run("second", 1)
 			s.after(time.Hour - writeInterval)
-			s.wantStored("teams.hours", 25)
+			s.wantStored(25)
 			if len(s.records) != 1 {
 				t.Errorf("there are %d records", len(s.records))
 			}
@@ -140,9 +141,9 @@ func TestGatesThatNameOneRecordShareItIfTheyRenewAlike(t *testing.T) {
 	s.list(false, "abroad", "same", "teams")
 	s.wantAnswer("same", providers.Closed, "has 56 of 80 left")
 	s.wantAnswer("abroad", providers.Unknown, "is kept by gate teams/hours, which has another per or timeZone")
-	s.run("a", "second", 1)
+	s.run("second", 1)
 	s.after(time.Hour - writeInterval)
-	s.wantStored("teams.hours", 25)
+	s.wantStored(25)
 }
 
 func TestASpoiltRecordIsWrittenAgainAndThenLeftAlone(t *testing.T) {
@@ -161,7 +162,7 @@ func TestASpoiltRecordIsWrittenAgainAndThenLeftAlone(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := spentSite(t)
 			spoil(s)
-			s.wantStored("teams.hours", 24)
+			s.wantStored(24)
 			writes := s.writes
 			s.after(time.Hour)
 			s.start()
@@ -199,12 +200,12 @@ func TestARecordThatIsDatedCenturiesAheadCountsAndRenews(t *testing.T) {
 	s := spentSite(t)
 	s.records["teams.hours"].Status.CountedUntil = metav1.NewMicroTime(time.Date(2400, 1, 1, 0, 0, 0, 0, time.UTC))
 	s.start()
-	wl := s.run("a", "second", 1)
+	wl := s.run("second", 1)
 	s.after(time.Hour)
 	s.finish(wl, "Succeeded")
-	s.wantStored("teams.hours", 25)
+	s.wantStored(25)
 	s.after(24 * time.Hour)
-	s.wantStored("teams.hours", 0)
+	s.wantStored(0)
 }
 
 func TestARecordThatIsRestoredCountsIfNothingWasSpentSince(t *testing.T) {
@@ -219,19 +220,19 @@ func TestARecordThatIsRestoredCountsIfNothingWasSpentSince(t *testing.T) {
 func TestARestartDoesNotChargeWhatRanBeforeTheQueueHadTheCheck(t *testing.T) {
 	s := spentSite(t)
 	s.list(false)
-	wl := s.run("a", "free", 8)
+	wl := s.run("free", 8)
 	s.after(time.Hour)
 	s.finish(wl, "Succeeded")
 	s.after(time.Minute)
 	s.list(false, "teams")
 	s.start()
-	s.wantStored("teams.hours", 24)
+	s.wantStored(24)
 }
 
 func TestAJobThatJustFillsItsBudgetStillFitsAfterAnEviction(t *testing.T) {
 	s := newSite(t)
 	s.after(1300 * time.Millisecond)
-	wl := s.run("a", "whole", 8)
+	wl := s.run("whole", 8)
 	s.after(2500 * time.Millisecond)
 	s.evict(wl)
 	s.after(time.Second)
@@ -249,5 +250,5 @@ func TestAJobWithNoRunTimeIsHeldAndIsChargedIfItRunsAnyway(t *testing.T) {
 	s.admit(wl)
 	s.relabel("a", "green")
 	s.after(time.Hour - writeInterval)
-	s.wantStored("teams.hours", 2)
+	s.wantStored(2)
 }

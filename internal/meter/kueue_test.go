@@ -94,8 +94,8 @@ func (s *site) admit(wl *kueue.Workload) {
 	s.save(wl)
 }
 
-func (s *site) run(namespace, job string, workers int32) *kueue.Workload {
-	wl := s.submit(namespace, job, workers)
+func (s *site) run(job string, workers int32) *kueue.Workload {
+	wl := s.submit("a", job, workers)
 	s.reserve(wl)
 	s.grant(wl)
 	s.admit(wl)

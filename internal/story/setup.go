@@ -16,8 +16,9 @@ import (
 
 // The names that stories share.
 const (
-	H100, A100 = "h100", "a100"
-	Shared     = "shared"
+	H100   = "h100"
+	A100   = "a100"
+	Shared = "shared"
 	// Urgent is a WorkloadPriorityClass, of the value UrgentPriority.
 	Urgent         = "high"
 	UrgentPriority = 100
