@@ -82,7 +82,10 @@ func TestThePreemptionGateFromInstallToRemoval(t *testing.T) {
 			output, err := bed.Kubectl(t.Context(), "", "patch", "job", "edited", "-n", "checked", "--type=merge", "--patch", body)
 			must(t, unless(err == nil, "%v: %s", err, output))
 		}
-		submit(t, "checked", "edited")
+		// Left out, its parallelism would bring a completion count of 1, which caps its pods.
+		edited := testbed.NewJob("checked", "edited", "checked", 1)
+		edited.Spec.Parallelism = new(int32(1))
+		must(t, bed.Client.Create(t.Context(), edited))
 		awaitWorkload(t, "checked", "edited", workload.HasPreemptionGate)
 		patch(`{"spec": {"parallelism": 2}}`)
 		remade := awaitWorkload(t, "checked", "edited", func(wl *kueue.Workload) bool { return wl.Spec.PodSets[0].Count == 2 })
