@@ -35,6 +35,7 @@ spec:
       provider: azure
       cloud:
         pools: [{ flavor: hot, instanceType: Standard_ND96isr_H100_v5 }]
+        uncovered: Pass
 ---
 apiVersion: sluice.dev/v1alpha1
 kind: GatePolicy
