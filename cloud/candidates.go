@@ -16,8 +16,8 @@ import (
 type candidates struct {
 	fits      []*fit
 	uncovered string
-	// unsure is set if the machines are the provider's, and only their types are in doubt.
-	unsure bool
+	// remedy is set if the machines are the provider's all the same. It says what an administrator can do.
+	remedy string
 	// ignored is nil until it has been asked for.
 	ignored *bool
 }
@@ -36,6 +36,11 @@ func (s *survey) candidatesFor(sh *shape) *candidates {
 		return c
 	}
 	found := s.inCluster(sh, alternativesOf(sh.NodeSelector, sh.NodeAffinity), "pod")
+	if len(found) == 0 && s.needsANodePool(sh) {
+		c.uncovered = "its pods select Karpenter's Nodes, and the requirements or taints of every NodePool rule them out"
+		c.remedy = "make the NodePool and the pods agree"
+		return c
+	}
 	if len(found) == 0 {
 		// A job must not escape the gate by asking for more than the flavor does.
 		found = s.inCluster(sh, alternativesOf(sh.flavorLabels, nil), "flavor")
@@ -73,7 +78,7 @@ func (s *survey) keep(c *candidates, sh *shape, pools []*pool, named bool) {
 		case named && p.Uncovered == "" || why == "" && f.perNode > 0:
 			c.fits = append(c.fits, f)
 		case why != "":
-			c.uncovered, c.unsure = cmp.Or(c.uncovered, why), c.unsure || p.Unsure
+			c.uncovered, c.remedy = cmp.Or(c.uncovered, why), cmp.Or(c.remedy, p.Remedy)
 		default:
 			c.uncovered = cmp.Or(c.uncovered, fmt.Sprintf("none of the machines that were found for it, such as %s, holds such a pod", p.Machine))
 		}
@@ -203,7 +208,8 @@ func (s *survey) typeUnder(rs requirements, sh *shape, name string) account.Pool
 			return account.PoolSpec{Machine: name}
 		}
 		if _, known := labels[r.Key]; !known && s.gate.source.Conventions().FollowsFromType(r.Key) {
-			spec.Uncovered, spec.Unsure = "Sluice cannot tell which instance types meet the requirement on "+r.Key, true
+			spec.Uncovered = "Sluice cannot tell which instance types meet the requirement on " + r.Key
+			spec.Remedy = "give its instanceTypes in the gate's pools"
 		}
 	}
 	return spec
@@ -222,7 +228,7 @@ func (s *survey) shortlist(sh *shape, source string, list func() []*pool) (kept 
 	}
 	all, holds := list(), map[*pool]int{}
 	for _, p := range all {
-		if holds[p] = sh.perNodeOf(sh.roomOn(p.machine.Room()), nil); p.whyUncountable() != "" || p.lacksReservation() {
+		if holds[p] = sh.perNodeOf(sh.roomOn(p.machine, p.machine.Room()), nil); p.whyUncountable() != "" || p.lacksReservation() {
 			holds[p] = min(1, holds[p]) - 1
 		}
 		if p.lacksReservation() && p.unusable == "" {

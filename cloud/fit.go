@@ -104,7 +104,7 @@ func (s *survey) fitOf(sh *shape, p *pool) *fit {
 		return known
 	}
 	f := &fit{shape: sh, pool: p, nodes: s.nodeSetOf(sh, p)}
-	f.room = sh.roomOn(f.nodes.fresh)
+	f.room = sh.roomOn(p.machine, f.nodes.fresh)
 	f.perNode, f.slots = sh.perNodeOf(f.room, nil), f.slotsBeside(nil)
 	f.unfit = f.perNode == 0 || p.whyUncountable() != "" || p.lacksReservation()
 	f.wastesDevices = hasDevices(p.machine.Size) && !hasDevices(sh.Requests)
@@ -117,7 +117,7 @@ func hasDevices(of providers.Resources) bool {
 }
 
 // roomOn is what a new Node has of each resource that the pods ask for.
-func (sh *shape) roomOn(fresh providers.Resources) providers.Resources {
+func (sh *shape) roomOn(machine account.Machine, fresh providers.Resources) providers.Resources {
 	room := providers.Resources{}
 	for name, request := range sh.Requests {
 		stated, isStated := sh.allocatable[name]
@@ -127,8 +127,7 @@ func (sh *shape) roomOn(fresh providers.Resources) providers.Resources {
 			room[name] = stated
 		case isFound:
 			room[name] = max(0, found)
-		case strings.HasPrefix(string(name), "nvidia.com/") && fresh[account.NvidiaGPU] == 0:
-			// A MIG slice or a shared GPU needs a GPU.
+		case machine.Lacks(name):
 			room[name] = 0
 		case strings.Contains(string(name), "/") || strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix):
 			// No catalog tells of it, so only one pod is sure to fit.

@@ -91,6 +91,9 @@ func (g *grants) judgeAfresh(j *job, tried []*job) providers.Verdict {
 	}
 	verdict := g.plan.verdictOn(own)
 	if verdict.State == providers.Open && uncovered != nil {
+		if len(own) > 0 {
+			uncovered.Message = providers.Textf("%s; and %s", verdict.Message, uncovered.Message)
+		}
 		return *uncovered
 	}
 	if last := j.sets[len(j.sets)-1]; verdict.State == providers.Closed && len(g.plan.rank(last.shape, last.pods)) > 1 {

@@ -1,7 +1,6 @@
 package cloud
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -32,7 +31,9 @@ func (s *survey) ofNodePools(sh *shape, wanted []requirements, isNamed func(stri
 			zones, offerings, tooFew := s.zonesUnder(both), s.offeringsUnder(both, sh, free), s.whyTooFew(np, sh, types)
 			for _, spec := range types {
 				spec.Attached, spec.Karpenter, spec.NodePool = sh.attached(), true, np.Name
-				spec.Uncovered, spec.Unsure = cmp.Or(spec.Uncovered, tooFew), spec.Unsure || tooFew != ""
+				if spec.Uncovered == "" && tooFew != "" {
+					spec.Uncovered, spec.Remedy = tooFew, "lower that or, if Karpenter is set to relax it, list the flavor in the gate's pools"
+				}
 				for _, offering := range offerings {
 					pools = append(pools, s.poolWithin(zones, overlay(overlay(spec, offering), sh.stated)))
 				}
@@ -40,6 +41,15 @@ func (s *survey) ofNodePools(sh *shape, wanted []requirements, isNamed func(stri
 		}
 	}
 	return pools
+}
+
+// needsANodePool reports whether only Karpenter launches such Nodes, and Sluice is to go by its NodePools.
+// A reservation that is not named and a type that does not exist have better messages of their own.
+func (s *survey) needsANodePool(sh *shape) bool {
+	if !sh.stated.Karpenter || sh.listed || len(s.nodePools) == 0 || sh.stated.Capacity == v1alpha1.CapacityReserved {
+		return false
+	}
+	return len(sh.types) == 0 || s.typesWith(sh.attached())[sh.types[0]] != nil
 }
 
 // isWellKnown reports whether Karpenter gives a Node the label that a pod asks for, though the NodePool does not name it.
@@ -92,7 +102,7 @@ func (s *survey) whyTooFew(np *providers.NodePool, sh *shape, types []account.Po
 		values := map[string]bool{}
 		for _, spec := range types {
 			machine, _ := s.Machine(account.PoolSpec{Machine: spec.Machine, Karpenter: true})
-			if value := s.typesWith(sh.attached())[spec.Machine][label]; value != "" && sh.perNodeOf(sh.roomOn(machine.Room()), nil) > 0 {
+			if value := s.typesWith(sh.attached())[spec.Machine][label]; value != "" && sh.perNodeOf(sh.roomOn(machine, machine.Room()), nil) > 0 {
 				values[value] = true
 			}
 		}

@@ -69,6 +69,21 @@ func (s *survey) findReservations(p *pool) {
 	}
 }
 
+// outgrowsReservations reports whether the pods need more machines than a pool's reservations have in all, and than exist.
+func (c change) outgrowsReservations(of *pool) bool {
+	total := 0
+	for _, r := range of.reservations {
+		total += r.Total
+	}
+	for f, count := range c.own.in(of) {
+		// A crowded pool's machines are only a bound.
+		if !c.after.crowded[of] && nodesFor(count, 0, f.perNode) > max(total, len(f.nodes.list)) {
+			return true
+		}
+	}
+	return false
+}
+
 func (s *survey) whyNoReservation(p *pool) string {
 	named := slices.IndexFunc(s.Reservations, func(r account.Reservation) bool {
 		return strings.EqualFold(p.Reservation, r.ID) && r.Project == p.Project

@@ -45,9 +45,9 @@ func (s *survey) uncoveredVerdict(sh *shape) providers.Verdict {
 	why := providers.Textf("flavor %s is not covered: %s", sh.flavors, s.candidatesFor(sh).uncovered)
 	var remedies string
 	switch {
-	case s.candidatesFor(sh).unsure:
+	case s.candidatesFor(sh).remedy != "":
 		// These are the provider's machines, and a job's own selector must be no way out.
-		remedies = "give its instanceTypes in the gate's pools, or leave it out of the check's onFlavors"
+		remedies = s.candidatesFor(sh).remedy + ", or leave it out of the check's onFlavors"
 	case sh.listed && sh.stated.Uncovered == "":
 		// Whoever lists a flavor wants it counted, whatever `uncovered` says.
 		remedies = "name its machines in its entry of the gate's pools, or leave it out of the check's onFlavors"

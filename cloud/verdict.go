@@ -146,6 +146,10 @@ func (c change) beyondReservations(of *pool, more int) providers.Verdict {
 	switch reserved := of.Capacity == v1alpha1.CapacityReserved; {
 	case !reserved && of.cost.Impossible == "":
 		return unknown("UnknownQuota", of.cost.Unknown)
+	case len(of.reservations) > 0 && c.outgrowsReservations(of):
+		verdict := closed("ReservationFull", c.reservedRoom(of)+", so it cannot start unless more is reserved, or its pool may use quota")
+		verdict.Own, verdict.Hopeless = true, true
+		return verdict
 	case len(of.reservations) > 0:
 		return closed("ReservationFull", c.reservedRoom(of))
 	case reserved:
@@ -197,7 +201,9 @@ func (c change) onQuota(of *pool, charge account.Charge, more int) providers.Ver
 	case added <= c.free(charge.Quota):
 	case c.outgrows(charge.Quota):
 		verdict.State, verdict.Reason, verdict.Own, verdict.Hopeless = providers.Closed, "LargerThanQuota", true, true
-		verdict.Message = providers.Textf("%s, so it cannot start unless that is raised", verdict.Message)
+		if np := c.nodePools[of.NodePool]; np == nil || np.Halted == "" {
+			verdict.Message = providers.Textf("%s, so it cannot start unless that is raised", verdict.Message)
+		}
 	default:
 		verdict.State, verdict.Reason = providers.Closed, "QuotaFull"
 	}

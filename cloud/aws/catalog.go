@@ -20,6 +20,9 @@ import (
 // mostPods is the kubelet's default, which EKS keeps to unless the network interfaces allow fewer.
 const mostPods = 110
 
+// efa is known only where a type has none. How many a Node gets of the others is up to its launch template.
+const efa corev1.ResourceName = "vpc.amazonaws.com/efa"
+
 type instanceType struct {
 	vCPUs   float64
 	size    providers.Resources
@@ -61,7 +64,7 @@ func (c *catalog) Machine(spec account.PoolSpec) (account.Machine, error) {
 		system[account.NvidiaGPU] = t.size[account.NvidiaGPU]
 	}
 	return account.Machine{
-		Size: t.size, System: system, Zones: c.offerings[name],
+		Size: t.size, System: system, GPUModel: t.labels["gpu-name"], Zones: c.offerings[name],
 		OnDemand: c.cost(name, types.UsageClassTypeOnDemand), Spot: c.cost(name, types.UsageClassTypeSpot),
 	}, nil
 }
@@ -171,6 +174,9 @@ func typeOf(info *types.InstanceTypeInfo) instanceType {
 		}
 		t.addressable = interfaces*(number(n.Ipv4AddressesPerInterface)-1) + 2
 		t.size[corev1.ResourcePods] = min(mostPods, t.addressable) * account.Milli
+	}
+	if hasEFA := account.Of(info.NetworkInfo).EfaSupported; hasEFA != nil && !*hasEFA {
+		t.size[efa] = 0
 	}
 	if p := info.ProcessorInfo; p != nil {
 		if t.arch = "amd64"; slices.Contains(p.SupportedArchitectures, types.ArchitectureTypeArm64) {

@@ -51,8 +51,9 @@ func (c *catalog) Machine(spec account.PoolSpec) (account.Machine, error) {
 	if amdGPUs.MatchString(t.name) {
 		gpu = account.AMDGPU
 	}
+	_, model := t.gpuModel()
 	m := account.Machine{
-		Name: t.name,
+		Name: t.name, GPUModel: model,
 		Size: providers.Resources{
 			corev1.ResourceCPU: t.usableCPUs * account.Milli, corev1.ResourceMemory: t.gib * 1024 * account.MiB, corev1.ResourcePods: mostPods * account.Milli, gpu: t.gpus * account.Milli,
 		},

@@ -1,5 +1,6 @@
 # Send a job to a flavor whose machines are in stock, going by the launches that the autoscaler has lately been refused.
 # Give the query one term for each GPU flavor of the queue, and each flavor a node label of its own to steer by.
+# A flavor with no term, or whose series is missing, holds its jobs. See docs/parking.md#steering for the labels.
 # The first two terms are for Karpenter on AWS. The third is for the Cluster Autoscaler, with --emit-per-nodegroup-metrics.
 # Jobs wait for the autoscaler to forget a refusal, even if idle Nodes could run them.
 apiVersion: sluice.dev/v1alpha1

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -96,6 +98,8 @@ type Machine struct {
 	Name string
 	// Size is the hardware, and its most pods. System is about how much of it the vendor's Nodes keep from pods.
 	Size, System providers.Resources
+	// GPUModel is its GPUs' name, such as A10G, if the vendor tells.
+	GPUModel string
 	// Attached is zero unless the GPUs are apart from the type.
 	Attached       v1alpha1.Accelerator
 	Zones          []string
@@ -116,6 +120,18 @@ func (m Machine) Room() providers.Resources {
 	room[corev1.ResourceMemory] = math.Floor((room[corev1.ResourceMemory]-daemonMemory)/MiB) * MiB
 	room[corev1.ResourcePods] = max(Milli, room[corev1.ResourcePods]-daemonPods)
 	return room
+}
+
+// withoutMIG are the GPUs for rent that cannot be partitioned. Source: "Supported GPUs" in NVIDIA's MIG User Guide.
+var withoutMIG = []string{"K80", "M60", "P100", "V100", "T4", "T4G", "A10", "A10G", "L4", "L40S"}
+
+// Lacks reports whether the machine cannot have a device, of those that no catalog lists.
+func (m Machine) Lacks(device Device) bool {
+	if strings.HasPrefix(string(device), "nvidia.com/mig-") && slices.Contains(withoutMIG, strings.ToUpper(m.GPUModel)) {
+		return true
+	}
+	// A MIG slice or a shared GPU needs a GPU.
+	return strings.HasPrefix(string(device), "nvidia.com/") && m.Size[NvidiaGPU] == m.System[NvidiaGPU]
 }
 
 // KubeletMiB is the sliding share of a machine's memory that GKE keeps for the kubelet, and that Karpenter expects of AKS.

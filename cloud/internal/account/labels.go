@@ -74,9 +74,8 @@ type PoolSpec struct {
 	NodePool  string
 	// Outlasts rules out the Capacity Blocks that end by then, in Unix seconds.
 	Outlasts int64
-	// Uncovered says why the gate cannot count such machines. Unsure is set if it could, were their types named.
-	Uncovered string
-	Unsure    bool
+	// Uncovered says why the gate cannot count such machines. Remedy is set if they are the provider's all the same.
+	Uncovered, Remedy string
 }
 
 // Spot reports whether the machines are known to be that.

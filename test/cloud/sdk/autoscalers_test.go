@@ -38,6 +38,7 @@ func TestWhatANodePoolLaunches(t *testing.T) {
 		return strings.Replace(pool, "requirements:", ref+", requirements:", 1)
 	}
 	const restricted, bandwidth = "node-restriction.kubernetes.io/pool: h100", "karpenter.k8s.aws/instance-network-bandwidth"
+	const pinned, ruledOut = "karpenter.sh/nodepool: gpu", notCovered + "...every NodePool rule them out"
 	fast := []string{nodePool("gpu", "", onDemand, "{key: "+bandwidth+", operator: Gt, values: ['100000']}")}
 	flexible := []string{nodePool("gpu", "", onDemand, "{key: karpenter.k8s.aws/instance-family, operator: Exists, minValues: 2}")}
 	two := []string{
@@ -80,6 +81,27 @@ func TestWhatANodePoolLaunches(t *testing.T) {
 			want: "Closed: ...NodePool/full/cpu",
 		},
 
+		"a type that the flavor's NodePool does not allow": {
+			flavor: pinned, selector: isType + "p5.48xlarge", nodePools: []string{gpus}, want: ruledOut,
+		},
+		"a capacity type that it does not": {
+			flavor: pinned, selector: capacity + ": spot", nodePools: []string{gpus}, want: ruledOut,
+		},
+		"a zone that it does not": {
+			flavor: pinned, selector: corev1.LabelTopologyZone + ": us-east-1b", want: ruledOut,
+			nodePools: []string{nodePool("gpu", "", onlyG5, in(corev1.LabelTopologyZone, "us-east-1a"))},
+		},
+		"a taint that the pods do not tolerate": {
+			flavor: pinned + ", " + isType + "g5.xlarge", gate: "uncovered: Pass", want: ruledOut,
+			nodePools: []string{strings.Replace(gpus, "requirements:", "taints: [{key: team, effect: NoSchedule}], requirements:", 1)},
+		},
+		"a NodePool that does not exist": {
+			flavor: pinned + ", " + isType + "g5.xlarge", nodePools: []string{other}, want: ruledOut,
+		},
+		"a node group may have what no NodePool does": {
+			flavor: isType + "p5.48xlarge", nodePools: []string{gpus}, want: "Open: needs 1 more p5.48xlarge",
+		},
+
 		"a requirement that cannot be evaluated widens nothing": {
 			nodePools: fast,
 			want:      notCovered + "Sluice cannot tell which instance types meet the requirement on " + bandwidth + "...instanceTypes",
@@ -100,7 +122,7 @@ func TestWhatANodePoolLaunches(t *testing.T) {
 		},
 
 		"minValues that the flavor cannot meet": {
-			flavor: isType + "g5.xlarge", nodePools: flexible, want: notCovered + "NodePool gpu has minValues 2",
+			flavor: isType + "g5.xlarge", nodePools: flexible, want: notCovered + "NodePool gpu has minValues 2...lower that",
 		},
 		"minValues that it meets": {
 			nodePools: flexible, want: "Open: needs 1 more g5.xlarge",
@@ -131,6 +153,16 @@ func TestWhatANodePoolLaunches(t *testing.T) {
 			limits: limits{"L-1216C47A": 1000}, want: "Closed: needs 1 more p5.48xlarge",
 			nodePools: []string{nodePool("general", "", onDemand, in(corev1.LabelInstanceTypeStable, "m5.xlarge")),
 				nodePool("gpu", "", onDemand, onlyP5)},
+		},
+
+		"and one that can be partitioned": {
+			requests: "nvidia.com/mig-1g.10gb: 1", limits: limits{onDemandG: 1000}, nodePools: []string{nodePool("any", "", onDemand)},
+			want: "Closed: ...on-demand P",
+		},
+		"a type without EFA runs no pod that asks for it": {
+			flavor: isType + "m5.xlarge", requests: "vpc.amazonaws.com/efa: 1", want: "Closed: ...so it can never fit",
+			machines: []fakecloud.Machine{{Name: "m5.xlarge", VCPUs: 4, GiB: 16,
+				Devices: "<networkInfo><efaSupported>false</efaSupported></networkInfo>"}},
 		},
 
 		"a job spans two NodePools": {
@@ -201,6 +233,9 @@ func TestWhichReservationsALaunchLandsIn(t *testing.T) {
 		"and then it counts": {
 			flavor: autoMode, gate: "pools: [{flavor: h100, reservation: cr-1, capacityType: OnDemand}]", reservations: open,
 			limits: full, want: "Open: ...4 of 4 are free in reservation cr-1",
+		},
+		"a job that is larger than its reservation is told so": {
+			gate: named, pods: 5, requests: wholeNode, reservations: open, want: "Closed: ...cannot start unless more is reserved",
 		},
 		"a NodePool requires a Block": {
 			flavor: ofTeam, reservations: short, nodePools: []string{nodePool("gpu", "", in(kind, "capacity-block"))},
@@ -334,6 +369,11 @@ func TestWhatAKSLaunches(t *testing.T) {
 			flavor: ofTeam, machines: small, limits: t4s,
 			nodePools: []string{nodePool("gpu", "", onDemand, in("kubernetes.azure.com/sku-cpu", "'24'"))},
 			want:      "Closed: needs 1 more Standard_NC24ads_A100_v4",
+		},
+
+		"a T4 has no MIG slices": {
+			flavor: ofTeam, requests: "nvidia.com/mig-1g.10gb: 1", machines: small, limits: t4s,
+			nodePools: []string{nodePool("gpu", "", onDemand, in("karpenter.azure.com/sku-family", "'N'"))}, want: "Closed",
 		},
 
 		"auto-provisioning expects less memory": {
