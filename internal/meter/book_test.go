@@ -229,6 +229,19 @@ func TestARestartDoesNotChargeWhatRanBeforeTheQueueHadTheCheck(t *testing.T) {
 	s.wantStored(24)
 }
 
+func TestARunWithNoGrantIsStillChargedOnceItsNamespaceHasNoTeam(t *testing.T) {
+	s := newSite(t)
+	s.list(true, "teams")
+	wl := s.submit("a", "bypassed", 8)
+	s.reserve(wl)
+	s.admit(wl)
+	s.after(time.Hour)
+	s.setting.Cluster.Namespaces["a"] = nil
+	s.after(time.Hour)
+	s.finish(wl, "Succeeded")
+	s.wantStored(16)
+}
+
 func TestAJobThatJustFillsItsBudgetStillFitsAfterAnEviction(t *testing.T) {
 	s := newSite(t)
 	s.after(1300 * time.Millisecond)

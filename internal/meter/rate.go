@@ -73,13 +73,18 @@ func shareLeft(view *providers.Workload, pool string) float64 {
 	return left / all
 }
 
-func rateUnder(gates []*policy.Gate, view *providers.Workload, grant *workload.Grant) []ledger.Claim {
+// rateUnder keeps the rate from before for a gate that fails, as when a namespace has lost its team. A run with no grant
+// would else be free.
+func rateUnder(gates []*policy.Gate, view *providers.Workload, grant *workload.Grant, before []ledger.Claim) []ledger.Claim {
 	var today []ledger.Claim
 	for _, gate := range gates {
-		// A gate that fails claims nothing, which leaves what the grant records.
-		demand, _ := gate.DemandOf(nil, view)
+		demand, crash := gate.DemandOf(nil, view)
 		for _, claim := range demand.Claims {
 			today = append(today, ledger.Claim{Claim: claim, Gate: gate.ID})
+		}
+		if demand.Err != nil || crash != nil {
+			ofOthers := func(claim ledger.Claim) bool { return recordOf(claim) != gate.Budget().Record }
+			today = append(today, slices.DeleteFunc(slices.Clone(before), ofOthers)...)
 		}
 	}
 	return Rate(today, view, grant)

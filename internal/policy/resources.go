@@ -79,11 +79,15 @@ func misspellings(gates []*Gate, covered []string) (found []*Misspelling) {
 	}
 	isKnown := func(name string) bool { return name == string(corev1.ResourcePods) || slices.Contains(covered, name) }
 	for i, gate := range gates {
+		reported := map[string]bool{}
 		for _, field := range slices.Sorted(maps.Keys(gate.resources)) {
 			names := gate.resources[field]
 			blinds := !slices.ContainsFunc(names, isKnown)
 			for _, name := range slices.DeleteFunc(slices.Clone(names), isKnown) {
-				found = append(found, &Misspelling{gate, blinds, i, field, name, nearest(name, covered)})
+				if blinds || !reported[name] {
+					found = append(found, &Misspelling{gate, blinds, i, field, name, nearest(name, covered)})
+				}
+				reported[name] = true
 			}
 		}
 	}

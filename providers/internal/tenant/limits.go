@@ -37,6 +37,8 @@ type Limits struct {
 	common    []Limit
 	byTenant  map[string][]Limit
 	resources []string
+	// named has, for each field that adds a resource, all those that its tenants are limited in.
+	named map[string][]string
 }
 
 // NewLimits names each resource's pool by a prefix.
@@ -48,12 +50,16 @@ func NewLimits(tenant v1alpha1.Expression, common map[string]v1alpha1.Limit, ove
 	if l.common, err = l.parse(common, poolPrefix); err != nil {
 		return nil, err
 	}
+	l.named = map[string][]string{"tenant": l.tenant.Resources(), "limits": slices.Sorted(maps.Keys(common))}
 	for i, override := range overrides {
 		merged := map[string]v1alpha1.Limit{}
 		maps.Copy(merged, common)
 		maps.Copy(merged, override.Limits)
 		if l.byTenant[override.Tenant], err = l.parse(merged, poolPrefix); err != nil {
 			return nil, fmt.Errorf("overrides[%d].%w", i, err)
+		}
+		if len(merged) > len(common) {
+			l.named[fmt.Sprintf("overrides[%d].limits", i)] = slices.Sorted(maps.Keys(merged))
 		}
 	}
 	return l, nil
@@ -95,9 +101,7 @@ func (l *Limits) TenantOf(workload *providers.Workload) (string, error) {
 func (l *Limits) Resources() []string { return l.resources }
 
 // NamedResources is for providers.ResourceNamer.
-func (l *Limits) NamedResources() map[string][]string {
-	return map[string][]string{"limits": l.resources, "tenant": l.tenant.Resources()}
-}
+func (l *Limits) NamedResources() map[string][]string { return l.named }
 
 // Hours gives a limit in whole units, and reports whether the tenant has one.
 func (l *Limits) Hours(tenant, resource string) (float64, bool) {
