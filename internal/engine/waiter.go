@@ -110,8 +110,8 @@ func (w *waiter) asksForQuota() bool { return !w.SetAside() && !w.MayBeRunning()
 func (w *waiter) schedulable() bool { return w.mayGetQuota() && w.object.Refusal != workload.NoNodes }
 
 func (w *waiter) mayGetQuota() bool {
-	queueWorks := w.choices.Queue != nil && !w.choices.Stopped
-	return queueWorks && w.asksForQuota() && w.forecast.Option != nil && w.object.Refusal != workload.Unschedulable
+	queueTakesIt := w.choices.Queue != nil && !w.choices.Stopped && !w.choices.FitsNowhere
+	return queueTakesIt && w.asksForQuota() && w.forecast.Option != nil && w.object.Refusal != workload.Unschedulable
 }
 
 // standBehind judges a Workload that would pass once more, counting the room that a line keeps.

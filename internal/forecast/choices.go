@@ -46,6 +46,8 @@ type Choices struct {
 	Checks []kueue.AdmissionCheckReference
 	// Guessed is set if the sizes are from its templates, as Kueue has shown no sums.
 	Guessed bool
+	// FitsNowhere is set if no flavor of its queue could take it now, whatever it was given before.
+	FitsNowhere bool
 
 	flavors queues.Flavors
 	// last is the option that its last admission was, if it could have that again.
@@ -75,8 +77,9 @@ func (c *Choices) addOptions(demands []workload.Demand) {
 		for i := range demands {
 			demands[i].Count = demands[i].Least
 		}
-		atLeast, _ = c.flavors.Options(c.Queue, demands)
+		atLeast, listed = c.flavors.Options(c.Queue, demands)
 	}
+	c.FitsNowhere = listed && len(atWhole)+len(atLeast) == 0
 	for _, assignment := range atWhole {
 		c.add(assignment, whole)
 	}

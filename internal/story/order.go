@@ -64,6 +64,18 @@ var OfOrder = []Story{
 		submit(c, "a", 1, "good")
 		c.Want(Soon, "first", "good")
 	}},
+	{Name: "a job that backs off keeps no place once its queue is too small for it", Play: func(c Cluster) {
+		queues := []Queue{{H100: 16}, {Name: "shrinks", H100: 16}}
+		setup := Setup{Queues: queues, Gates: []string{Limit(8)}, Settings: "queueing: StrictFIFO, " + longDelays}
+		c.Configure(setup)
+		submit(c, "a", 6, "first")
+		c.Submit(Job{Name: "large", Team: "a", Queue: "shrinks", Pods: 8})
+		submit(c, "a", 2, "small")
+		c.WantNoQuota("large", "small")
+		setup.Queues[1].H100 = 4
+		c.Configure(setup)
+		c.Want(Soon, "first", "small")
+	}},
 	{Name: "a job in a stopped queue keeps no room", Play: func(c Cluster) {
 		queues := []Queue{{H100: 2, Strict: true}, {Name: "stopped", H100: 2, Stopped: true}}
 		c.Configure(Setup{Queues: queues, Gates: []string{Limit(2)}})

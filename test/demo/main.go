@@ -91,6 +91,7 @@ It all stays up until Ctrl-C. In another terminal:
   kubectl get gatepolicies,gateproviders,admissionchecks
   kubectl get workloads -A
 
+No container runs, and nothing collects garbage: when you delete a Job, delete its Workload too.
 Prometheus is at %s, and the logs are in %s
 `, s.bed.Kubeconfig, s.bed.Root, s.prometheus.URL, s.bed.Dir)
 	<-s.ctx.Done()

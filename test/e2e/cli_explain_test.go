@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	batchv1 "k8s.io/api/batch/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/api/v1alpha1"
@@ -193,4 +194,24 @@ func TestTheCommandsThatExplainGivesBringARejectedJobBack(t *testing.T) {
 		}
 	}
 	s.await("train", admitted)
+}
+
+func TestExplainBlamesNoGateForAMissingQueueOrAJobThatCannotBeScheduled(t *testing.T) {
+	s := parallel(t)
+	s.heat(91)
+	s.policy("NAME", "backoff: {hold: 0s, initial: 1h}\n"+thermostat(""))
+	s.queue(testbed.Queue{GPUs: 4})
+	s.submit("moved")
+	s.await("moved", backingOff)
+	s.must(bed.Client.Patch(t.Context(), s.newJob("moved"), merge(`{"metadata": {"labels": {"`+testbed.QueueLabel+`": "nope"}}}`)))
+	s.asOwner().isTold("moved", "QueueInactive", "LocalQueue nope does not exist")
+
+	s.policy("NAME", "backoff: {hold: Forever}\n"+thermostat(""))
+	s.eventually(s.policyIs("NAME", metav1.ConditionTrue))
+	s.submit("held")
+	s.await("held", s.held())
+	s.submit("uncovered", withCPU)
+	if said := s.asOwner().reads("explain uncovered -n NAME", 0, "Queued", "cpu"); strings.Contains(said, "Sluice holds") {
+		t.Error("it blames the held job")
+	}
 }

@@ -96,6 +96,8 @@ func (e evidence) diagnose() (d Diagnosis) {
 		d = e.deactivation()
 	case e.facts.Stage == workload.Running && e.condition(kueue.WorkloadEvicted).Status != metav1.ConditionTrue:
 		d = e.running()
+	case e.facts.OurDelay() && len(e.queueFaults) > 0:
+		d = e.inInactiveQueue()
 	case e.facts.Stage == workload.Queued && e.facts.OurDelay() && e.facts.Wait().As == workload.Parked:
 		d = e.parked()
 	case e.facts.RequeueAt.After(e.now):
@@ -235,17 +237,25 @@ func (e evidence) queued() Diagnosis {
 		return d
 	}
 	if len(e.queueFaults) > 0 || quota.Reason == kueue.WorkloadInadmissible && strings.Contains(quota.Message, "Queue ") {
-		if d.State, d.Why = stateQueueInactive, e.queueFaults; len(d.Why) == 0 {
-			d.Why = []string{sentence(quota.Message)}
-		}
-		d.Next = "Nothing in this queue gets quota until that is mended. It then goes on by itself."
-		return d
+		return e.inInactiveQueue()
 	}
 	if e.facts.AsksToPreempt {
 		return e.atThePreemptionGate()
 	}
 	d.Why = []string{"It has no quota yet: " + sentence(cmp.Or(quota.Message, "Kueue has not come to it, as when others are ahead of it in the queue"))}
 	d.Next = "It waits until Kueue reserves quota for it. Admission checks are asked only after that."
+	return d
+}
+
+func (e evidence) inInactiveQueue() Diagnosis {
+	quota := e.condition(kueue.WorkloadQuotaReserved)
+	d := Diagnosis{
+		State: stateQueueInactive, HeldBy: byKueue, Since: workload.Later(quota.LastTransitionTime.Time, e.wl.CreationTimestamp.Time),
+		Why: e.queueFaults, Next: "Nothing in this queue gets quota until that is mended. It then goes on by itself.",
+	}
+	if len(d.Why) == 0 {
+		d.Why = []string{sentence(quota.Message)}
+	}
 	return d
 }
 

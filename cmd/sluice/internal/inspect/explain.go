@@ -102,7 +102,7 @@ func (c *Cluster) explainWorkload(ctx context.Context, x *Explanation, wl *kueue
 	if len(avoids) > 0 && e.facts.Stage != workload.Finished {
 		x.Why = append(x.Why, sentence(workload.SteeringWords(avoids)))
 	}
-	if x.State == stateQueued && x.ClusterQueue != "" {
+	if x.State == stateQueued && x.ClusterQueue != "" && e.facts.Refusal != workload.Unschedulable {
 		c.idleQuota(ctx, wl, x.ClusterQueue).explain(&x.Diagnosis)
 		return
 	}
