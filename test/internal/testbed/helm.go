@@ -13,7 +13,11 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"sluice.dev/sluice/api/v1alpha1"
 )
 
 // Chart is the folder of Sluice's Helm chart.
@@ -38,6 +42,11 @@ func (b *Bed) RemoveSluice(ctx context.Context) error {
 	if err := errors.Join(err, rightsErr); err != nil {
 		return err
 	}
+	for _, definition := range objects {
+		if err := b.awaitStorage(ctx, definition); err != nil {
+			return err
+		}
+	}
 	for _, object := range slices.Concat(objects, rights) {
 		// No controller runs here that would finish deleting a namespace.
 		if object.GetKind() == "Namespace" {
@@ -53,6 +62,21 @@ func (b *Bed) RemoveSluice(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// awaitStorage reads a kind, if it exists. The API server starts a kind's storage on first use, and can fail for good to
+// delete a CRD whose storage is still starting.
+func (b *Bed) awaitStorage(ctx context.Context, definition *unstructured.Unstructured) error {
+	listKind, _, _ := unstructured.NestedString(definition.Object, "spec", "names", "listKind")
+	return Await(ctx, time.Minute, func(ctx context.Context) error {
+		var list unstructured.UnstructuredList
+		list.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind(listKind))
+		err := b.Client.List(ctx, &list)
+		if meta.IsNoMatchError(err) {
+			return nil
+		}
+		return client.IgnoreNotFound(err)
+	})
 }
 
 // StartReplica does a kubelet's job for the chart's Deployment: it runs the binary with the container's arguments, under
