@@ -160,7 +160,7 @@ var rows = []struct {
 		{closed, waited(day), scaleUp}, {closed, waited(day), variant}, {closed, waited(day), dispatched},
 		{closed, waited(long), takenBack, otherPending}, {closed, waited(long), otherRetry}, {closed, partly, dispatched},
 	}},
-	{"It waits only for its topology, and a gate that hands out no room is Closed", decide.Retry, []example{{closed, unplaced}}},
+	{"It waits only for its topology, and a gate is Closed for more than a lack of room", decide.Retry, []example{{closed, unplaced}}},
 	{"No other check is Pending, or MultiKueue has dispatched it", decide.Nothing, []example{
 		{closed}, {closed, otherPending, dispatched}, {closed, otherPending, nominated, ready},
 		{unplaced}, {failing, unplaced}, {closed, unplaced, dispatched}, {closed, unplaced, keepsQuota}, {closed, unplaced, otherRetry},
