@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -34,7 +35,8 @@ func TestAMalformedOrEditedAdmissionIsRefusedByKueueOrHeldBySluice(t *testing.T)
 	// With no quota, only this test reserves.
 	s.queue(testbed.Queue{GPUs: 0, Checks: []string{"NAME", "NAME-other"}})
 	submit := func(job string) {
-		s.submit(job)
+		// From v0.18, Kueue tries only one Workload of each shape.
+		s.submit(job, func(made *batchv1.Job) { made.Spec.Template.Spec.NodeSelector = map[string]string{"example.com/shape": job} })
 		s.await(job, func(wl testbed.Version) error {
 			return unless(len(wl.Status.AdmissionChecks) == 2 && len(wl.Status.Conditions) > 0, "has not been tried by Kueue")
 		})

@@ -168,6 +168,8 @@ func TestTheHoursAreRightThroughABypassAndAFrozenLeader(t *testing.T) {
 	<-leader.Exited()
 	s.spentIs(spent)
 	s.must(leader.Start(t.Context()))
+	// Kueue rounds its times down. A start in the second of the record's last write would seem to be partly counted already.
+	time.Sleep(time.Second)
 	s.submit("last", runsFor(time.Hour))
 	s.spentIs(spent + s.finishAfter("last", time.Second))
 	leader.Stop()
