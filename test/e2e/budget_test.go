@@ -178,6 +178,7 @@ func TestTheHoursAreRightThroughABypassAndAFrozenLeader(t *testing.T) {
 // The API server takes a time with small letters, and the quantity 1e1.5. Go takes neither.
 func TestAMalformedObjectOfAnyKindHarmsOnlyItself(t *testing.T) {
 	s := newScenario(t)
+	s.needsNoConversion()
 	s.budgeted()
 	s.policy("NAME-bad", monthly("NAME-bad"))
 	s.queue(testbed.Queue{Name: "NAME-bad", GPUs: 1, Checks: []string{"NAME-bad"}, Namespaces: []string{"NAME-bad"}})

@@ -80,6 +80,7 @@ func TestNoEditToAPolicyAndNoRestartGrantsItsSeatsAgain(t *testing.T) {
 
 func TestAReadyKeepsItsSeatsWhileItsWorkloadIsInactiveAndKueueLags(t *testing.T) {
 	s := newScenario(t)
+	s.needsNoConversion()
 	s.otherCheck()
 	s.sharedPool(10, "1h", "NAME-other")
 	s.submit("first", pods(10))

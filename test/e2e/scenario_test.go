@@ -275,8 +275,10 @@ func unless(ok bool, format string, args ...any) error {
 	return fmt.Errorf(format, args...)
 }
 
+// admitted is also true once it has finished, when Kueue v0.15.0 takes the condition back.
 func admitted(wl testbed.Version) error {
-	return unless(wl.Is(kueue.WorkloadAdmitted), "is not admitted")
+	condition := meta.FindStatusCondition(wl.Status.Conditions, kueue.WorkloadAdmitted)
+	return unless(wl.Is(kueue.WorkloadAdmitted) || condition != nil && condition.Reason == kueue.WorkloadFinished, "is not admitted")
 }
 
 func backingOff(wl testbed.Version) error {
@@ -390,4 +392,14 @@ func (s *scenario) restartSluice(stop func()) {
 	s.Helper()
 	stop()
 	s.must(sluice.Start(s.Context()))
+}
+
+// needsNoConversion skips a test on a Kueue that stores v1beta1, since every write then goes through Kueue.
+func (s *scenario) needsNoConversion() {
+	s.Helper()
+	stored, err := bed.Kubectl(s.Context(), "", "get", "crd", "workloads.kueue.x-k8s.io", "-o", "jsonpath={.status.storedVersions}")
+	s.must(err)
+	if !strings.Contains(stored, kueue.GroupVersion.Version) {
+		s.Skip("this Kueue stores", stored)
+	}
 }

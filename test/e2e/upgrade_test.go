@@ -69,6 +69,7 @@ func decided(reason workload.Reason) func(testbed.Version) error {
 
 func TestAnUpgradeFromTheFirstStoredFormatLosesNothing(t *testing.T) {
 	s := newScenario(t)
+	s.needsNoConversion()
 	s.name, s.checks = "upgraded", []string{"upgraded"}
 	s.free(6)
 	s.heat(91)
