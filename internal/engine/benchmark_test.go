@@ -18,6 +18,7 @@ import (
 
 const (
 	tenants   = 500
+	batch     = 1000
 	fiveGates = `{backoff: {hold: Forever}, gates: [
   {name: heat, provider: p, when: "workload.priorityClass != 'critical'",
    promql: {query: heat, match: {flavor: "workload.flavorsByResource['nvidia.com/gpu']"}, threshold: {below: 85, hysteresis: 7}}},
@@ -67,6 +68,20 @@ func (w *world) parkedWorkload(job story.Job) *kueue.Workload {
 	return wl
 }
 
+// tellAndForget has the newest Workloads told why they wait. A pass plans few writes, so all at once would take minutes.
+func (w *world) tellAndForget(count int) {
+	w.deliver(len(w.watch))
+	for actions := w.plan(); len(actions) > 0; actions = w.plan() {
+		for _, action := range actions {
+			w.complete(action)
+		}
+	}
+	w.deliver(len(w.watch))
+	for _, wl := range w.sim.Workloads[len(w.sim.Workloads)-count:] {
+		w.engine.Forget(wl.UID, w.now)
+	}
+}
+
 func benchmarkPass(b *testing.B, backlog backlog) {
 	w := newWorld(b, map[string]string{"check": backlog.spec})
 	w.queue(1000, 0, "check")
@@ -94,13 +109,15 @@ func benchmarkPass(b *testing.B, backlog backlog) {
 		} else {
 			w.submit(job.Team, job.Name, job.Pods, "check")
 		}
-	}
-	w.deliver(backlog.count)
-	for actions := w.plan(); len(actions) > 0; actions = w.plan() {
-		for _, action := range actions {
-			w.complete(action)
+		if (i+1)%batch == 0 {
+			w.tellAndForget(batch)
 		}
 	}
+	for _, wl := range w.sim.Workloads {
+		w.engine.Observe(workload.DigestOf(wl), w.now)
+	}
+	// The first pass evaluates every expression.
+	w.engine.Decide(w.now)
 	// The simulated Kueue's copies would slow the collector down.
 	w.sim, w.watch = nil, nil
 	b.ReportAllocs()
