@@ -36,7 +36,9 @@ func TestAMalformedOrEditedAdmissionIsRefusedByKueueOrHeldBySluice(t *testing.T)
 	s.queue(testbed.Queue{GPUs: 0, Checks: []string{"NAME", "NAME-other"}})
 	submit := func(job string) {
 		// From v0.18, Kueue tries only one Workload of each shape.
-		s.submit(job, func(made *batchv1.Job) { made.Spec.Template.Spec.NodeSelector = map[string]string{"example.com/shape": job} })
+		s.submit(job, func(made *batchv1.Job) {
+			made.Spec.Template.Spec.NodeSelector = map[string]string{"example.com/shape": job}
+		})
 		s.await(job, func(wl testbed.Version) error {
 			return unless(len(wl.Status.AdmissionChecks) == 2 && len(wl.Status.Conditions) > 0, "has not been tried by Kueue")
 		})
