@@ -30,7 +30,12 @@ spec:
           - { days: [Mon, Tue, Wed, Thu, Fri], from: '22:00', to: '06:00' }
           - { days: [Sat, Sun] }
     - name: gpu-hours
-      budget: { limits: { nvidia.com/gpu: 500 }, per: Week, assume: 1h, record: kept }
+      budget:
+        limits: { nvidia.com/gpu: 500 }
+        per: Week
+        timeZone: MORNING_ZONE
+        assume: 1h
+        record: kept
     - name: quota
       provider: azure
       cloud:

@@ -9,14 +9,15 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"sluice.dev/sluice/test/internal/testbed"
 )
 
-const budgetValues = `
+var budgetValues = `
 policies:
   teams:
-    gates: [{name: hours, budget: {limits: {nvidia.com/gpu: 80}, per: Month, assume: 1h}}]
+    gates: [{name: hours, budget: {limits: {nvidia.com/gpu: 80}, per: Month, timeZone: ` + testbed.MorningZone(time.Now()) + `, assume: 1h}}]
 `
 
 // shellSteps are the blocks of commands under a heading of the install guide.

@@ -17,10 +17,12 @@ import (
 	"sluice.dev/sluice/test/internal/testbed"
 )
 
-// monthly gives each team 80 GPU-hours. Its zone is one in which it is not about midnight.
+// budgetZone is chosen once, so that an edit of a policy keeps its period.
+var budgetZone = testbed.MorningZone(time.Now())
+
+// monthly gives each team 80 GPU-hours.
 func monthly(gate string, fields ...string) string {
-	zone := map[bool]string{true: "UTC", false: "Etc/GMT+12"}[time.Now().UTC().Hour()%23 != 0]
-	fields = append(fields, `tenant: "workload.namespaceLabels['team']", limits: {nvidia.com/gpu: 80}, per: Month, timeZone: `+zone)
+	fields = append(fields, `tenant: "workload.namespaceLabels['team']", limits: {nvidia.com/gpu: 80}, per: Month, timeZone: `+budgetZone)
 	return "gates: [{name: " + gate + ", budget: {" + strings.Join(fields, ", ") + "}}]"
 }
 
@@ -30,6 +32,8 @@ func (s *scenario) budgeted() {
 	s.queue(testbed.Queue{GPUs: 16})
 	s.team("red", "NAME")
 	s.gateIs(v1alpha1.GateOpen)
+	// Kueue rounds its times down. A start in the budget's first second would seem to be partly from before there was one.
+	time.Sleep(time.Second)
 }
 
 func (s *scenario) kubectl(line string, more ...string) {

@@ -53,9 +53,8 @@ backoff: {initial: 30m}`, opens.Format(time.RFC3339), time.Now().Add(3*time.Hour
 
 func TestWhatIsSpentOutlivesTheJobSluiceAndThePolicy(t *testing.T) {
 	s := newScenario(t)
-	// The zone is one in which it is not about midnight. Each pod-second costs 1,000 GPU-seconds, so that a few can be seen.
-	zone := map[bool]string{true: "UTC", false: "Etc/GMT+12"}[time.Now().UTC().Hour()%23 != 0]
-	spec := "gates: [{name: hours, budget: {limits: {nvidia.com/gpu: 100}, per: Month, timeZone: " + zone + ", assume: 6m}}]\nbackoff: {initial: 30m}"
+	// Each pod-second costs 1,000 GPU-seconds, so that a few can be seen.
+	spec := "gates: [{name: hours, budget: {limits: {nvidia.com/gpu: 100}, per: Month, timeZone: " + budgetZone + ", assume: 6m}}]\nbackoff: {initial: 30m}"
 	gpus := func(job *batchv1.Job) { job.Spec.Template = testbed.NewJob("", "", "", 1000).Spec.Template }
 	s.policy("NAME", spec)
 	s.queue(testbed.Queue{GPUs: 5000})

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"k8s.io/client-go/rest"
 
@@ -36,7 +37,12 @@ func newHandler(site string, bed *testbed.Bed, prometheus *testbed.Prometheus, s
 	})
 	mux.HandleFunc("GET /bed/freeze", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{"active": false}`) })
 	mux.Handle("POST /bed/apply", control(func(ctx context.Context, manifests []byte) error {
-		return bed.Apply(ctx, strings.NewReplacer("PROMETHEUS_URL", prometheus.URL, "AZURE_PROVIDER", cloud.Manifests("azure")).Replace(string(manifests)))
+		placeholders := strings.NewReplacer(
+			"PROMETHEUS_URL", prometheus.URL,
+			"AZURE_PROVIDER", cloud.Manifests("azure"),
+			"MORNING_ZONE", testbed.MorningZone(time.Now()),
+		)
+		return bed.Apply(ctx, placeholders.Replace(string(manifests)))
 	}))
 	mux.HandleFunc("POST /bed/watches/cut", func(http.ResponseWriter, *http.Request) { watches.cut() })
 	mux.HandleFunc("POST /bed/watches/mend", func(http.ResponseWriter, *http.Request) { watches.mend() })
