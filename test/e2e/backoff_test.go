@@ -55,6 +55,8 @@ func TestAttemptsOutliveACheckEntryThatKueueRemoves(t *testing.T) {
 	// Kueue removes the entry once the delay is over and there is no quota.
 	s.heat(60)
 	s.await("first", func(wl testbed.Version) error { return unless(wl.Check(s.name).Name == "", "keeps its entry") })
+	// The status lags, so it must show Open before its Closed can be trusted.
+	s.gateIs(v1alpha1.GateOpen)
 	s.heat(91)
 	s.gateIs(v1alpha1.GateClosed)
 	s.finishJob("second")

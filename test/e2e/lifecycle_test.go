@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
@@ -99,7 +100,13 @@ func TestALeftoverRetryIsRepaired(t *testing.T) {
 	s.await("first", admitted)
 	s.submit("second")
 	s.await("second", func(wl testbed.Version) error { return unless(wl.Check(s.name).Name != "", "has no entry") })
-	s.answer("second", "NAME", kueue.CheckStateRetry, nil)
+	// Kueue resets a Retry by itself, unless the Workload is already evicted.
+	s.must(s.editWorkload("second", func(wl *kueue.Workload) {
+		wl.Status.AdmissionChecks[0].State = kueue.CheckStateRetry
+		meta.SetStatusCondition(&wl.Status.Conditions, metav1.Condition{
+			Type: kueue.WorkloadEvicted, Status: metav1.ConditionTrue, Reason: kueue.WorkloadEvictedByAdmissionCheck,
+		})
+	}))
 	s.awaitEvent("second", "VerdictReset")
 	s.finishJob("first")
 	s.await("second", admitted)
