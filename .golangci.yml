@@ -28,6 +28,9 @@ linters:
         simkueue:
           files: ["${base-path}/internal/simkueue/**", "!$test"]
           deny: [{pkg: sluice.dev/sluice, desc: the simulated Kueue must not come to agree with Sluice}]
+        pause:
+          files: ["${base-path}/internal/pause/**", "!$test"]
+          deny: [{pkg: sluice.dev/sluice, desc: the choice of whom to pause knows nothing of gates or Workloads}]
         not-prometheus:
           files: ["${base-path}/providers/**", "${base-path}/cloud/**", "${base-path}/controller/**", "${base-path}/internal/**", "!$test"]
           deny: [{pkg: sluice.dev/sluice/prometheus, desc: only the command line names a concrete gate}]

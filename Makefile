@@ -38,7 +38,7 @@ test-e2e: test-tools build ## Run the end-to-end tests; RUN=regexp and SUITE=fol
 	$(GO_TEST) -count=1 -p 1 -parallel 8 -timeout 30m $(if $(RUN),-v -run '$(RUN)') $(or $(SUITE),./test/...)
 
 bench: testbed build ## Measure speed and memory on the test bed; ONLY=regexp picks parts
-	go test -run '^$$' -bench Pass -benchtime 5s -count 3 -p 1 ./internal/engine ./cloud
+	go test -run '^$$' -bench 'Pass|Choose' -benchtime 5s -count 3 -p 1 ./internal/engine ./internal/pause ./cloud
 	go run ./test/bench $(if $(ONLY),-only '$(ONLY)')
 
 testbed: ## Install etcd, Kubernetes, Kueue, Prometheus and Helm into .cache/bin

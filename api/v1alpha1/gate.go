@@ -11,6 +11,7 @@ import (
 // +kubebuilder:validation:XValidation:rule=`has(self.provider) || !(has(self.promql) || has(self.cloud) || has(self.http))`,message="needs a provider"
 // +kubebuilder:validation:XValidation:rule=`!has(self.tenantQuota) || !(has(self.provider) || has(self.ttl) || has(self.maxStale) || has(self.onUnknown))`,message="a tenantQuota gate reads nothing, so it takes no provider, ttl, maxStale or onUnknown"
 // +kubebuilder:validation:XValidation:rule=`!(has(self.schedule) || has(self.budget)) || !(has(self.provider) || has(self.ttl) || has(self.maxStale) || has(self.onUnknown))`,message="a schedule or budget gate reads nothing, so it takes no provider, ttl, maxStale or onUnknown"
+// +kubebuilder:validation:XValidation:rule=`!has(self.pause) || has(self.promql) || has(self.schedule) || has(self.budget)`,message="only a promql, schedule or budget gate can pause"
 type Gate struct {
 	// Name appears in messages and status. It has lower-case letters, digits and dashes.
 	// +kubebuilder:validation:MaxLength=63
@@ -34,6 +35,8 @@ type Gate struct {
 	MaxStale Duration `json:"maxStale,omitempty"`
 	// Hold replaces backoff.hold for this gate. For tenantQuota, schedule and budget the default is 0s.
 	Hold Hold `json:"hold,omitempty"`
+	// Pause stops running jobs while the gate is over. It is for promql, schedule and budget gates.
+	Pause *Pause `json:"pause,omitempty"`
 
 	// PromQL judges the result of a query.
 	PromQL *PromQLGate `json:"promql,omitempty"`

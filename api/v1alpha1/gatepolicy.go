@@ -186,7 +186,7 @@ const (
 type GatePolicyStatus struct {
 	// Summary is the gates' states in one line.
 	Summary string `json:"summary,omitempty"`
-	// Waiting counts the Workloads that this policy holds, with those that are parked or backing off.
+	// Waiting counts the Workloads that this policy holds, with those that are parked, paused or backing off.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=2147483647
@@ -273,4 +273,6 @@ type GateStatus struct {
 	// Message explains the state, with the backend's own words if it fails.
 	// +kubebuilder:validation:MaxLength=1024
 	Message string `json:"message,omitempty"`
+	// Pause is there for a gate that has one.
+	Pause *PauseStatus `json:"pause,omitempty"`
 }

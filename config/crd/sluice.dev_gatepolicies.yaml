@@ -428,6 +428,54 @@ spec:
                       - Hold
                       - Admit
                       type: string
+                    pause:
+                      description: Pause stops running jobs while the gate is over.
+                        It is for promql, schedule and budget gates.
+                      properties:
+                        after:
+                          description: After is how long the gate must have been over.
+                            Default 30s.
+                          maxLength: 32
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration such as 90s, 1h30m or 1d
+                            rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|ms|s|m|h))+|([0-9]+y)?([0-9]+w)?([0-9]+d)?([0-9]+h)?([0-9]+m)?([0-9]+s)?([0-9]+ms)?)$')
+                              && size(self) > 0
+                        jobs:
+                          description: Jobs gives true for the running Workloads that
+                            may be paused.
+                          maxLength: 16384
+                          minLength: 1
+                          type: string
+                        rate:
+                          description: 'Rate limits how fast the gate pauses. Default:
+                            no limit, and for a threshold one a minute.'
+                          properties:
+                            per:
+                              description: Per is the window's length.
+                              maxLength: 32
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be more than zero
+                                rule: self.matches('[1-9]')
+                              - message: must be a duration such as 90s, 1h30m or
+                                  1d
+                                rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|ms|s|m|h))+|([0-9]+y)?([0-9]+w)?([0-9]+d)?([0-9]+h)?([0-9]+m)?([0-9]+s)?([0-9]+ms)?)$')
+                                  && size(self) > 0
+                            workloads:
+                              description: Workloads is the most that are paused in
+                                one window.
+                              format: int32
+                              maximum: 1000000
+                              minimum: 1
+                              type: integer
+                          required:
+                          - per
+                          - workloads
+                          type: object
+                      required:
+                      - jobs
+                      type: object
                     plugin:
                       description: Plugin is a gate compiled into a custom build of
                         Sluice.
@@ -797,6 +845,9 @@ spec:
                       no provider, ttl, maxStale or onUnknown
                     rule: '!(has(self.schedule) || has(self.budget)) || !(has(self.provider)
                       || has(self.ttl) || has(self.maxStale) || has(self.onUnknown))'
+                  - message: only a promql, schedule or budget gate can pause
+                    rule: '!has(self.pause) || has(self.promql) || has(self.schedule)
+                      || has(self.budget)'
                 maxItems: 32
                 minItems: 1
                 type: array
@@ -990,6 +1041,37 @@ spec:
                     name:
                       description: Name is the gate's name.
                       type: string
+                    pause:
+                      description: Pause is there for a gate that has one.
+                      properties:
+                        due:
+                          description: Due counts the running Workloads that it is
+                            about to pause or, in Shadow mode, would pause now.
+                          format: int32
+                          type: integer
+                        dueWorkloads:
+                          description: DueWorkloads are the first of those, as namespace/name,
+                            in the order in which they go.
+                          items:
+                            type: string
+                          maxItems: 50
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        message:
+                          description: Message says how the gate is over. It is left
+                            out until that has lasted for `after`.
+                          maxLength: 1024
+                          type: string
+                        paused:
+                          description: Paused counts the Workloads that this gate
+                            has paused, and that have not been let through again.
+                          format: int32
+                          type: integer
+                        shortfall:
+                          description: Shortfall is how far a headroom stays below
+                            0 once all that may be paused has been.
+                          type: number
+                      type: object
                     readAt:
                       description: ReadAt is when the last good reading was begun.
                       format: date-time
@@ -1121,7 +1203,7 @@ spec:
                 x-kubernetes-list-type: atomic
               waiting:
                 description: Waiting counts the Workloads that this policy holds,
-                  with those that are parked or backing off.
+                  with those that are parked, paused or backing off.
                 format: int32
                 maximum: 2147483647
                 minimum: 0

@@ -20,6 +20,8 @@ type Case struct {
 	// Holder is for a Workload with quota, and Waiter for one without.
 	Holder Holder
 	Waiter Waiter
+	// Chosen is for a running Workload that a gate has chosen to pause.
+	Chosen *Chosen
 }
 
 // Memory is what other Workloads, and our own writes, tell of one.
@@ -39,6 +41,8 @@ type Holder struct {
 	WantedSince time.Time
 	// MayMove is set if it would pass on another flavor that has quota.
 	MayMove bool
+	// BehindPaused is set if a paused Workload that is ahead of it may want that quota back.
+	BehindPaused bool
 	// RetryPaced is set if too many other Retries go first.
 	RetryPaced bool
 }
@@ -51,7 +55,7 @@ type Waiter struct {
 	SizeGuessed bool
 	// CouldPreempt is set if it lacks some quota, and there is anyone whom it may evict.
 	CouldPreempt bool
-	// InTheWay is set if it could keep quota from a Workload that would pass.
+	// InTheWay is set if it could keep quota from a Workload that would pass, or is paused.
 	InTheWay bool
 	// WouldOvertake is set if, woken now, it would get quota that Kueue is about to give to an older one.
 	WouldOvertake bool

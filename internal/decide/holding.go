@@ -24,7 +24,7 @@ func (c *Case) rejectedBy() *Check {
 		closed := func(f *judge.Finding) bool {
 			return f.Policy == check.Policy && f.Cause == judge.FromGate && f.Verdict.State == providers.Closed
 		}
-		overdue := check.Policy.DeadlineAction == v1alpha1.DeadlineReject && check.Policy.Overdue(c.HeldSince, c.Now)
+		overdue := check.Policy.DeadlineAction == v1alpha1.DeadlineReject && check.Policy.Overdue(c.DeadlineFrom(), c.Now)
 		if overdue && c.Findings.HoldBy(closed) {
 			return &c.Checks[i]
 		}
@@ -69,7 +69,7 @@ func (c *Case) HoldLimit(p *policy.Policy, takingBack bool) time.Duration {
 		case f.Broken():
 			return policy.Forever
 		case f.Policy != p || f.Cause == judge.RampUp || f.Unanswered():
-		case c.Holder.MayMove && f.Steers():
+		case c.Holder.MayMove && f.Steers(), c.Holder.BehindPaused && p.Parks(f.Gate):
 			limit = 0
 		// A preemptor that does not stay parked would evict others again at every attempt.
 		case !c.Preemptor || p.Park:

@@ -20,6 +20,8 @@ const (
 	// Reset turns a verdict left over from an earlier reservation into Pending.
 	Reset
 	Grant
+	// Pause stops a running Workload.
+	Pause
 	// LetPreempt opens our preemption gate.
 	LetPreempt
 	Reject
@@ -48,7 +50,7 @@ const (
 // An Intent is the write that a Workload is due.
 type Intent struct {
 	Kind Kind
-	// By is the check that says Retry or Rejected, also to park.
+	// By is the check that says Retry or Rejected, also to park or pause.
 	By *Check
 }
 
@@ -74,7 +76,7 @@ func IntentOf(c *Case) Intent {
 	case Parked:
 		return c.whenParked()
 	default:
-		return Intent{}
+		return c.whenUnasked()
 	}
 }
 

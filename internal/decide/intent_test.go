@@ -110,8 +110,20 @@ func justWoken(c *decide.Case) {
 	c.Workload.Decision = &workload.Decision{Reason: workload.AwaitingQuota, At: now}
 }
 
+func chosen(c *decide.Case) {
+	heldBy(judge.Over, providers.Closed, now)(c)
+	c.Chosen, c.Workload.Resumable = &decide.Chosen{}, true
+}
+func cannotResume(c *decide.Case) { c.Workload.Resumable = false }
+func stopping(c *decide.Case)     { c.Workload.Stopping = true }
+func shadow(c *decide.Case)       { c.Policies[0].Shadow = true }
+func lastValid(c *decide.Case)    { c.Policies[0].Refused = []error{os.ErrInvalid} }
+func paused(c *decide.Case)       { c.Workload.Paused = true }
+func behindPaused(c *decide.Case) { c.Holder.BehindPaused = true }
+
 var stages = map[string]decide.Stage{
-	"Evicted while it was held, and stranded by Kueue":          decide.Stranded,
+	"Evicted while it was held, and stranded by Kueue": decide.Stranded,
+	"Running": decide.Unasked,
 	"Running, being evicted, deactivated, rejected or finished": decide.Unasked,
 	"No quota, and a verdict left over":                         decide.Leftover,
 	"Queued":                                                    decide.Queued,
@@ -127,7 +139,11 @@ var rows = []struct {
 	examples []example
 }{
 	{"", decide.Requeue, []example{{}, {closed}}},
-	{"", decide.Nothing, []example{{}, {closed, waited(day)}}},
+	{"A gate has chosen to [pause](docs/pausing.md) it, and it is of a kind that resumes", decide.Pause, []example{{chosen}}},
+	{"", decide.Nothing, []example{
+		{}, {closed, waited(day)}, {chosen, closed},
+		{chosen, cannotResume}, {chosen, stopping}, {chosen, otherRetry}, {chosen, shadow}, {chosen, lastValid},
+	}},
 	{"", decide.Reset, []example{{}}},
 	{"It is not new, would surely be held, and parking helps", decide.Park, []example{
 		{own}, {closed, inTheWay}, {closed, couldPreempt, missteered, waited(day)},
@@ -150,6 +166,7 @@ var rows = []struct {
 		{closed, waited(long), preemptor}, {closed, waited(long), takenBack}, {closed, waited(long), otherPending},
 		{heldBy(judge.BehindAnother, providers.Closed, now), waited(day)},
 		{closed, waited(long), nominated, otherPending}, {closed, waited(day), isCopy},
+		{closed, behindPaused}, {closed, waited(day), paused},
 	}},
 	{"It is held otherwise", decide.Hold, []example{
 		{closed, waited(time.Minute)}, {closed, waited(long), paced}, {onlyInLine, wanted, waited(decide.KeepTime)},
@@ -183,7 +200,7 @@ var rows = []struct {
 		{closed, endsSoon}, {silent, endsSoon}, {closed, couldPreempt, noRetry, waited(day)}, {closed, couldPreempt, sizeGuessed, endsSoon},
 	}},
 	{"Its eviction still stands", decide.EndEviction, []example{{closed, evicted}}},
-	{"Otherwise", decide.Hold, []example{{closed, waited(long)}, {closed, sizeGuessed}, {unsure, backsOff}, {rampUp}}},
+	{"Otherwise", decide.Hold, []example{{closed, waited(long)}, {closed, sizeGuessed}, {unsure, backsOff}, {rampUp}, {closed, waited(day), paused}}},
 }
 
 func TestIntentIsTheTableInTheManual(t *testing.T) {

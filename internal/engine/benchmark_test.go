@@ -130,3 +130,30 @@ func benchmarkPass(b *testing.B, backlog backlog) {
 		b.Fatalf("%d wait, and this write is due: %+v", w.engine.Round().Report()["check"].Waiting, action)
 	}
 }
+
+// BenchmarkPassThatPauses times a pass that chooses 3,000 of 10,000 running jobs. Shadow mode has it choose each time.
+func BenchmarkPassThatPauses(b *testing.B) {
+	const jobs, over = 10_000, 3_000
+	w := newWorld(b, map[string]string{"check": "{mode: Shadow, gates: [" + powerGate("power", lowOnly+", after: 0s") + "]}"})
+	w.queue(jobs, 0, "check")
+	for i := range jobs {
+		wl := w.jobOf(fmt.Sprint("job-", i), 1, i%2 == 0)
+		wl.Status = w.newWorkload("a", "", 1, "check").Status
+		w.reserve(wl)
+		wl.Status.Admission.ClusterQueue, wl.Status.AdmissionChecks[0].State = story.Shared, kueue.CheckStateReady
+		w.setTrue(wl, kueue.WorkloadAdmitted)
+		w.sim.Create(wl)
+		w.now = w.now.Add(time.Second)
+	}
+	w.deliver(jobs)
+	w.sim, w.watch = nil, nil
+	b.ReportAllocs()
+	for b.Loop() {
+		w.now = w.now.Add(time.Second)
+		w.read(-over * wattsPerPod)
+		w.engine.Decide(w.now)
+	}
+	if due := len(w.pauseReport().Due); due != over {
+		b.Fatalf("%d are due", due)
+	}
+}

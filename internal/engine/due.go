@@ -49,9 +49,9 @@ func (p *pass) isDue(w *waiter) bool {
 	case forecast.Free, forecast.ByPreempting:
 		return !w.due.since.IsZero()
 	case forecast.OnceGivenBack:
-		// StrictFIFO has held those behind it for this. They must give way even with their quota.
+		// StrictFIFO has held those behind it for this. They must give way even with their quota, as to a paused one.
 		strict := func(pol *policy.Policy) bool { return pol.Strict }
-		return !w.HeldSince.IsZero() && slices.ContainsFunc(w.forecast.Option.Policies, strict)
+		return w.object.Paused || !w.HeldSince.IsZero() && slices.ContainsFunc(w.forecast.Option.Policies, strict)
 	default:
 		return false
 	}

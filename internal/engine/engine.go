@@ -42,8 +42,9 @@ type Engine struct {
 	preemptors map[types.UID]bool
 	departures []departure
 	// runs counts, for each cohort, first starts and last ends. Evictions are left out, since a gamble can cause them.
-	runs  map[string]int
-	meter *meter.Meter
+	runs    map[string]int
+	meter   *meter.Meter
+	pausing pausing
 
 	pace    pace
 	planned []*Action
@@ -72,6 +73,7 @@ func (e *Engine) SetChecks(checks policy.Checks) {
 	// A view memoizes what gates made of it, so it must go when they do.
 	gatesChanged := !maps.EqualFunc(e.checks, checks, func(a, b *policy.Policy) bool { return slices.Equal(a.Gates, b.Gates) })
 	e.checks, e.planned = checks, nil
+	e.pausing.setChecks(checks)
 	for _, t := range e.workloads {
 		t.situation = decide.SituationOf(t.object, checks)
 		if gatesChanged {

@@ -59,6 +59,7 @@ func (p *pass) serveHolder(t *tracked) {
 		p.bookGranted(t, s.Findings.Claims())
 		return
 	}
+	s.Holder.BehindPaused = p.pauses != nil && p.isBehindPaused(t, p.engine.queueHolding(t))
 	if s.OnlyInLine {
 		p.kept.KeepPlace(s.Findings)
 	} else {

@@ -63,7 +63,8 @@ func (e *Engine) Forget(uid types.UID, now time.Time) {
 	}
 	e.countRun(t)
 	e.leaveLikes(t)
-	t.deleted, e.unsorted = true, true
+	t.deleted, t.deletedAt, e.unsorted = true, now, true
+	e.pausing.keepTrace(t)
 	delete(e.workloads, uid)
 	if e.byName[t.turn.Key] == t {
 		delete(e.byName, t.turn.Key)

@@ -23,6 +23,8 @@ type pass struct {
 	lines    map[*likes]*judge.Line
 	inQueues map[*queues.Queue]*inQueue
 	wants    wants
+	// pauses is nil unless some gate has a pause.
+	pauses *pauses
 
 	// These are served once all others have had their turn. notDue would pass, and the other two are held.
 	notDue, parkable []*waiter
@@ -47,6 +49,7 @@ func newPass(e *Engine, now time.Time) *pass {
 
 // run books all that is beyond recall, then looks again at what was granted, and only then serves those who wait.
 func (p *pass) run() []*Action {
+	p.servePauses()
 	p.countDepartures()
 	var awaitingTopology, granted, partlyGranted, waiting []*tracked
 	for _, t := range p.engine.inOrder {
@@ -106,7 +109,7 @@ func (p *pass) subjectOf(t *tracked) *subject {
 
 // ask completes a question about one assignment, and puts it to the gates.
 func (p *pass) ask(s *subject, question judge.Subject) judge.Findings {
-	question.Object, question.HeldSince = s.object, s.HeldSince
+	question.Object, question.HeldSince = s.object, s.DeadlineFrom()
 	question.Credit = append(p.creditOf(s.tracked), question.Credit...)
 	findings := p.round.Judge(question)
 	if s.Stage == decide.Granted {

@@ -6,6 +6,7 @@ import (
 
 	"sluice.dev/sluice/internal/decide"
 	"sluice.dev/sluice/internal/forecast"
+	"sluice.dev/sluice/internal/ledger"
 	"sluice.dev/sluice/internal/queues"
 	"sluice.dev/sluice/internal/workload"
 	"sluice.dev/sluice/providers"
@@ -22,6 +23,7 @@ type tracked struct {
 	// watchedVersion is the last one that the watch gave.
 	watchedVersion  string
 	deleted, hasRun bool
+	deletedAt       time.Time
 
 	// These are made when they are first needed. A view memoizes what gates made of it.
 	view      *providers.Workload
@@ -61,6 +63,13 @@ func (t *tracked) grant() *workload.Grant {
 		return t.write.grantSent
 	}
 	return t.object.Decision.Grant
+}
+
+func (t *tracked) grantedClaims() []ledger.Claim {
+	if grant := t.grant(); grant != nil {
+		return grant.Claims
+	}
+	return nil
 }
 
 func (t *tracked) forgetViews() {

@@ -132,7 +132,7 @@ func (p *pass) finishPassing(w *waiter) {
 func (p *pass) planParks() {
 	for _, w := range p.parkable {
 		p.guarded(w.tracked, func() {
-			w.Waiter.InTheWay = p.wants.isInTheWay(w)
+			w.Waiter.InTheWay = p.wants.isInTheWay(w) || p.isBehindPaused(w.tracked, w.choices.Queue)
 			intent := p.planFor(w.subject)
 			if intent == decide.Park && w.Waiter.InTheWay {
 				p.wants.parksDue[w.choices.Queue.Cohort] = true

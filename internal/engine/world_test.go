@@ -3,6 +3,7 @@ package engine_test
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"testing"
 	"time"
 
@@ -189,7 +190,7 @@ func (w *world) deliver(count int) {
 // land is the API server's part of a write.
 func (w *world) land(action *engine.Action) (engine.Outcome, *workload.Digest) {
 	name := action.Workload.Name
-	if action.Workload.Stage == workload.Running {
+	if action.Workload.Stage == workload.Running && (action.Kind != decide.Pause || !w.hasAPause()) {
 		w.Fatalf("a write of kind %d was sent to %s, which runs", action.Kind, name)
 	}
 	if w.get(name) == nil || w.get(name).ResourceVersion != action.Workload.ResourceVersion {
@@ -218,6 +219,11 @@ func (w *world) land(action *engine.Action) (engine.Outcome, *workload.Digest) {
 			wl.Status.RequeueState = nil
 		}
 	}))
+}
+
+func (w *world) hasAPause() bool {
+	pauses := func(gate v1alpha1.Gate) bool { return gate.Pause != nil }
+	return slices.ContainsFunc(w.policies, func(p v1alpha1.GatePolicy) bool { return slices.ContainsFunc(p.Spec.Gates, pauses) })
 }
 
 // plan makes one pass on what the engine has seen, and begins all its writes.

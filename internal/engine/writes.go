@@ -10,7 +10,7 @@ import (
 
 const (
 	// After a write has failed, the next waits for a time that doubles between these.
-	shortestPause, longestPause = 250 * time.Millisecond, 10 * time.Second
+	shortestWait, longestWait = 250 * time.Millisecond, 10 * time.Second
 	// uneditedFor is how long a Workload's steering is left as it is, once the API server has refused to change it.
 	uneditedFor = time.Minute
 )
@@ -31,6 +31,9 @@ func newAction(t *tracked, order patch.Order, limit limit) *Action {
 	action := &Action{Patch: patch.For(order), tracked: t, limit: limit}
 	if order.Kind == decide.Grant {
 		action.expires = order.Findings.Expires()
+	}
+	if order.Kind == decide.Pause {
+		action.expires = order.Findings[0].Until
 	}
 	if order.By != nil {
 		action.policy = order.By.Policy.Name
@@ -61,14 +64,18 @@ type writeState struct {
 	// grantSent may be stored on top of this version. Only a newer version tells, or a refusal, after which
 	// grantSentBefore takes its place.
 	grantSent, grantSentBefore *workload.Grant
+	// pauseSent may be stored on top of this version too.
+	pauseSent *workload.Pause
 	// requeueAtSent is the end of a delay that is being written.
 	requeueAtSent time.Time
 	// After a failure, nothing is written before notBefore.
 	notBefore time.Time
-	pause     time.Duration
+	wait      time.Duration
 }
 
-func (w *writeState) sawNewVersion() { w.awaitsWatch, w.grantSent, w.grantSentBefore = false, nil, nil }
+func (w *writeState) sawNewVersion() {
+	w.awaitsWatch, w.grantSent, w.grantSentBefore, w.pauseSent = false, nil, nil, nil
+}
 
 func (w *writeState) busy(now time.Time) bool {
 	return w.inFlight || w.awaitsWatch || now.Before(w.notBefore)
@@ -96,6 +103,9 @@ func (e *Engine) Next(now time.Time) (*Action, bool) {
 		if action.Kind == decide.Grant {
 			t.write.grantSent, t.write.grantSentBefore = action.Decision.Grant, t.write.grantSent
 		}
+		if action.Kind == decide.Pause {
+			t.write.pauseSent = action.Decision.Pause
+		}
 		return action, true
 	}
 	return nil, false
@@ -111,7 +121,7 @@ func (e *Engine) Done(action *Action, outcome Outcome, written *workload.Digest,
 	}
 	switch outcome {
 	case Written:
-		w.refused, w.pause = false, 0
+		w.refused, w.wait = false, 0
 		t.gambledBefore = max(t.gambledBefore, action.gambledBefore)
 		if Newer(written.ResourceVersion, t.object.ResourceVersion) {
 			e.update(t, written, now)
@@ -120,11 +130,14 @@ func (e *Engine) Done(action *Action, outcome Outcome, written *workload.Digest,
 		// A grant keeps its room for the moment that the watch needs, or a less important Workload would take it.
 		w.awaitsWatch = t.isAt(action.Workload)
 	case Refused, Unconfirmed:
-		w.refused, w.pause = outcome == Refused, min(longestPause, max(shortestPause, 2*w.pause))
-		w.notBefore = now.Add(w.pause)
+		w.refused, w.wait = outcome == Refused, min(longestWait, max(shortestWait, 2*w.wait))
+		w.notBefore = now.Add(w.wait)
 	}
 	if outcome == Refused && action.Kind == decide.Grant {
 		w.grantSent = w.grantSentBefore
+	}
+	if outcome == Refused && action.Kind == decide.Pause {
+		w.pauseSent = nil
 	}
 	if outcome == Refused && action.Kind == decide.Steer {
 		t.uneditedUntil = now.Add(uneditedFor)

@@ -48,6 +48,9 @@ const (
 	InvalidAdmission Cause = "InvalidAdmission"
 	// InLine would pass, but stays parked while many others wait for the same queue's quota.
 	InLine Cause = "InLine"
+	// Over is why a running Workload is paused, and CoolingDown holds others for a while after that.
+	Over        Cause = "Over"
+	CoolingDown Cause = "CoolingDown"
 	// Crashed is a fault of Sluice's own.
 	Crashed Cause = "Crashed"
 )

@@ -32,6 +32,8 @@ type gateRound struct {
 	pools []string
 
 	waiting, judged int
+	// pauses is nil for a gate with no pause.
+	pauses *PauseReport
 }
 
 func (r *Round) newGateRound(p *policy.Policy, gate *policy.Gate, allowed allowance) *gateRound {
@@ -82,6 +84,7 @@ func (r *Round) ask(f *Finding, p *policyRound, g *gateRound, s *Subject) {
 		return
 	default:
 		f.claims, f.Outcome = demand.Claims, r.outcomeOf(g, s, demand.Claims)
+		r.holdIfCooling(f, g, s.View)
 		if g.unusable == nil {
 			g.judged++
 		}

@@ -20,8 +20,8 @@ const maxResources = 32
 // A Tally counts the Workloads that a policy holds, wherever they wait.
 type Tally struct {
 	Waiting int
-	// BackingOff of them have given their quota back, and Parked were kept from taking any.
-	BackingOff, Parked int
+	// BackingOff of them have given their quota back, Parked were kept from taking any, and Paused were stopped.
+	BackingOff, Parked, Paused int
 	// Since is when the one that has waited longest was first held.
 	Since time.Time
 	// Requests sums what they ask for. ByGate does so for each gate that holds any, and for rampUp and the like.
@@ -65,6 +65,8 @@ func (p *policyRound) tally() Tally {
 			t.BackingOff++
 		case workload.Parked:
 			t.Parked++
+		case workload.Paused:
+			t.Paused++
 		default:
 		}
 		if t.Since.IsZero() || w.since.Before(t.Since) {
@@ -112,6 +114,8 @@ type GateReport struct {
 	// Err is why the last read failed, if it did.
 	Err     *providers.ReadError
 	Waiting int
+	// Pauses is nil for a gate with no pause.
+	Pauses *PauseReport
 }
 
 // Report describes each policy, by name.
@@ -121,7 +125,7 @@ func (r *Round) Report() map[string]PolicyReport {
 		report := PolicyReport{Tally: p.tally()}
 		if len(p.Faults) == 0 {
 			for _, g := range p.gates {
-				report.Gates = append(report.Gates, g.report())
+				report.Gates = append(report.Gates, g.report(p.Policy))
 			}
 		}
 		reports[p.Name] = report
@@ -129,8 +133,8 @@ func (r *Round) Report() map[string]PolicyReport {
 	return reports
 }
 
-func (g *gateRound) report() GateReport {
-	r := GateReport{Name: g.Name, ReadAt: g.snapshot.ReadAt, Err: g.snapshot.Err, Waiting: g.waiting}
+func (g *gateRound) report(p *policy.Policy) GateReport {
+	r := GateReport{Name: g.Name, ReadAt: g.snapshot.ReadAt, Err: g.snapshot.Err, Waiting: g.waiting, Pauses: g.pauses.worded(p)}
 	unusable := g.unusable
 	if g.allowance.slow {
 		unusable = tooSlow

@@ -8,6 +8,7 @@ import (
 
 	"sluice.dev/sluice/internal/ledger"
 	"sluice.dev/sluice/internal/meter"
+	"sluice.dev/sluice/internal/pause"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/readings"
 	"sluice.dev/sluice/internal/text"
@@ -34,6 +35,8 @@ type Round struct {
 	policies map[*policy.Policy]*policyRound
 	// uncounted are the gates that could not say what some Workload takes, so that their pools look emptier than they are.
 	uncounted []*gateRound
+	// coolsUntil has the rooms that grant nothing now, after a pause.
+	coolsUntil map[pause.Room]time.Time
 }
 
 type policyRound struct {

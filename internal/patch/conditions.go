@@ -31,8 +31,7 @@ func (s stamp) set(kind string, status metav1.ConditionStatus, reason, message s
 
 // evict writes what Kueue's own eviction would. Kueue puts that off until a Retry's delay is over, and so keeps the quota
 // from everyone else meanwhile.
-func (d *draft) evict() {
-	const why = "Sluice gave the quota back while the Workload backs off"
+func (d *draft) evict(why string) {
 	now := metav1.NewTime(d.Now)
 	d.patch.Evicts = true
 	for i := range d.patch.Checks {
@@ -79,7 +78,7 @@ func (d *draft) release() {
 		// The other check's Retry is about to vanish, and its delay is not ours to end.
 		d.patch.Decision.RequeueAt = time.Time{}
 	}
-	d.evict()
+	d.evict(quotaGivenBack)
 }
 
 // keepOutOfQueue sets Requeued to False, which Kueue lifts by itself once there is no delay.

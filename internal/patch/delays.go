@@ -44,7 +44,7 @@ func (d *draft) retry() {
 	// Kueue never moves requeueAt earlier.
 	decision.RequeueAt = workload.Later(decision.RequeueAt, d.second().Add(delay))
 	if d.By.Policy.ReleaseQuota {
-		d.evict()
+		d.evict(quotaGivenBack)
 	}
 	entry := d.delay(kueue.CheckStateRetry)
 	if d.patch.Evicts {

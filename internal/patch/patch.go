@@ -98,6 +98,8 @@ func For(o Order) *Patch {
 		d.hold()
 	case decide.Retry:
 		d.retry()
+	case decide.Pause:
+		d.pause()
 	case decide.Reject:
 		d.reject()
 	case decide.Reset:
@@ -129,7 +131,7 @@ func (d *draft) beginDecision() {
 	wl, decision := d.Workload, &d.patch.Decision
 	*decision = workload.Decision{Reason: workload.AwaitingQuota, At: d.Now, ReservedAt: wl.ReservedAt, Admission: wl.LastAdmission()}
 	if before := wl.Decision; before != nil {
-		decision.HeldSince, decision.Shape = before.HeldSince, before.Shape
+		decision.HeldSince, decision.Shape, decision.Pause = before.HeldSince, before.Shape, before.Pause
 		decision.Attempts, decision.Renewals = before.Attempts, before.Renewals
 	}
 	if wl.Assignment != nil {

@@ -34,6 +34,7 @@ func (d *draft) grant() {
 		}
 	}
 	decision.Reason, decision.Grant = workload.Granted, grant
+	d.resume()
 	// Kueue can reserve during a delay, after it restarts, but would not admit before its end.
 	d.patch.ClearRequeueAt, decision.RequeueAt = d.Workload.OurDelay(), time.Time{}
 }

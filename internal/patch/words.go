@@ -19,6 +19,7 @@ const (
 	// maxReason bounds a plugin's one word.
 	maxReason       = 64
 	reservationLost = "The quota reservation was lost. The gates are asked again at the next one"
+	quotaGivenBack  = "Sluice gave the quota back while the Workload backs off"
 	backoffOver     = "The backoff is over. The gates are asked again once the Workload has quota"
 	parkOver        = "It is no longer parked. The gates are asked again once the Workload has quota"
 	// ReasonSteered is the reason of an Answer that tells of steering.
@@ -87,6 +88,8 @@ func holdingWords(p *policy.Policy, findings judge.Findings, next string) string
 
 func delayWords(d *workload.Decision) string {
 	switch {
+	case d.Reason == workload.Paused:
+		return "Paused until this clears: it keeps its place, and then starts again"
 	case d.Attempts == 0:
 		return "Parked until this clears: it keeps its place, and takes no quota"
 	case d.Renewals > 0:
@@ -116,6 +119,7 @@ func (d *draft) nextWords(p *policy.Policy) string {
 	}
 	waivable := func(f *judge.Finding) bool { return f.Policy == p && p.DeadlinePasses(f.Gate) }
 	switch {
+	case d.Workload.Paused:
 	case p.DeadlineAction == v1alpha1.DeadlineAdmit && d.Findings.HoldBy(waivable):
 		next += "; the deadline passes " + p.DeadlineGates() + " after " + text.Duration(p.Deadline)
 	case p.DeadlineAction == v1alpha1.DeadlineReject && d.MayBeRejected():
@@ -145,7 +149,7 @@ func firstReason(p *policy.Policy, findings judge.Findings) string {
 	for f := range findings.Holding() {
 		switch {
 		case f.Policy != p:
-		case f.Gate == nil || f.Reason() == string(judge.ExpressionFailed):
+		case f.Gate == nil || f.Cause == judge.Over || f.Reason() == string(judge.ExpressionFailed):
 			return f.Reason()
 		default:
 			return "Gate" + f.Verdict.State.String()

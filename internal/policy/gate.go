@@ -32,6 +32,8 @@ type Gate struct {
 	MaxStale     time.Duration
 	// ID is policy/gate. Revision changes with every edit to the gate.
 	ID, Revision string
+	// Pause is nil for a gate that stops no running job.
+	Pause *Pause
 
 	spec  v1alpha1.Gate
 	kind  providers.Type
@@ -82,7 +84,10 @@ func (c *Compiler) compileGate(policyName string, spec v1alpha1.Gate, provider *
 		return g, append(f, kindErr)
 	}
 	if err := c.build(g, policyName); err != nil {
-		f = append(f, err)
+		return g, append(f, err)
+	}
+	if spec.Pause != nil {
+		f = append(f, g.compilePause(spec.Pause)...)
 	}
 	return g, f
 }

@@ -62,3 +62,9 @@ func (c Cluster) Priority(wl *Digest) (value int32, class string) {
 	}
 	return c.DefaultPriority, ""
 }
+
+// KnowsPriority is false of a Workload whose priority class is gone.
+func (c Cluster) KnowsPriority(wl *Digest) bool {
+	_, class := c.Priority(wl)
+	return wl.class == nil || class != ""
+}

@@ -31,6 +31,8 @@ const (
 	BackingOff Reason = "BackingOff"
 	// Parked is kept from taking quota, and has not been sent to Retry.
 	Parked Reason = "Parked"
+	// Paused was stopped while it ran, and is kept from taking quota.
+	Paused Reason = "Paused"
 	// AwaitingQuota has no verdict, and is judged afresh at its next reservation.
 	AwaitingQuota Reason = "AwaitingQuota"
 	Granted       Reason = "Granted"
@@ -71,6 +73,7 @@ type Decision struct {
 	// Key is a checksum of the causes behind the words. They are written again only when it changes.
 	Key   uint32 `json:"key,omitempty"`
 	Grant *Grant `json:"grant,omitempty"`
+	Pause *Pause `json:"pause,omitempty"`
 	// Cut is set if lists were shortened to keep within the size limit.
 	Cut bool `json:"cut,omitempty"`
 }
@@ -144,6 +147,10 @@ func (d *Decision) shorten() {
 		length := func(c ledger.Claim) int { return len(c.Pool) + len(c.Part) + len(c.Note) }
 		grant.Claims = slices.SortedStableFunc(slices.Values(grant.Claims), func(a, b ledger.Claim) int { return length(a) - length(b) })
 		grant.Claims = grant.Claims[:len(grant.Claims)*9/10]
+	case d.Pause != nil && len(d.Pause.Frees)+len(d.Pause.CoolDowns) > 0:
+		pause := *d.Pause
+		pause.Frees, pause.CoolDowns = pause.Frees[:len(pause.Frees)*9/10], pause.CoolDowns[:len(pause.CoolDowns)*9/10]
+		d.Pause = &pause
 	default:
 		d.Admission, d.Grant, d.Checks = nil, nil, d.Checks[:len(d.Checks)/2]
 	}

@@ -40,6 +40,8 @@ type Digest struct {
 	LocalQueue string
 	// Likeness is equal for Workloads that Kueue cannot tell apart, but for their age and Sluice's steering.
 	Likeness uint64
+	// Grace is how long its pods may run on once they are deleted.
+	Grace time.Duration
 
 	class   *kueue.PriorityClassRef
 	podSets []podSetSpec
@@ -74,7 +76,7 @@ func DigestOf(wl *kueue.Workload) *Digest {
 		Facts: FactsOf(wl), Checks: slices.Clone(wl.Status.AdmissionChecks), Assignment: assignmentOf(wl),
 		LocalQueue: interned(string(wl.Spec.QueueName)), class: shared(wl.Spec.PriorityClassRef),
 		PreemptionGates: wl.Status.PreemptionGates, replacement: replacementOf(wl), maxRun: maxRunOf(wl),
-		PreemptionGateIndex: PreemptionGateIndex(wl),
+		PreemptionGateIndex: PreemptionGateIndex(wl), Grace: graceOf(wl),
 	}
 	evicted := conditionOf(wl, kueue.WorkloadEvicted)
 	d.stopped = evicted.Status == metav1.ConditionFalse || evicted.Status == metav1.ConditionTrue && d.Assignment == nil

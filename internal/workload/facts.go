@@ -53,6 +53,12 @@ type Facts struct {
 	Parent bool
 	// AwaitsTopology is set if Kueue places its pods only once all checks are Ready, as beside a ProvisioningRequest.
 	AwaitsTopology bool
+	// Stopping still counts as running, but is being evicted, deactivated or deleted.
+	Stopping bool
+	// Resumable runs, and would go on after an eviction.
+	Resumable bool
+	// Paused is set from a pause of ours until the next grant.
+	Paused bool
 	// Decision is nil if Sluice has noted nothing.
 	Decision   *Decision
 	ReservedAt time.Time
@@ -129,6 +135,7 @@ func FactsOf(wl *kueue.Workload) Facts {
 	}
 	f.AsksToPreempt = asksToPreempt(wl)
 	f.AwaitsTopology = awaitsTopology(wl.Status.Admission)
+	f.readPause(wl)
 	f.readStart(wl)
 	f.readWait(wl)
 	f.Stranded = f.isStranded(wl)
@@ -155,8 +162,8 @@ func (f *Facts) readStart(wl *kueue.Workload) {
 	case wl.Status.AccumulatedPastExecutionTimeSeconds != nil:
 		f.StoppedAt = admitted.LastTransitionTime.Time
 	}
-	// A start ends the wait. That cannot be written down, as a running Workload is never written to.
-	if d := f.Decision; d != nil && (!f.AdmittedAt.IsZero() || f.StoppedAt.After(d.HeldSince)) {
+	// A start ends the wait. That cannot be written down, as only a pause is written to a running Workload.
+	if d := f.Decision; d != nil && !f.Paused && (!f.AdmittedAt.IsZero() || f.StoppedAt.After(d.HeldSince)) {
 		d.HeldSince, d.Attempts, d.Renewals, d.RequeueAt = time.Time{}, 0, 0, time.Time{}
 	}
 }

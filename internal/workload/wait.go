@@ -65,7 +65,7 @@ func (d *Decision) Names(check kueue.AdmissionCheckReference) bool {
 
 // A Wait is how and why Sluice holds a Workload.
 type Wait struct {
-	// As is Held, BackingOff or Parked. For a Workload that Sluice does not hold, it is what that would be.
+	// As is Held, Paused, BackingOff or Parked. For a Workload that Sluice does not hold, it is what that would be.
 	As Reason
 	// Holds are the gates that hold it now, by its Decision.
 	Holds []Finding
@@ -74,9 +74,12 @@ type Wait struct {
 // Wait is the one answer to why a Workload waits, for the controller and the command line alike.
 func (f *Facts) Wait() Wait {
 	wait := Wait{As: Parked}
-	if f.Stage == Reserved {
+	switch {
+	case f.Stage == Reserved:
 		wait.As = Held
-	} else if f.Attempts() > 0 {
+	case f.Paused:
+		wait.As = Paused
+	case f.Attempts() > 0:
 		wait.As = BackingOff
 	}
 	d := f.Decision

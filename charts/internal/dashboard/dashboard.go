@@ -24,6 +24,7 @@ func Build() (any, error) {
 		{"Is anything held?", held()},
 		{"Why?", why()},
 		{"Since when?", since()},
+		{"Is running work paused?", paused()},
 		{"Is the backend healthy?", backend()},
 		{"Is the policy worth it?", worth()},
 		{"What did it cost?", cost()},
@@ -46,7 +47,7 @@ func Build() (any, error) {
 
 func held() panels {
 	return panels{
-		number("Workloads held", "Reserved, backing off or parked. One that several policies hold counts for each.", "orange",
+		number("Workloads held", "Reserved, backing off, parked or paused. One that several policies hold counts for each.", "orange",
 			`sum(sluice_held_workloads{policy=~"$policy"})`).Span(5),
 		number("Longest wait", "Since the Workload that has waited longest was first held.", "orange",
 			`time() - min(sluice_held_since_timestamp_seconds{policy=~"$policy"}) or 0 * max(sluice_leader)`).Span(5).Unit("s"),
@@ -96,6 +97,17 @@ func since() panels {
 			state{"Enforce", "green"}, state{"Forced open", "purple"}, state{"Forced closed", "orange"}, state{"Shadow", "blue"}),
 		graph("Longest wait, by policy", "Counted across retries.",
 			query{`time() - min by (policy) (sluice_held_since_timestamp_seconds{policy=~"$policy"})`, "{{policy}}"}).Unit("s").Min(0).NoValue("Nothing is held"),
+	}
+}
+
+func paused() panels {
+	return panels{
+		graph("Workloads paused", "Those that a gate has stopped, and those that it is about to or, in Shadow mode, would.",
+			query{`sum by (policy, gate) (sluice_paused_workloads{policy=~"$policy"})`, "{{policy}}/{{gate}} paused"},
+			query{`sum by (policy, gate) (sluice_pause_due_workloads{policy=~"$policy"})`, "{{policy}}/{{gate}} due"}).
+			Min(0).Decimals(0).NoValue("No gate pauses"),
+		graph("Too little may be paused", "How far a headroom stays below 0 once all that may be paused has been.",
+			query{`max by (policy, gate) (sluice_pause_shortfall{policy=~"$policy"})`, "{{policy}}/{{gate}}"}).Min(0).NoValue("No gate pauses"),
 	}
 }
 

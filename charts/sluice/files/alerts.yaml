@@ -51,6 +51,17 @@ groups:
       runbook: docs/on-call.md#let-one-job-through
       description: 'Gate {{ $labels.gate }} of policy {{ $labels.policy }} holds {{ $value }} Workloads. Run: kubectl describe gatepolicy {{ $labels.policy }}'
 
+  - alert: SluicePauseFallsShort
+    expr: |-
+      max by (cluster, policy, gate) (sluice_pause_shortfall) > 0
+      unless on (cluster, policy) sluice_policy_info{mode="Shadow"}
+    for: 2m
+    labels: {severity: critical}
+    annotations:
+      summary: A gate is over, and too little may be paused to cover that.
+      runbook: docs/pausing.md#when-too-little-may-be-paused
+      description: 'Gate {{ $labels.gate }} of policy {{ $labels.policy }} stays over by {{ $value }}. Run: sluice status {{ $labels.policy }}'
+
   - alert: SluiceAdmittingBlind
     expr: sum by (cluster, policy) (increase(sluice_waived_admissions_total{by="OnUnknown"}[10m])) > 0
     labels: {severity: warning}

@@ -26,7 +26,8 @@ var (
 
 	decisions = Metric{"sluice_decisions_total", counter, []string{"policy", "state", "reason"},
 		"Check states written to Workloads. Ready: Open, OnUnknown, Deadline, Override, ShadowHold. Pending, Parked and Retry: GateClosed, GateUnknown, " +
-			"ExpressionFailed, RampUp, InLine, OverrideClosed, OtherPolicy, InvalidPolicy, InvalidAdmission, Crashed, Woken, Steered, ReservationLost. Rejected: Deadline."}
+			"ExpressionFailed, RampUp, InLine, OverrideClosed, OtherPolicy, InvalidPolicy, InvalidAdmission, Crashed, Woken, Steered, ReservationLost. Rejected: Deadline. " +
+			"Paused: Over."}
 	waived     = Metric{"sluice_waived_admissions_total", counter, []string{"policy", "by"}, "Workloads let through a gate that was not Open, by OnUnknown, Deadline or Override."}
 	shadowHeld = Metric{"sluice_shadow_holds_total", counter, byGate, "Workloads that Shadow mode admitted and this gate, or rampUp, override or policy, would have held."}
 	heldUse    = Metric{"sluice_held_resource_seconds_total", counter, []string{"policy", "gate", "resource"},
@@ -35,7 +36,7 @@ var (
 	steered  = Metric{"sluice_steered_total", counter, byPolicy, "Workloads that were steered away from a flavor."}
 	heldTime = Metric{"sluice_held_seconds", histogram, byPolicy, "Time from first being held to Ready or Rejected, of the Workloads that were held."}
 
-	held             = Metric{"sluice_held_workloads", gauge, []string{"policy", "stage"}, "Workloads that the policy holds, by stage: Reserved (on their quota), BackingOff or Parked."}
+	held             = Metric{"sluice_held_workloads", gauge, []string{"policy", "stage"}, "Workloads that the policy holds, by stage: Reserved (on their quota), BackingOff, Parked or Paused."}
 	heldResources    = Metric{"sluice_held_resources", gauge, []string{"policy", "resource"}, "What the held Workloads request, in cores, bytes or devices. At most 32 resources a policy."}
 	heldSince        = Metric{"sluice_held_since_timestamp_seconds", gauge, byPolicy, "When the Workload that has waited longest was first held. Absent while none waits."}
 	policyInfo       = Metric{"sluice_policy_info", gauge, []string{"policy", "mode", "override"}, "1 for each policy that a check uses. override is Open, Closed or None."}
@@ -52,6 +53,13 @@ var (
 	poolFree    = Metric{"sluice_pool_headroom", gauge, byGate, "What the gate can still grant from its tightest pool, tenant or quota."}
 	poolClaimed = Metric{"sluice_pool_claimed", gauge, byGate, "What has been granted from that pool, and the reading cannot show yet."}
 
+	paused = Metric{"sluice_paused_workloads", gauge, byGate,
+		"Workloads that the gate has paused, and that have not been let through again."}
+	pauseDue = Metric{"sluice_pause_due_workloads", gauge, byGate,
+		"Running Workloads that the gate is about to pause or, in Shadow mode, would pause now."}
+	pauseShortfall = Metric{"sluice_pause_shortfall", gauge, byGate,
+		"How far the gate's headroom stays below 0 once all that may be paused has been."}
+
 	requests    = Metric{"sluice_provider_requests_total", counter, byProvider, "Reads from the provider. A plugin gate's provider is plugin:NAME."}
 	failures    = Metric{"sluice_provider_errors_total", counter, byProvider, "Reads that failed."}
 	requestTime = Metric{"sluice_provider_request_duration_seconds", histogram, byProvider, "Time that reads took."}
@@ -67,6 +75,7 @@ func Catalog() []Metric {
 	return []Metric{
 		buildInfo, leader, decisions, waived, shadowHeld, heldUse, byHand, steered, heldTime,
 		held, heldResources, heldSince, policyInfo, endlessOverrides, lastValidInForce, checkActive,
+		paused, pauseDue, pauseShortfall,
 		gateState, gateValue, gateBound, gateHeld, uncovered, readingAge, poolFree, poolClaimed, requests, failures, requestTime, cacheHits, writes, crashes, passTime,
 	}
 }

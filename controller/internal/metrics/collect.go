@@ -85,9 +85,10 @@ func (g gauges) policy(p *policy.Policy, report judge.PolicyReport) {
 	g.set(endlessOverrides, endless, p.Name)
 	g.set(lastValidInForce, truth(p.FallsBack()), p.Name)
 	g.set(policyInfo, 1, p.Name, string(mode), override)
-	g.set(held, float64(report.Waiting-report.BackingOff-report.Parked), p.Name, "Reserved")
+	g.set(held, float64(report.Waiting-report.BackingOff-report.Parked-report.Paused), p.Name, "Reserved")
 	g.set(held, float64(report.BackingOff), p.Name, "BackingOff")
 	g.set(held, float64(report.Parked), p.Name, "Parked")
+	g.set(held, float64(report.Paused), p.Name, "Paused")
 	for resource, amount := range report.Requests {
 		g.set(heldResources, amount, p.Name, string(resource))
 	}
@@ -104,6 +105,11 @@ func (g gauges) gate(policyName string, r judge.GateReport) {
 		g.set(gateState, truth(r.State == state), policyName, r.Name, state.String())
 	}
 	g.set(gateHeld, float64(r.Waiting), policyName, r.Name)
+	if r.Pauses != nil {
+		g.set(paused, float64(r.Pauses.Paused), policyName, r.Name)
+		g.set(pauseDue, float64(len(r.Pauses.Due)), policyName, r.Name)
+		g.set(pauseShortfall, r.Pauses.Shortfall, policyName, r.Name)
+	}
 	if !r.ReadAt.IsZero() {
 		g.set(readingAge, time.Since(r.ReadAt).Seconds(), policyName, r.Name)
 	}

@@ -114,6 +114,7 @@ func (m *Metrics) start(o owner) {
 		m.decisions.WithLabelValues(o.policy, string(kueue.CheckStateReady), "Open")
 		m.decisions.WithLabelValues(o.policy, string(kueue.CheckStateReady), patch.ReasonShadowHold)
 		m.decisions.WithLabelValues(o.policy, string(kueue.CheckStateRejected), string(judge.ByDeadline))
+		m.decisions.WithLabelValues(o.policy, string(patch.StatePaused), string(judge.Over))
 		for _, state := range []kueue.CheckState{kueue.CheckStatePending, kueue.CheckStateRetry, patch.StateParked} {
 			m.decisions.WithLabelValues(o.policy, string(state), "GateClosed")
 			m.decisions.WithLabelValues(o.policy, string(state), "GateUnknown")

@@ -61,7 +61,7 @@ func policyStatus(object *v1alpha1.GatePolicy, s Snapshot) v1alpha1.GatePolicySt
 		entry := v1alpha1.GateStatus{
 			Name: gate.Name, State: v1alpha1.GateState(gate.State.String()), Value: finite(gate.Value), Claimed: finite(gate.Claimed),
 			Lower: finite(gate.Lower), Upper: finite(gate.Upper), Headroom: finite(gate.Headroom),
-			Bound: gate.Bound, Waiting: int32(gate.Waiting), Message: gate.Message,
+			Bound: gate.Bound, Waiting: int32(gate.Waiting), Message: gate.Message, Pause: pauseStatus(gate.Pauses),
 		}
 		if !gate.ReadAt.IsZero() {
 			entry.ReadAt = new(metav1.NewTime(gate.ReadAt.Truncate(time.Second)))

@@ -79,6 +79,8 @@ func reasonFor(kind decide.Kind, answer patch.Answer) (eventType, reason string)
 		return corev1.EventTypeNormal, "Woken"
 	case kind == decide.Park:
 		return corev1.EventTypeNormal, "Parked"
+	case kind == decide.Pause:
+		return corev1.EventTypeWarning, string(patch.StatePaused)
 	case kind == decide.Steer:
 		return corev1.EventTypeNormal, patch.ReasonSteered
 	case kind == decide.Reset:

@@ -66,8 +66,8 @@ func newPass(registry providers.Registry) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "pass [KIND/]NAME",
 		Short: "Let one job through",
-		Long: `Pass lets one job through every gate, also while it is parked or its policy is closed. It makes a GateOverride, which
-stays as the record. The job still needs quota from Kueue, and a later job of the same name gets no pass.`,
+		Long: `Pass lets one job through every gate, also while it is parked or paused, or its policy is closed. It makes a GateOverride,
+which stays as the record. The job still needs quota from Kueue, and a later job of the same name gets no pass.`,
 		Example: `  sluice pass train -n research --reason "paper deadline"
 
   # Only past one gate

@@ -22,6 +22,7 @@ const (
 	stateHeld            = "Held"
 	stateBackingOff      = "BackingOff"
 	stateParked          = "Parked"
+	statePaused          = "Paused"
 	statePreemptionGated = "PreemptionGated"
 	stateRejected        = "Rejected"
 	stateDeactivated     = "Deactivated"
@@ -98,6 +99,8 @@ func (e evidence) diagnose() (d Diagnosis) {
 		d = e.running()
 	case e.facts.OurDelay() && len(e.queueFaults) > 0:
 		d = e.inInactiveQueue()
+	case e.facts.Paused && (e.facts.Stopping || e.facts.OurDelay() && e.facts.Stage == workload.Queued):
+		return e.paused()
 	case e.facts.Stage == workload.Queued && e.facts.OurDelay() && e.facts.Wait().As == workload.Parked:
 		d = e.parked()
 	case e.facts.RequeueAt.After(e.now):
@@ -116,12 +119,15 @@ func (e evidence) diagnose() (d Diagnosis) {
 			d.Since = cmp.Or(decision.HeldSince, d.Since)
 		}
 	}
+	if e.facts.Paused {
+		d.Why = append(d.Why, pauseWords(e.facts.LastPause()))
+	}
 	d.Since, d.RequeueAt = d.Since.UTC(), d.RequeueAt.UTC()
 	return d
 }
 
 func (e evidence) running() Diagnosis {
-	d := Diagnosis{State: stateRunning, Since: e.facts.AdmittedAt, Why: []string{"Kueue has admitted it, and Sluice never disturbs a running job."}}
+	d := Diagnosis{State: stateRunning, Since: e.facts.AdmittedAt, Why: []string{"Kueue has admitted it, and Sluice never disturbs a running job unless a policy says `pause`."}}
 	for _, check := range e.checksIn(kueue.CheckStateReady) {
 		if check.ours() {
 			d.Why = append(d.Why, wordsOf(check))

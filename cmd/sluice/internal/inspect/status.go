@@ -46,6 +46,8 @@ type Status struct {
 	now    time.Time
 	queues []kueue.ClusterQueue
 	newest newestWorkloads
+	// running names the job of each Workload that runs. Both are namespace/name.
+	running map[string]string
 }
 
 // Health is an object's Ready condition.
@@ -72,6 +74,8 @@ type Policy struct {
 	// UnavoidableFlavors are those that it cannot steer jobs away from.
 	UnavoidableFlavors []string                   `json:"unavoidableFlavors,omitempty"`
 	UncoveredFlavors   []v1alpha1.UncoveredFlavor `json:"uncoveredFlavors,omitempty"`
+
+	fallsBack bool
 }
 
 // A Provider is a GateProvider as the controller last published it.
@@ -104,6 +108,7 @@ func healthOf(object metav1.Object, conditions []metav1.Condition) Health {
 func policyOf(object *v1alpha1.GatePolicy) Policy {
 	p := Policy{Name: object.Name, Mode: object.Spec.Mode, Health: healthOf(object, object.Status.Conditions), Waiting: object.Status.Waiting,
 		Gates: append([]v1alpha1.GateStatus{}, object.Status.Gates...), UnavoidableFlavors: object.Status.UnavoidableFlavors, UncoveredFlavors: object.Status.UncoveredFlavors}
+	p.fallsBack = object.Status.LastValid != nil && object.Status.LastValid.InForce
 	if own := object.Spec.Override; own != nil && (&policy.Override{Override: *own}).InForce(time.Now()) {
 		p.Override = own
 	}
@@ -113,7 +118,7 @@ func policyOf(object *v1alpha1.GatePolicy) Policy {
 
 // Status reads the policies, their providers, and who waits.
 func (c *Cluster) Status(ctx context.Context, options StatusOptions) (*Status, error) {
-	s := &Status{Policies: []Policy{}, Providers: []Provider{}, Waiting: []Waiter{}, now: time.Now()}
+	s := &Status{Policies: []Policy{}, Providers: []Provider{}, Waiting: []Waiter{}, now: time.Now(), running: map[string]string{}}
 	var list v1alpha1.GatePolicyList
 	policiesErr := c.reader.List(ctx, &list)
 	if apierrors.IsNotFound(policiesErr) {
@@ -207,6 +212,9 @@ func (c *Cluster) addWaiting(ctx context.Context, s *Status, checks checkSet, op
 		s.newest.see(wl, s.now)
 		e := newEvidence(wl, checks, s.now)
 		d, policies := e.diagnose(), e.policies(checks)
+		if d.State == stateRunning {
+			s.running[wl.Namespace+"/"+wl.Name] = wl.Namespace + "/" + ownerOf(wl).Name
+		}
 		if d.HeldBy == bySluice && d.State != stateRejected && (len(options.Policies) == 0 || slices.ContainsFunc(policies, options.selects)) {
 			waiter := Waiter{ownerOf(wl), wl.Namespace, wl.Name, policies, d}
 			s.Waiting = append(s.Waiting, waiter)

@@ -82,6 +82,7 @@ func (s *Status) WriteText(out io.Writer) error {
 	warn(page, append([]string{s.Controller.Warning}, s.Warnings...)...)
 	for _, p := range s.Policies {
 		p.write(page, s.now)
+		p.writePauses(page, s.running)
 	}
 	var rows []screen.Row
 	for _, p := range s.Providers {

@@ -33,7 +33,7 @@ func (s State) colour() string {
 		return green
 	case "Closed", "Invalid", "NotReady", "Held", "Rejected", "QueueInactive":
 		return red
-	case "Unknown", "Pending", "Retry", "BackingOff", "Parked", "PreemptionGated", "Queued", "NoWorkload", "Deactivated", "Evicted":
+	case "Unknown", "Pending", "Retry", "BackingOff", "Parked", "Paused", "PreemptionGated", "Queued", "NoWorkload", "Deactivated", "Evicted":
 		return yellow
 	default:
 		return plain

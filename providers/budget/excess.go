@@ -1,0 +1,27 @@
+package budget
+
+import (
+	"sluice.dev/sluice/providers"
+	"sluice.dev/sluice/providers/internal/tenant"
+)
+
+var _ providers.Pauser = (*gate)(nil)
+
+// Excesses goes by what was spent. What was only promised is no reason to stop a job.
+func (g *gate) Excesses(reading providers.Reading) (all []providers.Excess) {
+	m, opened := reading.(*moment)
+	if !opened || m.account.Err() != nil {
+		return nil
+	}
+	for _, name := range m.account.Tenants() {
+		for _, l := range g.limits.Of(name) {
+			if m.account.Spent(name, string(l.Resource)) < l.Most/tenant.Milli {
+				continue
+			}
+			const words = "tenant %q has spent all its %s hours of %s; %s"
+			message := providers.Textf(words, name, l.Show(l.Most), l.Resource, m.renews(m.periods[0]))
+			all = append(all, providers.Excess{Pool: l.Pool, Part: name, Message: message})
+		}
+	}
+	return all
+}

@@ -1,0 +1,18 @@
+package schedule
+
+import "sluice.dev/sluice/providers"
+
+var _ providers.Pauser = (*gate)(nil)
+
+// Excesses goes by a job that takes no time, so that mustFinish stops none.
+func (*gate) Excesses(reading providers.Reading) []providers.Excess {
+	m, ok := reading.(*moment)
+	if !ok {
+		return nil
+	}
+	verdict := m.verdict(0)
+	if verdict.State != providers.Closed {
+		return nil
+	}
+	return []providers.Excess{{Message: verdict.Message}}
+}
