@@ -13,7 +13,7 @@ import (
 )
 
 func main() {
-	only := flag.String("only", "", "run the parts that match this: release, latency, scale, sharing, parked, preemption, replay")
+	only := flag.String("only", "", "run the parts that match this: release, latency, scale, sharing, parked, preemption, pause, replay")
 	burst := flag.Int("burst", 1000, "Jobs released at once")
 	backlog := flag.Int("backlog", 10_000, "Jobs held in the scale and parked parts. The sharing part queues a fifth as many")
 	seed := flag.Uint64("seed", 1, "picks the Jobs of the replay")
@@ -32,10 +32,11 @@ func main() {
 		{"sharing", func(r *rig) { r.sharing(*backlog / 5) }},
 		{"parked", func(r *rig) { r.parked(*backlog) }},
 		{"preemption", (*rig).preemption},
+		{"pause", (*rig).pause},
 		{"replay", func(r *rig) { r.replay(*seed) }},
 	}, func(p part) bool { return !wanted.MatchString(p.name) })
 	if len(parts) == 0 {
-		refuse("-only matches none of release, latency, scale, sharing, parked, preemption and replay")
+		refuse("-only matches none of release, latency, scale, sharing, parked, preemption, pause and replay")
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

@@ -32,6 +32,8 @@ type rig struct {
 	reads atomic.Int64
 	// openedAt is when the first reply with the value open passed the proxy.
 	openedAt atomic.Pointer[time.Time]
+	// overAt is the same for a value below 0.
+	overAt atomic.Pointer[time.Time]
 }
 
 const open = 123456
@@ -80,6 +82,9 @@ func (r *rig) sawReply(resp *http.Response) error {
 	resp.Body = io.NopCloser(bytes.NewReader(body))
 	if r.reads.Add(1); bytes.Contains(body, fmt.Appendf(nil, `"%d"`, open)) {
 		r.openedAt.CompareAndSwap(nil, new(time.Now()))
+	}
+	if bytes.Contains(body, []byte(`,"-`)) {
+		r.overAt.CompareAndSwap(nil, new(time.Now()))
 	}
 	return err
 }

@@ -32,7 +32,8 @@ policies:
     gates: [{name: heat, provider: prometheus, ttl: 1s, promql: {query: max(temp), threshold: {below: 85}}}]
   licences:
     backoff: {hold: Forever}
-    gates: [{name: seats, provider: prometheus, ttl: 1s, promql: {query: max(seats), headroom: {demand: workload.pods, settle: 1h}}}]
+    gates: [{name: seats, provider: prometheus, ttl: 1s, promql: {query: max(seats), headroom: {demand: workload.pods, settle: 1h}},
+      pause: {jobs: "false", after: 0s}}]
   trial:
     mode: Shadow
     override: {state: Open, gates: [spare]}
@@ -171,7 +172,7 @@ func TestTheDashboardAndAlertsSeeAScenario(t *testing.T) {
 	// promtool's cases use written series. This shows that the rules also match the real ones.
 	var noLeader string
 	culprit := map[string]string{"SluiceCheckInactive": "orphan", "SluiceGateUnknown": "blind", "SluiceGateClosedTooLong": "licences", "SluiceAdmittingBlind": "blind",
-		"SluiceOverrideForgotten": "trial", "SluicePolicyInvalid": "cooling"}
+		"SluiceOverrideForgotten": "trial", "SluicePolicyInvalid": "cooling", "SluicePauseFallsShort": "licences"}
 	for _, rule := range as[prometheusRule](t, objects["PrometheusRule/sluice"]).Spec.Groups[0].Rules {
 		if rule.Alert == "SluiceNoLeader" {
 			noLeader = rule.Expr
@@ -201,5 +202,6 @@ func playScenario(t *testing.T, backend *testbed.Prometheus) {
 	}
 	submit(t, "licences", "second")
 	submit(t, "licences", "third")
+	must(t, backend.Set(t.Context(), "seats", -1))
 	kubectl(t, "patch", "gatepolicy", "cooling", "--type=merge", "-p", `{"spec": {"backoff": {"hold": "999y"}}}`)
 }

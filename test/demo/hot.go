@@ -43,6 +43,6 @@ func hotGPUs(s *stage) error {
 		func() error { return s.await(s.started(name, jobs)) },
 		temperature(93, "All three Jobs have started, and heat the GPUs to %.0f"),
 		func() error { return s.stays(2*time.Second, s.started(name, jobs)) },
-		func() error { s.say("They run on: Sluice never disturbs a running Job"); return nil },
+		func() error { s.say("They run on, since the policy has no pause"); return nil },
 	)
 }

@@ -26,6 +26,7 @@ func scenes() []scene {
 		{"One team's sweep delays nobody", sweep},
 		{"Urgent Jobs that must wait evict nobody", urgentJobs},
 		{"Jobs move to the cool flavor", coolFlavor},
+		{"The power limit falls", brownout},
 		{"Less cloud quota than Kueue quota", cloudQuota},
 	}
 }

@@ -60,6 +60,8 @@ func TestKubectlAndCheckRefuseTheSameMistakes(t *testing.T) {
 		{gateManifest(valid + ", onUnknown: admit"), "spec.gates[0].onUnknown", "Unsupported value"},
 		{gateManifest(valid + ", when: " + strings.Repeat("x", 16385)), "spec.gates[0].when", "Too long"},
 		{gateManifest("promql: {query: up, threshold: {below: 1}}"), "spec.gates[0]", "needs a provider"},
+		{gateManifest("tenantQuota: {limits: {cpu: 1}}, pause: {jobs: 'true'}"), "spec.gates[0]", "only a promql, schedule or budget gate can pause"},
+		{gateManifest(valid + ", pause: {after: 1m}"), "spec.gates[0].pause.jobs", "Required"},
 		{gateManifest("provider: NAME"), "spec.gates[0]", "exactly one of"},
 		{gateManifest("tenantQuota: {limits: {cpu: 1e1.5}}"), "spec.gates[0].tenantQuota.limits.cpu", "should match"},
 		{policyManifest("NAME", "gates: [{name: g, "+valid+"}, {name: g, "+valid+"}]"), "spec.gates[1]", "Duplicate"},

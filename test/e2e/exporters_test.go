@@ -49,6 +49,7 @@ var exporters = []struct {
 	{"flexlm_server_status", `app="cfd",fqdn="licences"`, [2]float64{1, 1}},
 	{"ipmi_dcmi_power_consumption_watts", `row="a",instance="bmc-1"`, [2]float64{119000, 1000}},
 	{"ipmi_dcmi_power_consumption_watts", `row="a",instance="bmc-2"`, [2]float64{absent, 1000}},
+	{"site_power_limit_watts", `site="a"`, [2]float64{120000, 120000}},
 	{"up", `job="ipmi",row="a",instance="bmc-1"`, [2]float64{1, 1}},
 	{"up", `job="ipmi",row="a",instance="bmc-2"`, [2]float64{0, 1}},
 	{"grid_intensity_carbon_average", `location="DE",provider="ElectricityMaps"`, [2]float64{310, 100}},

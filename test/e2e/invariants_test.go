@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"errors"
 	"reflect"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/workload"
 	"sluice.dev/sluice/test/internal/testbed"
 )
 
@@ -49,8 +51,9 @@ func writtenBySluice(before, after testbed.Version) bool {
 }
 
 func (s *scenario) mayWrite(before, after testbed.Version) error {
-	if err := unless(!before.Is(kueue.WorkloadAdmitted) && !before.Is(kueue.WorkloadFinished), "was written to after it started"); err != nil {
-		return err
+	pauses := s.mayPause && decisionOn(after).Reason == workload.Paused
+	if before.Is(kueue.WorkloadAdmitted) && !pauses || before.Is(kueue.WorkloadFinished) {
+		return errors.New("was written to after it started")
 	}
 	if err := unless(reflect.DeepEqual(before.Status.Admission, after.Status.Admission), "had its admission changed"); err != nil {
 		return err

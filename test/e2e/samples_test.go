@@ -77,6 +77,8 @@ var sampleAnswers = map[string][2]string{
 	"licences/seats":             {`Closed needs 2, 1 free for {app="cfd"}`, `Open needs 2, 20 free for {app="cfd"}`},
 	"power/watts":                {"Closed needs 1400, 1000 free", "Open needs 1400, 118000 free"},
 	"power/coverage":             {"Closed 0.5 at", "Open 1 at"},
+	"power-cap/watts":            {"Closed needs 1400, 1000 free", "Open needs 1400, 118000 free"},
+	"power-cap/coverage":         {"Closed 0.5 at", "Open 1 at"},
 	"resource-quota/gpus":        {`Closed needs 2, 1 free for {namespace="team-a"}`, `Open needs 2, 8 free for {namespace="team-a"}`},
 	"resource-quota/exporter-up": {"Open 2 at", "Open 2 at"},
 	"spend/dollars":              {`Closed 576 for {namespace="team-a"}`, `Open 72 for {namespace="team-a"}`},
@@ -93,7 +95,7 @@ func TestTheSamplesAreRightWhateverTheirExportersSend(t *testing.T) {
 	s := parallel(t)
 	worlds := sampleWorlds()
 	provider, policies := strings.Replace(s.sample("provider"), "http://prometheus-operated.monitoring:9090", s.prometheusWith(worlds), 1), ""
-	for _, name := range strings.Fields("carbon database gpu-health licences power resource-quota spend spot-price stock-out storage tiers") {
+	for _, name := range strings.Fields("carbon database gpu-health licences power power-cap resource-quota spend spot-price stock-out storage tiers") {
 		policies += s.sample(name)
 	}
 	for i, w := range worlds {
@@ -125,8 +127,11 @@ func TestTheSamplesAreRightWhateverTheirExportersSend(t *testing.T) {
 func TestTheSamplesThatReadNothingCountEveryPodSet(t *testing.T) {
 	s := parallel(t)
 	team := "{apiVersion: v1, kind: Namespace, metadata: {name: team-a, labels: {team: a}}}\n---\n"
-	have := s.judgeSamples(team + s.sample("nights") + s.sample("gpu-hours") + strings.Replace(s.sample("tenants"), "gpu: 16", "gpu: 1", 1))
-	for gate, want := range map[string]string{"nights/nights": "Skipped", "gpu-hours/gpu-hours": "Open needs 48 hours", "tenants/team": "Closed needs 2 "} {
+	have := s.judgeSamples(team + s.sample("nights") + s.sample("maintenance") + s.sample("gpu-hours") + strings.Replace(s.sample("tenants"), "gpu: 16", "gpu: 1", 1))
+	for gate, want := range map[string]string{
+		"nights/nights": "Skipped", "maintenance/pausable": "Skipped", "maintenance/others": "Open",
+		"gpu-hours/gpu-hours": "Open needs 48 hours", "tenants/team": "Closed needs 2 ",
+	} {
 		if !strings.HasPrefix(have[gate], want) {
 			t.Errorf("%s: want %q, have %q", gate, want, have[gate])
 		}

@@ -37,6 +37,8 @@ type scenario struct {
 	namespaces []string
 	checks     []string
 	backend    *backend
+	// mayPause is set once a policy has had a pause. Until then, no running Workload may be written to.
+	mayPause bool
 }
 
 func newScenario(t *testing.T) *scenario {
@@ -79,6 +81,7 @@ func (s *scenario) policy(name, spec string) {
 	s.Helper()
 	s.apply(policyManifest(name, spec) + "---" + testbed.CheckManifest(name))
 	s.checks = append(s.checks, s.named(name))
+	s.mayPause = s.mayPause || strings.Contains(spec, "pause:")
 }
 
 // thermostat is a gate on the series that s.heat sets, with more fields if given.

@@ -95,6 +95,25 @@ tests:
         description: 'Gate heat of policy training holds 7 Workloads. Run: kubectl describe gatepolicy training'
   - {alertname: SluiceGateClosedTooLong, eval_time: 75m}
 
+- name: a shortfall that lasts fires, and a brief one or one in Shadow mode does not
+  interval: 1m
+  input_series:
+  - {series: 'sluice_pause_shortfall{policy="power", gate="watts"}', values: 0 900 0 600x5 0x5}
+  - {series: 'sluice_pause_shortfall{policy="trial", gate="watts"}', values: 600x14}
+  - {series: 'sluice_policy_info{policy="power", mode="Enforce"}', values: 1x14}
+  - {series: 'sluice_policy_info{policy="trial", mode="Shadow"}', values: 1x14}
+  alert_rule_test:
+  - {alertname: SluicePauseFallsShort, eval_time: 4m}
+  - alertname: SluicePauseFallsShort
+    eval_time: 6m
+    exp_alerts:
+    - exp_labels: {severity: critical, policy: power, gate: watts}
+      exp_annotations:
+        summary: A gate is over, and too little may be paused to cover that.
+        runbook: docs/pausing.md#when-too-little-may-be-paused
+        description: 'Gate watts of policy power stays over by 600. Run: sluice status power'
+  - {alertname: SluicePauseFallsShort, eval_time: 11m}
+
 - name: one blind admission fires for a while, and a deadline's does not
   interval: 1m
   input_series:
