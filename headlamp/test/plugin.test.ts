@@ -5,4 +5,5 @@ import './chapters/waiting';
 import './chapters/pages';
 import './chapters/gates';
 import './chapters/acting';
+import './chapters/pausing';
 import './chapters/faults';

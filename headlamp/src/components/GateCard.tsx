@@ -4,13 +4,19 @@ import { Fragment, ReactElement } from 'react';
 import { timeOf } from '../model/common';
 import { formatSpan } from '../model/format';
 import { Gate, questionOf, typeOf } from '../model/gate';
+import { GatePause } from './GatePause';
 import { GaugeBar } from './GaugeBar';
 import { Aside, StateLabel } from './labels';
 import { PageLink } from './links';
 import { Ticking } from './time';
 import { WeekChart } from './WeekChart';
 
-export function GateCard({ gate }: { gate: Gate }): ReactElement {
+interface Props {
+  gate: Gate;
+  onlyReportsPauses: boolean;
+}
+
+export function GateCard({ gate, onlyReportsPauses }: Props): ReactElement {
   const { t } = useTranslation();
   const { spec, status } = gate;
   const readAt = timeOf(status?.readAt);
@@ -44,6 +50,7 @@ export function GateCard({ gate }: { gate: Gate }): ReactElement {
       <GaugeBar gate={gate} />
       {spec.schedule && <WeekChart schedule={spec.schedule} />}
       <Typography variant="body2">{status?.message}</Typography>
+      <GatePause gate={gate} onlyReports={onlyReportsPauses} />
       <Box
         component="dl"
         sx={{

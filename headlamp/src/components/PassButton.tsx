@@ -20,6 +20,7 @@ export function PassButton({ wait: { workload, holds } }: { wait: Wait }): React
   // The size is fixed as the dialog opens, so that a job cannot grow while the reason is typed.
   const [size, setSize] = useState<JobSize>();
   const { job } = workload;
+  const needsQuota = workload.reservedAt === undefined || workload.stopping;
   const gates = holds.flatMap(({ reasons }) => reasons.flatMap(({ gate }) => gate ?? []));
   return (
     <>
@@ -51,7 +52,7 @@ export function PassButton({ wait: { workload, holds } }: { wait: Wait }): React
                 .map(([resource, amount]) => `${resource}: ${amount}`)
                 .join(', '),
             })}{' '}
-            {workload.reservedAt === undefined && t('It then needs quota, like any other job.')}
+            {needsQuota && t('It then needs quota, like any other job.')}
           </div>
         </OverrideDialog>
       )}

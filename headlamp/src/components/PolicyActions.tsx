@@ -94,7 +94,11 @@ function CloseDialog({ policy, onClose }: Props): ReactElement {
       usualLength="1h"
       onClose={onClose}
     >
-      <div>{t('Every job that has not started is held. Running jobs go on.')}</div>
+      <div>
+        {t(
+          'Every job that has not started is held. Running jobs go on, unless a gate pauses them.'
+        )}
+      </div>
       <ShadowNotice policy={policy} />
     </OverrideDialog>
   );

@@ -22,17 +22,23 @@ export function useWaitWords(partial: boolean): WaitWords {
     Held: t('Held'),
     BackingOff: t('Backing off'),
     Parked: t('Parked'),
+    Paused: t('Paused'),
     Steered: t('Steered'),
     QueueInactive: t('Queue inactive'),
   };
   const [kept, givenBack, none] = [t('keeps its quota'), t('quota given back'), t('has no quota')];
+  const stopping = t('its pods are stopping');
   const silence = [{ text: t('The check has given no reason.') }];
   const words: WaitWords = {
     origin: ({ job: { kind }, queueName: queue }) =>
       t('{{kind}} in queue {{queue}}', { kind, queue }),
     stage: ({ stage }) => stages[stage],
     quota: ({ workload, attempts }) => {
-      const quota = workload.reservedAt !== undefined ? kept : attempts > 0 ? givenBack : none;
+      if (workload.stopping) {
+        return stopping;
+      }
+      const hadQuota = attempts > 0 || workload.pause;
+      const quota = workload.reservedAt !== undefined ? kept : hadQuota ? givenBack : none;
       return attempts > 0 ? t('attempt {{attempts}}, {{quota}}', { attempts, quota }) : quota;
     },
     steering: ({ steeredFrom }) =>
@@ -49,8 +55,8 @@ export function useWaitWords(partial: boolean): WaitWords {
         : t('({{place}} of {{of}} in line)', { ...place });
     },
     check: t('Check'),
-    // Without quota, the State column says it.
-    next: ({ stage }, { next = '' }) => (stage === 'Held' ? next : ''),
+    // Of the other stages, the State column says it.
+    next: ({ stage }, { next = '' }) => (stage === 'Held' || stage === 'Paused' ? next : ''),
     why: wait =>
       wait.holds
         .flatMap(hold => [

@@ -82,6 +82,11 @@ export class GatePolicy extends KubeObject<Resource<Spec, Status>> {
     return this.spec.mode === 'Shadow';
   }
 
+  /** Whether its gates only say which jobs they would pause. */
+  get onlyReportsPauses(): boolean {
+    return this.shadow || this.fallsBack;
+  }
+
   get waiting(): number {
     return this.jsonData.status?.waiting ?? 0;
   }

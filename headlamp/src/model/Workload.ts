@@ -1,6 +1,6 @@
 import { KubeObject } from '@kinvolk/headlamp-plugin/lib/K8s/cluster';
 import { Condition, conditionOf, kueueVersions, Resource, timeOf } from './common';
-import { Decision, decisionIn } from './decision';
+import { Decision, decisionIn, PauseRecord } from './decision';
 import { JobReference } from './GateOverride';
 import { JobSize, PodSpec, sizeOf } from './size';
 
@@ -86,7 +86,7 @@ export class Workload extends KubeObject<Resource<Spec, Status>> {
     if (this.is('Finished')) {
       return 'Finished';
     }
-    if (this.is('Admitted')) {
+    if (this.is('Admitted') && !this.pause) {
       return 'Running';
     }
     const inactive =
@@ -95,6 +95,16 @@ export class Workload extends KubeObject<Resource<Spec, Status>> {
       this.metadata.deletionTimestamp ||
       this.checks.some(({ state }) => state === 'Rejected');
     return inactive ? 'Deactivated' : undefined;
+  }
+
+  /** The pause that it has not yet started again from. */
+  get pause(): PauseRecord | undefined {
+    return this.pauseBy(this.decision);
+  }
+
+  /** Whether it is paused, and its pods have yet to stop. */
+  get stopping(): boolean {
+    return this.is('Admitted') && this.pause !== undefined;
   }
 
   /** Kueue's words, if it gives the Workload no quota for a fault in its queues. */
@@ -132,14 +142,23 @@ export class Workload extends KubeObject<Resource<Spec, Status>> {
 
   private decode(): Decision | undefined {
     const decision = decisionIn(this.condition('sluice.dev/Decision'));
-    if (decision?.heldSince === undefined) {
+    if (decision?.heldSince === undefined || this.pauseBy(decision)) {
       return decision;
     }
     const heldSince = Math.max(decision.heldSince, this.createdAt);
-    // A start ends the wait, but Sluice never writes to a running Workload.
+    // A start ends the wait, but Sluice writes only a pause to a running Workload.
     return this.secondsRun !== undefined && (this.changedAt('Admitted') ?? 0) > heldSince
       ? undefined
       : { ...decision, heldSince };
+  }
+
+  private pauseBy(decision: Decision | undefined): PauseRecord | undefined {
+    if (!decision?.pause || this.is('Finished')) {
+      return undefined;
+    }
+    // With Sluice's check out of its queue, it starts again with no grant to close the record.
+    const isPausedRun = this.is('Evicted') && decision.reservedAt === this.reservedAt;
+    return this.is('Admitted') && !isPausedRun ? undefined : decision.pause;
   }
 
   private is(type: string): boolean {

@@ -20,6 +20,14 @@ export interface Finding {
   by?: string;
 }
 
+/** The last time that Sluice stopped a Workload: see internal/workload/pause.go. */
+export interface PauseRecord {
+  at: number;
+  policy: string;
+  gate: string;
+  text: string;
+}
+
 /** The sluice.dev/Decision condition: see internal/workload/decision.go. */
 export interface Decision {
   reason: string;
@@ -33,6 +41,8 @@ export interface Decision {
   priority?: number;
   /** Set once Sluice has made the delay longer, so that its end is no promise. */
   renewed: boolean;
+  /** Missing once a grant has followed it. */
+  pause?: PauseRecord;
 }
 
 function decode(text = ''): Record<string, unknown> {
@@ -47,6 +57,16 @@ function listOf<T>(value: unknown, ...texts: string[]): T[] {
   return Array.isArray(value)
     ? value.filter(item => texts.every(field => typeof item?.[field] === 'string'))
     : [];
+}
+
+function pauseIn(value: unknown): PauseRecord | undefined {
+  type Stored = Omit<PauseRecord, 'at'> & { at?: unknown; resumed?: boolean };
+  const [stored] = listOf<Stored>([value], 'policy', 'gate', 'text');
+  const at = timeOf(stored?.at);
+  if (at === undefined || stored.resumed) {
+    return undefined;
+  }
+  return { at, policy: stored.policy, gate: stored.gate, text: stored.text };
 }
 
 /** Undefined if there is none, or it is malformed or of a later version. */
@@ -65,5 +85,6 @@ export function decisionIn(condition: Condition | undefined): Decision | undefin
     attempts: Number(stored.attempts) || 0,
     priority: typeof stored.priority === 'number' ? stored.priority : undefined,
     renewed: Boolean(stored.renewals),
+    pause: pauseIn(stored.pause),
   };
 }

@@ -20,6 +20,21 @@ interface Pool {
   reservation?: string;
 }
 
+export interface PauseSpec {
+  jobs: string;
+  after?: string;
+  rate?: { workloads: number; per: string };
+}
+
+export interface PauseStatus {
+  paused?: number;
+  due?: number;
+  /** The first of those that are due, as namespace/name. */
+  dueWorkloads?: string[];
+  shortfall?: number;
+  message?: string;
+}
+
 export interface GateSpec {
   name: string;
   provider?: string;
@@ -33,6 +48,7 @@ export interface GateSpec {
   http?: { path?: string; open: string };
   cloud?: { pools?: Pool[]; uncovered?: string };
   plugin?: { name: string };
+  pause?: PauseSpec;
 }
 
 export interface GateStatus {
@@ -46,6 +62,7 @@ export interface GateStatus {
   readAt?: string;
   waiting?: number;
   message?: string;
+  pause?: PauseStatus;
 }
 
 export interface Gate {

@@ -113,6 +113,66 @@ test('a parked Workload is listed for as long as its Retry stands', () => {
   ).toMatchObject({ stage: 'Parked', retryAt: undefined });
 });
 
+const record = { at: stamp(25), policy: 'p', gate: 'heat', text: '99' };
+const paused = (reason = 'Paused', more: object = {}): object =>
+  decided(reason, { heldSince: stamp(25), pause: record, ...more });
+const admitted = condition('Admitted', 21);
+const evicted = condition('Evicted', 25);
+const stopped = condition('Admitted', 26, 'False');
+const ran = { accumulatedPastExecutionTimeSeconds: 300 };
+
+test.each<[string, boolean, Parameters<typeof workload>]>([
+  ['its pods stop', true, [[quota, admitted, evicted, paused()]]],
+  ['they stop after an earlier run', true, [[quota, admitted, evicted, paused()], ran]],
+  ['they have stopped', false, [[stopped, paused()], { ...ran, ...delay }]],
+])('a paused Workload waits from its pause on, when %s', (_, stopping, args) => {
+  const found = wait(...args);
+  expect(found).toMatchObject({
+    stage: 'Paused',
+    since: at(25),
+    retryAt: undefined,
+    holds: [{ check: 'training', reasons: [{ gate: 'heat', finding: heat }] }],
+  });
+  expect(found?.workload.stopping).toBe(stopping);
+  expect(found?.workload.pause).toEqual({ ...record, at: at(25) });
+});
+
+test('a paused Workload keeps its record while it is woken, and then held on new quota', () => {
+  const woken = workload([stopped, paused('AwaitingQuota')], ran);
+  expect(waitOf(woken, () => [], now)).toBeUndefined();
+  expect(woken.pause?.gate).toBe('heat');
+  const reserved = condition('QuotaReserved', 28);
+  const held = wait([stopped, reserved, paused('Held', { reservedAt: stamp(28) })], ran);
+  expect(held).toMatchObject({ stage: 'Held', since: at(25) });
+  expect(held?.workload.pause?.gate).toBe('heat');
+});
+
+test.each<[string, object[]]>([
+  [
+    'was granted again',
+    [quota, evicted, paused('Granted', { pause: { ...record, resumed: true } })],
+  ],
+  ['started with no grant', [quota, paused()]],
+  ['is evicted from a later run', [condition('QuotaReserved', 28), evicted, paused()]],
+  ['has finished', [quota, evicted, condition('Finished', 26), paused()]],
+  [
+    'has a record with no time',
+    [quota, evicted, paused('Paused', { pause: { ...record, at: 7 } })],
+  ],
+  [
+    'has a record with no gate',
+    [quota, evicted, paused('Paused', { pause: { ...record, gate: {} } })],
+  ],
+])('an admitted Workload is not paused if it %s', (_, conditions) => {
+  expect(workload([admitted, ...conditions]).pause).toBeUndefined();
+  expect(wait([admitted, ...conditions])).toBeUndefined();
+});
+
+test('a Workload that is deactivated during its pause does not wait', () => {
+  const deactivated = workload([quota, admitted, evicted, paused()], {}, { active: false });
+  expect(deactivated.past).toBe('Deactivated');
+});
+
 test("another controller's backoff is shown too", () => {
   const admissionChecks = [entry, { name: 'nodes', state: 'Pending', retryCount: 2 }];
   expect(wait([], { ...delay, admissionChecks })).toMatchObject({

@@ -21,7 +21,7 @@ export interface Hold {
   next?: string;
 }
 
-export type Stage = 'Held' | 'BackingOff' | 'Parked' | 'Steered' | 'QueueInactive';
+export type Stage = 'Held' | 'BackingOff' | 'Parked' | 'Paused' | 'Steered' | 'QueueInactive';
 
 export interface Wait {
   workload: Workload;
@@ -82,7 +82,11 @@ function standingOf(
   faultsOf: FaultsOf,
   now: number
 ): Pick<Wait, 'stage' | 'holds'> | undefined {
-  const { decision, reservedAt, requeueAt = 0, checks, queueFault } = workload;
+  const { decision, reservedAt, requeueAt = 0, checks, queueFault, pause } = workload;
+  if (workload.stopping) {
+    const pausing = decision?.checks.filter(({ policy }) => policy === pause?.policy) ?? [];
+    return { stage: 'Paused', holds: pausing.map(({ name }) => holdOf(workload, name, true)) };
+  }
   const delayed = requeueAt > now || checks.some(({ state }) => state === 'Retry');
   if (reservedAt !== undefined) {
     const current = decision?.reservedAt === reservedAt;
@@ -96,12 +100,15 @@ function standingOf(
     return { stage: 'QueueInactive', holds: faults };
   }
   // Without quota an entry may be Pending, or gone, whichever check sent the Workload back.
-  const ours = decision?.reason === 'Parked' || decision?.reason === 'BackingOff';
-  const asked = (ours ? decision.checks : []).filter(it => it.next);
+  const ours = ['Parked', 'Paused', 'BackingOff'].includes(decision?.reason ?? '');
+  const asked = decision?.checks.filter(it => ours && it.next) ?? [];
   const retried = checks.filter(({ state, retryCount }) => state === 'Retry' || retryCount);
   const names = new Set([...asked, ...retried].map(({ name }) => name));
   if (delayed && names.size > 0) {
     const holds = [...names].map(name => holdOf(workload, name, ours));
+    if (ours && pause) {
+      return { stage: 'Paused', holds };
+    }
     return { stage: decision?.reason === 'Parked' ? 'Parked' : 'BackingOff', holds };
   }
   if (queueFault) {

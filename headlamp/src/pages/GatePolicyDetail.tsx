@@ -99,7 +99,11 @@ export function GatePolicyDetail(): ReactElement {
               gridTemplateColumns="repeat(auto-fit, minmax(min(22rem, 100%), 1fr))"
             >
               {policy.gates.map(gate => (
-                <GateCard key={gate.spec.name} gate={gate} />
+                <GateCard
+                  key={gate.spec.name}
+                  gate={gate}
+                  onlyReportsPauses={policy.onlyReportsPauses}
+                />
               ))}
             </Box>
           </SectionBox>

@@ -1,4 +1,4 @@
-import { Router, useTranslation } from '@kinvolk/headlamp-plugin/lib';
+import { Router, useTranslation, Utils } from '@kinvolk/headlamp-plugin/lib';
 import {
   NameValueTable,
   SectionBox,
@@ -66,7 +66,7 @@ function Summary({ workload, wait, partial }: Props): ReactElement {
   const { t } = useTranslation();
   const words = useWaitWords(partial);
   const mayOverride = useMay('create', overridesCrd);
-  const { past, reservedAt, job } = workload;
+  const { past, reservedAt, job, pause } = workload;
   const states = { Finished: t('Finished'), Running: t('Running'), Deactivated: t('Deactivated') };
   const unheld = reservedAt === undefined ? t('Waiting for quota') : t('Starting');
   const kueueSays = workload.condition(past === 'Deactivated' ? 'Evicted' : 'QuotaReserved');
@@ -89,6 +89,16 @@ function Summary({ workload, wait, partial }: Props): ReactElement {
           {
             name: t('State'),
             value: wait ? <Standing wait={wait} words={words} /> : past ? states[past] : unheld,
+          },
+          {
+            name: t('Paused by'),
+            value:
+              pause &&
+              t('Gate {{gate}} of policy {{policy}}, at {{time}}: {{text}}', {
+                ...pause,
+                time: Utils.localeDate(pause.at),
+              }),
+            hide: !pause,
           },
           { name: t('Why'), value: why, hide: !why },
           {
