@@ -42,6 +42,7 @@ import (
 // +kubebuilder:rbac:groups=sluice.dev,resources=gateoverrides;gatepolicies;gateproviders,verbs=list;watch
 // +kubebuilder:rbac:groups=sluice.dev,resources=gateoverrides/status;gatepolicies/status;gateproviders/status,verbs=patch
 // +kubebuilder:rbac:groups=sluice.dev,resources=gatebudgets,verbs=list;watch;create;patch
+// +kubebuilder:rbac:groups=sluice.dev,resources=gateusages,verbs=create;patch;deletecollection
 // +kubebuilder:rbac:groups="",resources=namespaces,verbs=list;watch
 // +kubebuilder:rbac:groups=scheduling.k8s.io,resources=priorityclasses,verbs=list;watch
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch

@@ -30,10 +30,14 @@ type Budget struct {
 	Policy, Gate string
 	Per          v1alpha1.Period
 	Zone         *time.Location
-	// Resources are all that any tenant has a limit on.
+	// Resources name all the limits that any tenant has. One with weights may have any name.
 	Resources []string
-	// Limit gives a tenant's hours of a resource for each period, or false if it has no limit on that.
+	// Limit gives a tenant's hours of one for each period, or false if it has no such limit.
 	Limit func(tenant, resource string) (float64, bool)
+	// Counts has, for each limit, the resources that it counts and their usual weights.
+	Counts map[string]map[string]float64
+	// Rate is what a Workload uses of a limit in an hour.
+	Rate func(limit string, workload *Workload) float64
 }
 
 const budgetPools = "budget/"
@@ -64,7 +68,9 @@ type Account interface {
 	Err() error
 	// Spent is in resource-hours.
 	Spent(tenant, resource string) float64
-	// Tenants lists, in order, those that have spent anything.
+	// ToppedUp is the hours that were added to a tenant's limit for this period.
+	ToppedUp(tenant, resource string) float64
+	// Tenants lists, in order, those that have spent anything or were topped up.
 	Tenants() []string
 	// HasRoomFor reports whether a tenant's use can be recorded.
 	HasRoomFor(tenant string) bool

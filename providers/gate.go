@@ -54,6 +54,18 @@ type ResourceNamer interface {
 	NamedResources() map[string][]string
 }
 
+// A Counter is a Gate that limits some devices, and so could be taken to limit all.
+type Counter interface {
+	// Uncounted names those that a Workload uses for free.
+	Uncounted(workload *Workload) []string
+}
+
+// A Doubter is a Gate whose spec can be read in two ways. Status and `sluice check` say so.
+type Doubter interface {
+	// Doubts each begin with their field, and say how it is taken. They never change.
+	Doubts() []string
+}
+
 // A Describer is a Gate that can sum itself up for the policy's status.
 type Describer interface {
 	// Describe is given a nil reading while there is no usable one, and only its bounds are then used.
@@ -70,6 +82,21 @@ type Description struct {
 	// Bound is what the value must be, such as "below 85".
 	Bound   string
 	Message string
+	// Tenants is for a gate with limits for each.
+	Tenants *Tenants
+}
+
+// Tenants is what they have used of a gate's limits.
+type Tenants struct {
+	Uses []Use
+	// Elapsed is the part of a budget's period that has gone by. It is nil for any other gate.
+	Elapsed *float64
+}
+
+// A Use is one tenant's of one limit. Only a budget has anything Promised.
+type Use struct {
+	Tenant, Limit        string
+	Used, Promised, Most float64
 }
 
 // A ReadError is a failed read that can be explained. Of any other error, Workloads are told only that the read failed.

@@ -35,6 +35,8 @@ type Verdict struct {
 	Reason string
 	// Message explains the verdict to the Workload's owner. See Textf.
 	Message fmt.Stringer
+	// Balance, if set, is what the Workload's tenant has left. Its owner can read that whatever the State.
+	Balance fmt.Stringer
 	// Own is set if the cause lies with this Workload or its tenant, so that its quota is of use to someone else.
 	// It is then parked at once, at the cost of a write.
 	Own bool

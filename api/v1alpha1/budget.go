@@ -14,7 +14,7 @@ import (
 type BudgetGate struct {
 	// Tenant gives the name of a Workload's tenant. Default workload.namespace.
 	Tenant Expression `json:"tenant,omitempty"`
-	// Limits are the hours of each listed resource, or of `pods`, for every tenant.
+	// Limits are the hours of each listed resource, or of `pods`, for every tenant. A limit with weights may have any name.
 	// +kubebuilder:validation:MinProperties=1
 	// +kubebuilder:validation:MaxProperties=4
 	Limits map[string]Limit `json:"limits,omitempty"`
@@ -23,6 +23,10 @@ type BudgetGate struct {
 	// +listType=map
 	// +listMapKey=tenant
 	Overrides []TenantLimits `json:"overrides,omitempty"`
+	// Weights say what counts against each limit, and how much. Default: the resource that it is named after.
+	// +kubebuilder:validation:MaxItems=64
+	// +listType=atomic
+	Weights []Weight `json:"weights,omitempty"`
 	// Per is how often the budget renews: each midnight, each Monday, or on the first of each month.
 	Per Period `json:"per"`
 	// TimeZone is that of the midnight. Default UTC.
@@ -100,6 +104,10 @@ type GateBudgetStatus struct {
 	// Tenants are those that have spent or been promised anything.
 	// +listType=atomic
 	Tenants []TenantBudget `json:"tenants,omitempty"`
+	// Weighted names the resources that each limit with weights counts.
+	Weighted map[string][]string `json:"weighted,omitempty"`
+	// CarriedOver has, for each limit that is gone, those that took over its hours, and at what weight.
+	CarriedOver map[string]map[string]float64 `json:"carriedOver,omitempty"`
 }
 
 // UnmarshalJSON takes countedUntil with any fraction of a second, as the API server does. A MicroTime needs six digits.
@@ -118,7 +126,7 @@ func (s *GateBudgetStatus) UnmarshalJSON(encoded []byte) error {
 type TenantBudget struct {
 	// Name is the tenant's.
 	Name string `json:"name"`
-	// Resources has its resource-hours.
+	// Resources has its resource-hours, by the name of the limit.
 	Resources map[string]Hours `json:"resources"`
 }
 
@@ -130,4 +138,6 @@ type Hours struct {
 	Promised float64 `json:"promised,omitempty"`
 	// Limit is left out if no gate sets one now.
 	Limit *float64 `json:"limit,omitempty"`
+	// ToppedUp is the part of the limit that was added for this period.
+	ToppedUp float64 `json:"toppedUp,omitempty"`
 }

@@ -147,7 +147,7 @@ type Headroom struct {
 type TenantQuotaGate struct {
 	// Tenant gives the name of a Workload's tenant. Default workload.namespace.
 	Tenant Expression `json:"tenant,omitempty"`
-	// Limits caps each listed resource, or `pods`, for every tenant.
+	// Limits caps each listed resource, `pods` or `jobs`, for every tenant. A limit with weights may have any name.
 	// +kubebuilder:validation:MinProperties=1
 	// +kubebuilder:validation:MaxProperties=32
 	Limits map[string]Limit `json:"limits,omitempty"`
@@ -156,6 +156,10 @@ type TenantQuotaGate struct {
 	// +listType=map
 	// +listMapKey=tenant
 	Overrides []TenantLimits `json:"overrides,omitempty"`
+	// Weights say what counts against each limit, and how much. Default: the resource that it is named after.
+	// +kubebuilder:validation:MaxItems=64
+	// +listType=atomic
+	Weights []Weight `json:"weights,omitempty"`
 }
 
 // TenantLimits is one tenant's own limits.

@@ -8,17 +8,20 @@ import (
 const (
 	// EveryGate stands for all gates, in an override's list of them.
 	EveryGate = "*"
+	// TopUpState is that of a GateOverride that only adds hours to a budget.
+	TopUpState GateState = "TopUp"
 	// EndedByAnnotation ends a GateOverride early, and names who did that.
 	EndedByAnnotation = "sluice.dev/ended-by"
 )
 
-// GateOverride opens or closes policies, or lets one job through, by hand. It stays as the record once it has ended.
+// GateOverride opens or closes policies, lets one job through, or tops up a budget, by hand. It stays as the record once it has ended.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:scope=Cluster,categories=sluice
 // +kubebuilder:subresource:status
 // +kubebuilder:printcolumn:name="State",type=string,JSONPath=`.spec.state`
 // +kubebuilder:printcolumn:name="Policy",type=string,JSONPath=`.spec.policy`
+// +kubebuilder:printcolumn:name="For Namespace",type=string,priority=1,JSONPath=`.spec.namespace`
 // +kubebuilder:printcolumn:name="Job",type=string,JSONPath=`.spec.job.name`
 // +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name="Passed",type=integer,JSONPath=`.status.passedTotal`
@@ -50,14 +53,24 @@ type GateOverrideList struct {
 // +kubebuilder:validation:XValidation:rule=`self == oldSelf`,message="cannot be changed; end this override, and make another"
 // +kubebuilder:validation:XValidation:rule=`!has(self.gates) || self.state == 'Open'`,message="gates goes only with state Open"
 // +kubebuilder:validation:XValidation:rule=`!has(self.job) || self.state == 'Open'`,message="job goes only with state Open"
+// +kubebuilder:validation:XValidation:rule=`has(self.topUp) == (self.state == 'TopUp')`,message="topUp and state TopUp go together"
+// +kubebuilder:validation:XValidation:rule=`!has(self.topUp) || has(self.policy) && has(self.until)`,message="a top-up needs policy and until"
+// +kubebuilder:validation:XValidation:rule=`!has(self.__namespace__) || !has(self.job) && !has(self.topUp)`,message="namespace goes with neither job nor topUp"
 type GateOverrideSpec struct {
 	// State Closed holds every Workload. Open passes gates. Closed beats Open, but an override for one job beats both.
-	// +kubebuilder:validation:Enum=Open;Closed
+	// TopUp does neither.
+	// +kubebuilder:validation:Enum=Open;Closed;TopUp
 	State GateState `json:"state"`
 	// Policy names a GatePolicy. Default: all.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
 	Policy string `json:"policy,omitempty"`
+	// Namespace is the one whose jobs it is for. Default: all.
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	Namespace string `json:"namespace,omitempty"`
+	// TopUp adds hours to a budget, for the period in which the override was made.
+	TopUp *TopUp `json:"topUp,omitempty"`
 	// Job is the one job that it is for. Default: all.
 	Job *JobReference `json:"job,omitempty"`
 	// Gates are the gates that it passes, or "*" for every gate. Default: all threshold and http gates.
@@ -79,6 +92,24 @@ type GateOverrideSpec struct {
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=512
 	By string `json:"by"`
+}
+
+// TopUp is more hours for one tenant.
+type TopUp struct {
+	// Gate names a budget gate of the policy.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	Gate string `json:"gate"`
+	// Limit is a name in that gate's limits or overrides.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=317
+	Limit string `json:"limit"`
+	// Tenant gets the hours.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=128
+	Tenant string `json:"tenant"`
+	// Hours are written as the limit is.
+	Hours Limit `json:"hours"`
 }
 
 // JobReference names a job of any kind.
@@ -149,12 +180,14 @@ type PassedWorkload struct {
 	Gates []string `json:"gates"`
 }
 
-// OverrideStatus is an override that is in force for all of a policy's jobs.
+// OverrideStatus is an override that is in force for all of a policy's jobs, or all those of one namespace.
 type OverrideStatus struct {
 	// Name is the GateOverride's. It is empty for the policy's own spec.override.
 	Name string `json:"name,omitempty"`
 	// State is Open or Closed.
 	State GateState `json:"state"`
+	// Namespace is the one that it is for, if not all.
+	Namespace string `json:"namespace,omitempty"`
 	// Until is when it ends, if it has an end.
 	Until *metav1.Time `json:"until,omitempty"`
 	// Reason is the operator's.

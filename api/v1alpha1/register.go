@@ -31,7 +31,7 @@ var GroupVersion = schema.GroupVersion{Group: "sluice.dev", Version: "v1alpha1"}
 // AddToScheme registers the kinds.
 func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion, &GatePolicy{}, &GatePolicyList{}, &GateProvider{}, &GateProviderList{}, &GateOverride{}, &GateOverrideList{},
-		&GateBudget{}, &GateBudgetList{})
+		&GateBudget{}, &GateBudgetList{}, &GateUsage{}, &GateUsageList{})
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }

@@ -86,6 +86,14 @@ spec:
             description: Status is no subresource, so that a restore from a backup
               brings it back.
             properties:
+              carriedOver:
+                additionalProperties:
+                  additionalProperties:
+                    type: number
+                  type: object
+                description: CarriedOver has, for each limit that is gone, those that
+                  took over its hours, and at what weight.
+                type: object
               countedUntil:
                 description: CountedUntil is the time up to which all use is in here.
                 format: date-time
@@ -117,10 +125,15 @@ spec:
                           spent:
                             description: Spent is what its jobs have used.
                             type: number
+                          toppedUp:
+                            description: ToppedUp is the part of the limit that was
+                              added for this period.
+                            type: number
                         required:
                         - spent
                         type: object
-                      description: Resources has its resource-hours.
+                      description: Resources has its resource-hours, by the name of
+                        the limit.
                       type: object
                   required:
                   - name
@@ -128,6 +141,14 @@ spec:
                   type: object
                 type: array
                 x-kubernetes-list-type: atomic
+              weighted:
+                additionalProperties:
+                  items:
+                    type: string
+                  type: array
+                description: Weighted names the resources that each limit with weights
+                  counts.
+                type: object
             required:
             - countedUntil
             - periodEnd

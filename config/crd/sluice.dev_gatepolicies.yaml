@@ -171,7 +171,8 @@ spec:
                             pattern: ^[0-9]{1,18}([.][0-9]{1,9})?([KMGTPE]i|[mkMGTPE])?$
                             x-kubernetes-int-or-string: true
                           description: Limits are the hours of each listed resource,
-                            or of `pods`, for every tenant.
+                            or of `pods`, for every tenant. A limit with weights may
+                            have any name.
                           maxProperties: 4
                           minProperties: 1
                           type: object
@@ -231,6 +232,42 @@ spec:
                           maxLength: 64
                           minLength: 1
                           type: string
+                        weights:
+                          description: 'Weights say what counts against each limit,
+                            and how much. Default: the resource that it is named after.'
+                          items:
+                            description: Weight counts a resource against a limit.
+                              Of those for one limit, the first that fits a resource
+                              and its flavor counts.
+                            properties:
+                              flavor:
+                                description: 'Flavor is the ResourceFlavor that Kueue
+                                  gives that resource. Default: any.'
+                                maxLength: 253
+                                type: string
+                              limit:
+                                description: Limit is a name in limits or overrides.
+                                maxLength: 317
+                                minLength: 1
+                                type: string
+                              resource:
+                                description: Resource is such as nvidia.com/gpu, or
+                                  `pods`.
+                                maxLength: 317
+                                minLength: 1
+                                type: string
+                              weight:
+                                description: Weight is how much one of the resource
+                                  counts, such as 3 or "0.143". Default 1.
+                                pattern: ^[0-9]{1,18}([.][0-9]{1,9})?([KMGTPE]i|[mkMGTPE])?$
+                                x-kubernetes-int-or-string: true
+                            required:
+                            - limit
+                            - resource
+                            type: object
+                          maxItems: 64
+                          type: array
+                          x-kubernetes-list-type: atomic
                       required:
                       - per
                       type: object
@@ -655,11 +692,23 @@ spec:
                           description: Closed lists the times at which no job starts,
                             whatever open says.
                           items:
-                            description: Closure is one stretch of time.
+                            description: Closure is one stretch of time or, with days,
+                              one that recurs.
                             properties:
+                              days:
+                                description: Days are those on which it recurs, written
+                                  as Mon or Monday.
+                                items:
+                                  maxLength: 16
+                                  type: string
+                                maxItems: 7
+                                minItems: 1
+                                type: array
+                                x-kubernetes-list-type: atomic
                               from:
-                                description: From is when it begins, such as 2027-01-09T08:00
-                                  or 2027-01-09.
+                                description: From is when it begins, such as "2027-01-09T08:00"
+                                  or "2027-01-09". For one that recurs it is a time
+                                  of day, by default 00:00.
                                 maxLength: 40
                                 type: string
                               reason:
@@ -669,13 +718,29 @@ spec:
                                 type: string
                               to:
                                 description: To is when it ends. A date alone is the
-                                  start of that day.
+                                  start of that day. For one that recurs it is a time
+                                  of day, by default 24:00.
                                 maxLength: 40
                                 type: string
-                            required:
-                            - from
-                            - to
+                              week:
+                                description: 'Week picks one of those days in each
+                                  month: 1 to 5 for the first to the fifth, or -1
+                                  for the last. Default: all.'
+                                enum:
+                                - -1
+                                - 1
+                                - 2
+                                - 3
+                                - 4
+                                - 5
+                                format: int32
+                                type: integer
                             type: object
+                            x-kubernetes-validations:
+                            - message: needs from and to, or days
+                              rule: has(self.days) || has(self.from) && has(self.to)
+                            - message: week needs days
+                              rule: '!has(self.week) || has(self.days)'
                           maxItems: 64
                           type: array
                           x-kubernetes-list-type: atomic
@@ -696,15 +761,29 @@ spec:
                                   1d
                                 rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|ms|s|m|h))+|([0-9]+y)?([0-9]+w)?([0-9]+d)?([0-9]+h)?([0-9]+m)?([0-9]+s)?([0-9]+ms)?)$')
                                   && size(self) > 0
+                            withinOpen:
+                              description: WithinOpen also has a job end before its
+                                window does. Windows that touch count as one.
+                              type: boolean
                           type: object
                         open:
-                          description: 'Open lists the weekly windows in which jobs
-                            start. Default: always.'
+                          description: 'Open lists the windows in which jobs start.
+                            Default: always.'
                           items:
                             description: WeeklyWindow is a time of day on some days.
                               One that passes midnight belongs to the day on which
                               it begins.
                             properties:
+                              dates:
+                                description: Dates are single days, such as "2027-01-01",
+                                  in place of days.
+                                items:
+                                  maxLength: 40
+                                  type: string
+                                maxItems: 128
+                                minItems: 1
+                                type: array
+                                x-kubernetes-list-type: atomic
                               days:
                                 description: 'Days are written as Mon or Monday, in
                                   any case. Default: every day.'
@@ -736,6 +815,9 @@ spec:
                                     22:30
                                   rule: self.matches('^(([01]?[0-9]|2[0-3]):[0-5][0-9]|24:00)$')
                             type: object
+                            x-kubernetes-validations:
+                            - message: takes days or dates; for both, list two windows
+                              rule: '!has(self.days) || !has(self.dates)'
                           maxItems: 64
                           minItems: 1
                           type: array
@@ -750,8 +832,12 @@ spec:
                       x-kubernetes-validations:
                       - message: needs open or closed
                         rule: has(self.open) || has(self.closed)
-                      - message: mustFinish goes by closed, and needs it
-                        rule: '!has(self.mustFinish) || has(self.closed)'
+                      - message: mustFinish goes by closed, and needs it or withinOpen
+                        rule: '!has(self.mustFinish) || has(self.closed) || has(self.mustFinish.withinOpen)
+                          && self.mustFinish.withinOpen'
+                      - message: mustFinish.withinOpen goes by open, and needs it
+                        rule: '!has(self.mustFinish) || !has(self.mustFinish.withinOpen)
+                          || has(self.open)'
                     tenantQuota:
                       description: TenantQuota caps what one tenant holds across namespaces
                         and ClusterQueues.
@@ -762,8 +848,9 @@ spec:
                               500m, 64Gi.'
                             pattern: ^[0-9]{1,18}([.][0-9]{1,9})?([KMGTPE]i|[mkMGTPE])?$
                             x-kubernetes-int-or-string: true
-                          description: Limits caps each listed resource, or `pods`,
-                            for every tenant.
+                          description: Limits caps each listed resource, `pods` or
+                            `jobs`, for every tenant. A limit with weights may have
+                            any name.
                           maxProperties: 32
                           minProperties: 1
                           type: object
@@ -803,6 +890,42 @@ spec:
                           maxLength: 16384
                           minLength: 1
                           type: string
+                        weights:
+                          description: 'Weights say what counts against each limit,
+                            and how much. Default: the resource that it is named after.'
+                          items:
+                            description: Weight counts a resource against a limit.
+                              Of those for one limit, the first that fits a resource
+                              and its flavor counts.
+                            properties:
+                              flavor:
+                                description: 'Flavor is the ResourceFlavor that Kueue
+                                  gives that resource. Default: any.'
+                                maxLength: 253
+                                type: string
+                              limit:
+                                description: Limit is a name in limits or overrides.
+                                maxLength: 317
+                                minLength: 1
+                                type: string
+                              resource:
+                                description: Resource is such as nvidia.com/gpu, or
+                                  `pods`.
+                                maxLength: 317
+                                minLength: 1
+                                type: string
+                              weight:
+                                description: Weight is how much one of the resource
+                                  counts, such as 3 or "0.143". Default 1.
+                                pattern: ^[0-9]{1,18}([.][0-9]{1,9})?([KMGTPE]i|[mkMGTPE])?$
+                                x-kubernetes-int-or-string: true
+                            required:
+                            - limit
+                            - resource
+                            type: object
+                          maxItems: 64
+                          type: array
+                          x-kubernetes-list-type: atomic
                       type: object
                       x-kubernetes-validations:
                       - message: needs limits or overrides
@@ -1129,7 +1252,7 @@ spec:
                   own, and GateOverrides.'
                 items:
                   description: OverrideStatus is an override that is in force for
-                    all of a policy's jobs.
+                    all of a policy's jobs, or all those of one namespace.
                   properties:
                     by:
                       description: By is who made the GateOverride.
@@ -1140,6 +1263,9 @@ spec:
                     name:
                       description: Name is the GateOverride's. It is empty for the
                         policy's own spec.override.
+                      type: string
+                    namespace:
+                      description: Namespace is the one that it is for, if not all.
                       type: string
                     passes:
                       description: Passes are the gates that it passes now. An Open

@@ -98,6 +98,14 @@ rules:
   - gateproviders/status
   verbs:
   - patch
+- apiGroups:
+  - sluice.dev
+  resources:
+  - gateusages
+  verbs:
+  - create
+  - deletecollection
+  - patch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role

@@ -12,6 +12,7 @@ import (
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/queues"
 	"sluice.dev/sluice/internal/workload"
+	"sluice.dev/sluice/providers"
 )
 
 // pausing is what the engine keeps between passes for the gates that have a pause. All else is in the Workloads.
@@ -85,7 +86,7 @@ func (p *pass) recallPauses() {
 	for t := range p.engine.withTraces {
 		record, _ := t.lastPause(p.now)
 		waits := t.object.Paused && t.object.Active && !t.deleted
-		p.recall(record, waits)
+		p.recall(t, record, waits)
 		if waits && t.object.Stage != workload.Reserved {
 			p.keepTurn(t)
 		}
@@ -96,7 +97,7 @@ func (p *pass) recallPauses() {
 }
 
 // recall enters one record, which may be nil.
-func (p *pass) recall(record *workload.Pause, waits bool) {
+func (p *pass) recall(t *tracked, record *workload.Pause, waits bool) {
 	if record == nil {
 		return
 	}
@@ -115,6 +116,11 @@ func (p *pass) recall(record *workload.Pause, waits bool) {
 		}
 		if waits {
 			pauser.Report.Paused++
+		}
+		if waits && t.object.Stopping && !p.now.Before(t.crashedUntil) {
+			// Once its pods have stopped, it is counted as any other that waits.
+			findings := pauser.Findings(providers.Excess{}, pause.Reading{})
+			p.guarded(t, func() { p.round.CountWaiting(findings, p.engine.viewOf(t), record.At, workload.Paused) })
 		}
 	}
 }

@@ -19,7 +19,7 @@ func (r *Round) Taken(policies []*policy.Policy, view *providers.Workload, grant
 	}
 	recorded := grant.Claims
 	// Hours are promised only by the tenant that pays.
-	rate := meter.Rate(today, view, grant)
+	rate := r.Spent.Rate(today, view, grant)
 	if len(rate) > 0 {
 		today, recorded = slices.DeleteFunc(today, meter.Charged), slices.DeleteFunc(slices.Clone(recorded), meter.Charged)
 	}

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -13,29 +14,47 @@ import (
 
 // overrides are those of one policy that are in force.
 type overrides struct {
-	// closed is the finding of every Workload without a pass, if the policy is closed.
-	closed *Finding
+	// closed has, by namespace, the finding of every Workload without a pass. That for no namespace is for all others.
+	closed map[string]*Finding
 	open   []*policy.Override
 	// passes are those for one job.
 	passes map[types.UID][]*policy.Override
 }
 
 func overridesOf(p *policy.Policy, now time.Time) overrides {
-	o := overrides{passes: map[types.UID][]*policy.Override{}}
+	o := overrides{closed: map[string]*Finding{}, passes: map[types.UID][]*policy.Override{}}
 	for _, override := range p.Overrides {
 		switch {
-		case !override.InForce(now) || override.State != v1alpha1.GateOpen:
+		case !override.InForce(now):
+		case override.State == v1alpha1.GateClosed:
+			o.closed[override.Namespace] = closedBy(p, p.ClosedBy(override.Namespace, now))
+		case override.State != v1alpha1.GateOpen:
 		case override.Job != nil:
 			o.passes[override.Job.UID] = append(o.passes[override.Job.UID], override)
 		default:
 			o.open = append(o.open, override)
 		}
 	}
-	if by := p.ClosedBy(now); by != nil {
-		o.closed = holding(p, outcome(OverrideClosed, providers.Closed, "closed by an operator"+overrideTerms(by)))
-		o.closed.Until = by.Ends()
-	}
 	return o
+}
+
+func closedBy(p *policy.Policy, by *policy.Override) *Finding {
+	words := "closed by an operator"
+	if by.Namespace != "" {
+		words = "closed to namespace " + by.Namespace + " by an operator"
+	}
+	closed := holding(p, outcome(OverrideClosed, providers.Closed, words+overrideTerms(by)))
+	// Other namespaces can use the quota.
+	closed.Until, closed.Verdict.Own = by.Ends(), by.Namespace != ""
+	return closed
+}
+
+// closedTo is nil if the policy is open to the Workload.
+func (o *overrides) closedTo(s *Subject) *Finding {
+	if len(o.closed) == 0 {
+		return nil
+	}
+	return cmp.Or(o.closed[s.View.Namespace], o.closed[""])
 }
 
 // madeFor gives the overrides for this one job. Its namespace counts too, as an owner's UID can be typed.
@@ -78,7 +97,7 @@ func isFor(pass *policy.Override, f *Finding) bool {
 func (o *overrides) opening(gate *policy.Gate, s *Subject) *policy.Override {
 	for _, list := range [][]*policy.Override{o.passesFor(s), o.open} {
 		for _, override := range list {
-			if override.Opens(gate) {
+			if override.Opens(gate) && override.Covers(s.View.Namespace) {
 				return override
 			}
 		}

@@ -27,6 +27,8 @@ type Tally struct {
 	// Requests sums what they ask for. ByGate does so for each gate that holds any, and for rampUp and the like.
 	Requests Requests
 	ByGate   map[string]Requests
+	// ByNamespace counts them for each of those gates.
+	ByNamespace map[string]map[string]int
 }
 
 // Requests are amounts by resource.
@@ -58,7 +60,7 @@ func (r *Round) CountWaiting(findings Findings, view *providers.Workload, since 
 }
 
 func (p *policyRound) tally() Tally {
-	t := Tally{Waiting: len(p.waiting), Requests: Requests{}, ByGate: map[string]Requests{}}
+	t := Tally{Waiting: len(p.waiting), Requests: Requests{}, ByGate: map[string]Requests{}, ByNamespace: map[string]map[string]int{}}
 	for _, w := range p.waiting {
 		switch w.as {
 		case workload.BackingOff:
@@ -72,31 +74,42 @@ func (p *policyRound) tally() Tally {
 		if t.Since.IsZero() || w.since.Before(t.Since) {
 			t.Since = w.since
 		}
+		holders := p.holdersOf(&w)
+		for _, gate := range holders {
+			if t.ByGate[gate] == nil {
+				t.ByGate[gate], t.ByNamespace[gate] = Requests{}, map[string]int{}
+			}
+			t.ByNamespace[gate][w.view.Namespace]++
+		}
 		for i := range w.view.PodSets {
 			for resource, amount := range w.view.PodSets[i].Requests {
-				if _, known := t.Requests[resource]; known || len(t.Requests) < maxResources {
-					p.addRequest(&t, &w, resource, amount.AsApproximateFloat64())
-				}
+				t.addRequest(holders, resource, amount.AsApproximateFloat64())
 			}
 		}
 	}
 	return t
 }
 
-func (p *policyRound) addRequest(t *Tally, w *waiter, resource corev1.ResourceName, amount float64) {
-	add := func(gate string) {
-		if t.ByGate[gate] == nil {
-			t.ByGate[gate] = Requests{}
-		}
-		t.ByGate[gate][resource] += amount
-	}
-	if t.Requests[resource] += amount; w.gates == 0 {
-		add(policyWideNames[w.cause])
+func (p *policyRound) holdersOf(w *waiter) (names []string) {
+	if w.gates == 0 {
+		return []string{policyWideNames[w.cause]}
 	}
 	for i, gate := range p.Gates {
 		if w.gates&(1<<i) != 0 {
-			add(gate.Name)
+			names = append(names, gate.Name)
 		}
+	}
+	return names
+}
+
+func (t *Tally) addRequest(gates []string, resource corev1.ResourceName, amount float64) {
+	_, known := t.Requests[resource]
+	if !known && len(t.Requests) >= maxResources {
+		return
+	}
+	t.Requests[resource] += amount
+	for _, gate := range gates {
+		t.ByGate[gate][resource] += amount
 	}
 }
 

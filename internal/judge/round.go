@@ -107,20 +107,21 @@ func (r *Round) Judge(s Subject) Findings {
 	findings := make(Findings, 0, gates)
 	for _, p := range s.Policies {
 		pr := r.policies[p]
-		switch passes := pr.overrides.passesFor(&s); {
+		closed, passes := pr.overrides.closedTo(&s), pr.overrides.passesFor(&s)
+		switch {
 		case s.Fault != nil:
 			findings = append(findings, Finding{Policy: p, Effect: Holds, Outcome: hopeless(InvalidAdmission, s.Fault)})
 			continue
 		case pr.invalid != nil:
 			findings = append(findings, *pr.invalid)
 			continue
-		case pr.overrides.closed == nil:
+		case closed == nil:
 		case len(passes) == 0:
-			findings = append(findings, *pr.overrides.closed)
+			findings = append(findings, *closed)
 			pr.overrides.noteGrowth(&findings[len(findings)-1], &s)
 			continue
 		default:
-			findings = append(findings, pr.overrides.closed.passedBy(passes[0]))
+			findings = append(findings, closed.passedBy(passes[0]))
 		}
 		for _, g := range pr.gates {
 			findings = append(findings, Finding{Policy: p, Gate: g.Gate})

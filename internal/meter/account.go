@@ -28,12 +28,41 @@ type Account struct {
 	// unreadable is why its record cannot be used, and waiting why it may not begin one. With either it counts nothing.
 	unreadable, waiting error
 
-	calendar   wallclock.Calendar
-	start, end time.Time
+	calendar wallclock.Calendar
+	period
+	ended []*endedPeriod
 	// Use before since is in the record that was read, or from before there was a budget.
 	since time.Time
-	// spent is in resource-hours, by tenant and resource.
-	spent map[string]map[string]float64
+	// toppedUp is in hours, by tenant and limit.
+	toppedUp map[string]map[string]float64
+	// counted has the resources of each limit, also of one that is gone and has no heirs.
+	counted map[string][]string
+	// heirs has, for each limit that was carried over, those that took its hours and at what weight.
+	heirs map[string]map[string]float64
+}
+
+func newAccount(since time.Time) *Account {
+	return &Account{since: since, counted: map[string][]string{}, heirs: map[string]map[string]float64{}}
+}
+
+// A period has what was spent in it, in resource-hours, by tenant and limit.
+type period struct {
+	start, end time.Time
+	spent      map[string]map[string]float64
+}
+
+// charge counts the part of a stretch of time that is in the period, and reports whether there is any.
+func (p *period) charge(tenant, limit string, amount float64, from, to time.Time) bool {
+	within := func(at time.Time) time.Time { return earlier(workload.Later(at, p.start), p.end) }
+	hours := within(to).Sub(within(from)).Hours()
+	if amount*hours == 0 {
+		return false
+	}
+	if p.spent[tenant] == nil {
+		p.spent[tenant] = map[string]float64{}
+	}
+	p.spent[tenant][limit] = max(0, p.spent[tenant][limit]+amount*hours)
+	return true
 }
 
 func calendarOf(budget *providers.Budget) wallclock.Calendar {
@@ -62,10 +91,8 @@ func (a *Account) renew(now time.Time) {
 		a.since = now
 		a.start, a.end = a.calendar.Period(now)
 	}
-	if !now.Before(a.end) {
-		a.start, a.end = a.calendar.Period(now)
-		a.spent = map[string]map[string]float64{}
-	}
+	a.ended = slices.DeleteFunc(a.ended, func(ended *endedPeriod) bool { return now.Sub(ended.closedAt) > endedOpenFor })
+	a.endPeriods(now)
 }
 
 func (a *Account) hasSpending() bool {
@@ -79,16 +106,15 @@ func (a *Account) hasSpending() bool {
 	return false
 }
 
-func (a *Account) charge(tenant, resource string, amount float64, from, to time.Time) {
-	first := workload.Later(a.since, a.start)
-	hours := workload.Later(to, first).Sub(workload.Later(from, first)).Hours()
-	if amount*hours == 0 {
-		return
+func (a *Account) charge(tenant, limit string, amount float64, from, to time.Time) {
+	from, to = workload.Later(from, a.since), workload.Later(to, a.since)
+	a.period.charge(tenant, limit, amount, from, to)
+	for _, ended := range a.ended {
+		changed := ended.charge(tenant, limit, amount, from, to)
+		if changed {
+			ended.usage = nil
+		}
 	}
-	if a.spent[tenant] == nil {
-		a.spent[tenant] = map[string]float64{}
-	}
-	a.spent[tenant][resource] = max(0, a.spent[tenant][resource]+amount*hours)
 }
 
 // Err implements providers.Account.
@@ -98,7 +124,14 @@ func (a *Account) Err() error { return cmp.Or(a.unreadable, a.waiting) }
 func (a *Account) Spent(tenant, resource string) float64 { return a.spent[tenant][resource] }
 
 // Tenants implements providers.Account.
-func (a *Account) Tenants() []string { return slices.Sorted(maps.Keys(a.spent)) }
+func (a *Account) Tenants() []string {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(a.spent)), maps.Keys(a.toppedUp))
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// ToppedUp implements providers.Account.
+func (a *Account) ToppedUp(tenant, resource string) float64 { return a.toppedUp[tenant][resource] }
 
 // HasRoomFor implements providers.Account.
 func (a *Account) HasRoomFor(tenant string) bool {

@@ -1,11 +1,14 @@
 package meter
 
 import (
+	"cmp"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"time"
 
+	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/providers"
 )
 
@@ -35,6 +38,9 @@ func (b *Book) Assign(asked, all []*providers.Budget, now time.Time) {
 		b.accounts[budget.Record].owned = true
 	}
 	for name, a := range b.accounts {
+		if a.unreadable == nil {
+			a.carryOver(countsOf(name, all))
+		}
 		a.waiting = b.awaitedBy(name, a)
 		if a.waiting != nil {
 			a.since = now
@@ -42,6 +48,37 @@ func (b *Book) Assign(asked, all []*providers.Budget, now time.Time) {
 			a.begun = true
 		}
 	}
+}
+
+// TopUp replaces the top-ups of all Accounts. One that was made in an earlier period adds nothing.
+func (b *Book) TopUp(policies iter.Seq[*policy.Policy], now time.Time) {
+	for _, a := range b.accounts {
+		a.toppedUp = nil
+	}
+	seen := map[*policy.Policy]bool{}
+	for p := range policies {
+		if seen[p] {
+			continue
+		}
+		seen[p] = true
+		for _, topUp := range p.TopUps {
+			a := b.accounts[topUp.Record]
+			// One from a file has no time of its making.
+			if a != nil && now.Before(topUp.Until) && !cmp.Or(topUp.MadeAt, now).Before(a.start) {
+				a.topUp(topUp.Tenant, topUp.Limit, topUp.Hours.AsFloat64Slow())
+			}
+		}
+	}
+}
+
+func (a *Account) topUp(tenant, limit string, hours float64) {
+	if a.toppedUp == nil {
+		a.toppedUp = map[string]map[string]float64{}
+	}
+	if a.toppedUp[tenant] == nil {
+		a.toppedUp[tenant] = map[string]float64{}
+	}
+	a.toppedUp[tenant][limit] += hours
 }
 
 // give leaves an Account with the gate that had it, so that another which names the same record changes nothing of it.
@@ -74,7 +111,8 @@ func (b *Book) awaitedBy(record string, a *Account) error {
 func (b *Book) Open(budget *providers.Budget, now time.Time) providers.Account {
 	a := b.accounts[budget.Record]
 	if a == nil {
-		a = &Account{calendar: calendarOf(budget), since: now}
+		a = newAccount(now)
+		a.calendar = calendarOf(budget)
 		b.accounts[budget.Record] = a
 	}
 	a.renew(now)

@@ -7,6 +7,7 @@
 package meter
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -66,6 +67,7 @@ func (m *Meter) enqueue(r *run, s sighting) {
 // Charge brings the Book up to now.
 func (m *Meter) Charge(setting Setting, now time.Time) {
 	m.book.Assign(setting.askedBudgets(), setting.budgets(), now)
+	m.book.TopUp(maps.Values(setting.Checks), now)
 	t := till{book: m.book, setting: setting, successors: m.successors, now: now}
 	for _, r := range m.due {
 		t.settle(r)

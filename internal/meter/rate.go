@@ -20,15 +20,14 @@ func recordOf(claim ledger.Claim) string {
 }
 
 // Rate is what a Workload is charged for each hour, given what today's gates claim for it. Each budget has one payer: the
-// tenant that the grant records or, failing that, today's. Pods that have been reclaimed or scaled away cost nothing.
-func Rate(today []ledger.Claim, view *providers.Workload, grant *workload.Grant) (rate []ledger.Claim) {
-	if grant != nil {
-		for _, claim := range grant.Claims {
-			if adds(rate, claim) && payer(rate, claim) == claim.Part {
-				claim.Amount *= shareLeft(view, claim.Pool)
-				rate = append(rate, claim)
-			}
-		}
+// tenant that the grant records or, failing that, today's. So it is with the weights. Pods that have been reclaimed or scaled
+// away cost nothing.
+func (b *Book) Rate(today []ledger.Claim, view *providers.Workload, grant *workload.Grant) (rate []ledger.Claim) {
+	for _, claim := range recordedIn(grant) {
+		rate = b.inherited(rate, claim)
+	}
+	for i := range rate {
+		rate[i].Amount *= b.shareLeft(view, rate[i].Pool)
 	}
 	for _, claim := range today {
 		if adds(rate, claim) {
@@ -37,6 +36,19 @@ func Rate(today []ledger.Claim, view *providers.Workload, grant *workload.Grant)
 		}
 	}
 	return rate
+}
+
+// recordedIn gives a grant's claims on budgets. The grant may be nil.
+func recordedIn(grant *workload.Grant) (claims []ledger.Claim) {
+	if grant == nil {
+		return nil
+	}
+	for _, claim := range grant.Claims {
+		if adds(claims, claim) && payer(claims, claim) == claim.Part {
+			claims = append(claims, claim)
+		}
+	}
+	return claims
 }
 
 // adds reports whether a claim is on a budget's pool that a rate lacks. Gates that share a record charge it only once.
@@ -55,8 +67,21 @@ func payer(rate []ledger.Claim, claim ledger.Claim) string {
 }
 
 // shareLeft is the part of a budget's resource that is used by pods which have not finished.
-func shareLeft(view *providers.Workload, pool string) float64 {
-	_, resource, _ := providers.BudgetOfPool(pool)
+func (b *Book) shareLeft(view *providers.Workload, pool string) float64 {
+	record, limit, _ := providers.BudgetOfPool(pool)
+	a := b.accounts[record]
+	if a == nil || a.budget == nil || len(a.budget.Counts[limit]) < 2 {
+		return shareOfResource(view, limit)
+	}
+	all := a.budget.Rate(limit, workload.WithAllPods(view))
+	if all == 0 {
+		return 1
+	}
+	return a.budget.Rate(limit, view) / all
+}
+
+// shareOfResource needs no gate, and so also serves for one that has been deleted.
+func shareOfResource(view *providers.Workload, resource string) float64 {
 	var all, left float64
 	for _, set := range view.PodSets {
 		used := float64(set.Count)
@@ -75,7 +100,7 @@ func shareLeft(view *providers.Workload, pool string) float64 {
 
 // rateUnder keeps the rate from before for a gate that fails, as when a namespace has lost its team. A run with no grant
 // would else be free.
-func rateUnder(gates []*policy.Gate, view *providers.Workload, grant *workload.Grant, before []ledger.Claim) []ledger.Claim {
+func (b *Book) rateUnder(gates []*policy.Gate, view *providers.Workload, grant *workload.Grant, before []ledger.Claim) []ledger.Claim {
 	var today []ledger.Claim
 	for _, gate := range gates {
 		demand, crash := gate.DemandOf(nil, view)
@@ -87,7 +112,7 @@ func rateUnder(gates []*policy.Gate, view *providers.Workload, grant *workload.G
 			today = append(today, slices.DeleteFunc(slices.Clone(before), ofOthers)...)
 		}
 	}
-	return Rate(today, view, grant)
+	return b.Rate(today, view, grant)
 }
 
 // grantOf is nil for a run that Sluice did not let through, though it may have an earlier run's grant.

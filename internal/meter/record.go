@@ -46,7 +46,8 @@ func (b *Book) Forget(record string) {
 
 func accountIn(record *v1alpha1.GateBudget) *Account {
 	spec, status := &record.Spec, &record.Status
-	a := &Account{policy: spec.Policy, gate: spec.Gate, stored: record, since: status.CountedUntil.Time}
+	a := newAccount(status.CountedUntil.Time)
+	a.policy, a.gate, a.stored = spec.Policy, spec.Gate, record
 	zone, err := wallclock.Zone(spec.TimeZone)
 	switch {
 	case spec.Format > recordFormat:
@@ -67,8 +68,11 @@ func accountIn(record *v1alpha1.GateBudget) *Account {
 		a.spent[tenant.Name] = map[string]float64{}
 		for resource, hours := range tenant.Resources {
 			a.spent[tenant.Name][resource] = max(0, hours.Spent)
+			a.counted[resource] = []string{resource}
 		}
 	}
+	maps.Copy(a.counted, status.Weighted)
+	maps.Copy(a.heirs, status.DeepCopy().CarriedOver)
 	return a
 }
 
@@ -91,6 +95,7 @@ func (b *Book) Records(granted providers.TimedLedger, now time.Time) (records []
 			},
 			Status: v1alpha1.GateBudgetStatus{PeriodEnd: metav1.NewTime(a.end), CountedUntil: metav1.NewMicroTime(now), Tenants: tenants},
 		}
+		a.noteLimits(&record.Status)
 		if a.stored != nil {
 			record.ResourceVersion = a.stored.ResourceVersion
 		}
@@ -107,13 +112,14 @@ func (b *Book) Unstored(records []v1alpha1.GateBudget) []v1alpha1.GateBudget {
 			return false
 		}
 		// The record must also get past each run that it was not charged for. An edit could make the next leader charge that.
-		counted, was := stored.Status.CountedUntil.Time, &stored.Status
-		return !counted.Before(b.lastEnd.Truncate(time.Microsecond)) && !counted.After(record.Status.CountedUntil.Time) &&
-			was.PeriodEnd.Equal(&record.Status.PeriodEnd) && equality.Semantic.DeepEqual(was.Tenants, record.Status.Tenants)
+		was := stored.Status
+		current := !was.CountedUntil.Time.Before(b.lastEnd.Truncate(time.Microsecond)) && !was.CountedUntil.After(record.Status.CountedUntil.Time)
+		was.CountedUntil = record.Status.CountedUntil
+		return current && equality.Semantic.DeepEqual(was, record.Status)
 	})
 }
 
-// statement lists, by name, each tenant that has spent or been promised anything.
+// statement lists, by name, each tenant that has spent, been promised or been given anything.
 func (a *Account) statement(record string, granted providers.TimedLedger, now time.Time) (tenants []v1alpha1.TenantBudget) {
 	pools, rest := providers.Budget{Record: record}, providers.Stretch{Now: now, From: now, To: a.end}
 	all := map[string]map[string]v1alpha1.Hours{}
@@ -122,11 +128,18 @@ func (a *Account) statement(record string, granted providers.TimedLedger, now ti
 			all[tenant] = map[string]v1alpha1.Hours{}
 		}
 		promised := granted.Promised(pools.Pool(resource), tenant, rest)
-		all[tenant][resource] = v1alpha1.Hours{Spent: a.Spent(tenant, resource), Promised: promised, Limit: a.limit(tenant, resource)}
+		hours := v1alpha1.Hours{Spent: a.Spent(tenant, resource), Promised: promised, ToppedUp: a.ToppedUp(tenant, resource)}
+		hours.Limit = limitOf(a.budget, tenant, resource)
+		if hours.Limit != nil {
+			*hours.Limit += hours.ToppedUp
+		}
+		all[tenant][resource] = hours
 	}
-	for tenant, resources := range a.spent {
-		for resource := range resources {
-			enter(tenant, resource)
+	for _, byTenant := range []map[string]map[string]float64{a.spent, a.toppedUp} {
+		for tenant, resources := range byTenant {
+			for resource := range resources {
+				enter(tenant, resource)
+			}
 		}
 	}
 	if a.budget != nil {
@@ -142,13 +155,15 @@ func (a *Account) statement(record string, granted providers.TimedLedger, now ti
 	return tenants
 }
 
-// limit is nil if no gate sets one.
-func (a *Account) limit(tenant, resource string) *float64 {
-	if a.budget == nil {
-		return nil
+// noteLimits adds what the next leader needs to carry hours over. A budget that has never had weights adds nothing.
+func (a *Account) noteLimits(status *v1alpha1.GateBudgetStatus) {
+	status.Weighted, status.CarriedOver = map[string][]string{}, map[string]map[string]float64{}
+	for limit, resources := range a.counted {
+		if len(resources) > 1 {
+			status.Weighted[limit] = resources
+		}
 	}
-	if hours, limited := a.budget.Limit(tenant, resource); limited {
-		return &hours
+	for limit, heirs := range a.heirs {
+		status.CarriedOver[limit] = maps.Clone(heirs)
 	}
-	return nil
 }

@@ -89,7 +89,7 @@ func (t *till) begin(r *run, s sighting) {
 	r.running, r.until = s.wl, workload.Later(r.until, earlier(start, t.now))
 	// Kueue keeps only the time of the last reclaim, so all pods count until then.
 	if reclaimed := s.wl.Run().ReclaimedAt; reclaimed.After(r.until) {
-		t.charge(r, t.setting.rateOfAllPods(s.wl), reclaimed)
+		t.charge(r, t.setting.rateOfAllPods(s.wl, t.book), reclaimed)
 	}
 	if !end.IsZero() && !s.wl.Replaced() {
 		t.end(r, end)
@@ -103,7 +103,7 @@ func (t *till) end(r *run, at time.Time) {
 }
 
 func (t *till) chargeUntil(r *run, to time.Time) {
-	t.charge(r, r.quote.rateOf(r.running, t.setting), to)
+	t.charge(r, r.quote.rateOf(r.running, t.setting, t.book), to)
 }
 
 // charge gives back what was charged beyond a time, since a Workload is taken to run until it is seen to have stopped.

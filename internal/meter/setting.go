@@ -87,16 +87,16 @@ type quote struct {
 	rate            []ledger.Claim
 }
 
-func (q *quote) rateOf(wl *workload.Digest, s Setting) []ledger.Claim {
+func (q *quote) rateOf(wl *workload.Digest, s Setting, book *Book) []ledger.Claim {
 	gates, labels := s.budgetGates(s.checksOn(wl)), s.Cluster.Namespaces[wl.Namespace]
 	if q.wl != wl || !slices.Equal(q.gates, gates) || !maps.Equal(q.namespaceLabels, labels) {
-		*q = quote{wl, gates, labels, rateUnder(gates, s.viewOf(wl), grantOf(wl), q.rate)}
+		*q = quote{wl, gates, labels, book.rateUnder(gates, s.viewOf(wl), grantOf(wl), q.rate)}
 	}
 	return q.rate
 }
 
-func (s Setting) rateOfAllPods(wl *workload.Digest) []ledger.Claim {
-	return rateUnder(s.budgetGates(s.checksOn(wl)), workload.WithAllPods(s.viewOf(wl)), grantOf(wl), nil)
+func (s Setting) rateOfAllPods(wl *workload.Digest, book *Book) []ledger.Claim {
+	return book.rateUnder(s.budgetGates(s.checksOn(wl)), workload.WithAllPods(s.viewOf(wl)), grantOf(wl), nil)
 }
 
 // viewOf ignores faults, since what runs is charged whatever is wrong with it.

@@ -10,6 +10,7 @@ import (
 	"sluice.dev/sluice/internal/decide"
 	"sluice.dev/sluice/internal/judge"
 	"sluice.dev/sluice/internal/ledger"
+	"sluice.dev/sluice/internal/text"
 	"sluice.dev/sluice/internal/workload"
 )
 
@@ -34,6 +35,7 @@ func (d *draft) grant() {
 		}
 	}
 	decision.Reason, decision.Grant = workload.Granted, grant
+	d.noteBalances()
 	d.resume()
 	// Kueue can reserve during a delay, after it restarts, but would not admit before its end.
 	d.patch.ClearRequeueAt, decision.RequeueAt = d.Workload.OurDelay(), time.Time{}
@@ -63,6 +65,16 @@ func (d *draft) noteHolds(reason workload.Reason) {
 	decision.Reason, decision.HeldSince, decision.Priority = reason, cmp.Or(d.HeldSince, d.second()), new(d.Priority)
 	for f := range d.Findings.Holding() {
 		decision.Holds = append(decision.Holds, recordOf(f))
+	}
+	d.noteBalances()
+}
+
+func (d *draft) noteBalances() {
+	for i := range d.Findings {
+		if f := &d.Findings[i]; f.Verdict.Balance != nil {
+			words := text.ForOwner(f.Verdict.Balance.String(), text.MaxMessage)
+			d.patch.Decision.Balances = append(d.patch.Decision.Balances, workload.Balance{Policy: f.Policy.Name, Gate: f.Name(), Text: words})
+		}
 	}
 }
 

@@ -125,6 +125,9 @@ func (g *Gate) Judge(reading providers.Reading, workload *providers.Workload, le
 			// String is foreign code too, and must run here.
 			verdict.Message = providers.Textf("%s", verdict.Message.String())
 		}
+		if g.guard.foreign && verdict.Balance != nil {
+			verdict.Balance = providers.Textf("%s", verdict.Balance.String())
+		}
 		return verdict
 	})
 }
@@ -141,6 +144,29 @@ func (g *Gate) Describe(reading providers.Reading, ledger providers.Ledger) prov
 		return providers.Description{Message: failure.Error()}
 	}
 	return description
+}
+
+// Doubts say where the gate's spec can be read in two ways. Each begins with its field.
+func (g *Gate) Doubts() (doubts []string) {
+	doubter, ok := g.inner.(providers.Doubter)
+	if !ok {
+		return nil
+	}
+	own, _ := guarded(g.guard, decideLimit, nil, func(providers.Ledger) []string { return doubter.Doubts() })
+	for _, doubt := range own {
+		doubts = append(doubts, g.field()+"."+doubt)
+	}
+	return doubts
+}
+
+// Uncounted names the devices that a Workload uses, and that a gate which limits others leaves free.
+func (g *Gate) Uncounted(workload *providers.Workload) []string {
+	counter, ok := g.inner.(providers.Counter)
+	if !ok || !g.evaluateWhen(workload).Applies {
+		return nil
+	}
+	names, _ := guarded(g.guard, decideLimit, nil, func(providers.Ledger) []string { return counter.Uncounted(workload) })
+	return names
 }
 
 // Uncovered says why the gate cannot judge a flavor, if so.

@@ -12,14 +12,16 @@ type Override struct {
 	v1alpha1.Override
 	// Name and By are empty for the policy's own.
 	Name, By string
-	// Job is nil if it is for all jobs.
-	Job *v1alpha1.JobReference
+	// Job is nil, and Namespace is empty, if it is for all jobs.
+	Job       *v1alpha1.JobReference
+	Namespace string
 }
 
 // OverrideOf reads a GateOverride, whether it is in force or not.
 func OverrideOf(object *v1alpha1.GateOverride) *Override {
 	spec := &object.Spec
-	return &Override{v1alpha1.Override{State: spec.State, Until: spec.Until, Reason: spec.Reason, Gates: spec.Gates}, object.Name, spec.By, spec.Job}
+	terms := v1alpha1.Override{State: spec.State, Until: spec.Until, Reason: spec.Reason, Gates: spec.Gates}
+	return &Override{terms, object.Name, spec.By, spec.Job, spec.Namespace}
 }
 
 // HasEnded reports whether a GateOverride has run out, or was ended by hand.
@@ -35,11 +37,28 @@ func (s Set) AddOverrides(objects []v1alpha1.GateOverride, now time.Time) {
 		if object := &objects[i]; object.Spec.State != "" && !HasEnded(object, now) {
 			for name, p := range s.Policies {
 				if object.Spec.Policy == "" || object.Spec.Policy == name {
-					p.Overrides = append(p.Overrides, OverrideOf(object))
+					p.addOverride(object)
 				}
 			}
 		}
 	}
+}
+
+func (p *Policy) addOverride(object *v1alpha1.GateOverride) {
+	if object.Spec.TopUp == nil {
+		p.Overrides = append(p.Overrides, OverrideOf(object))
+		return
+	}
+	// The override's own status says why one adds nothing.
+	topUp, err := p.TopUpOf(object)
+	if err == nil {
+		p.TopUps = append(p.TopUps, topUp)
+	}
+}
+
+// Covers reports whether the override is for the jobs of a namespace. With none, it asks about all jobs.
+func (o *Override) Covers(namespace string) bool {
+	return o.Namespace == "" || o.Namespace == namespace
 }
 
 // InForce reports whether the override has not run out.
@@ -76,15 +95,15 @@ func (o *Override) Sort(gates []*Gate) (passed, others []string) {
 	return passed, others
 }
 
-// OverridesAt lists those that are in force for all jobs.
+// OverridesAt lists those that are in force for all jobs, or all those of a namespace.
 func (p *Policy) OverridesAt(now time.Time) []*Override {
 	return slices.DeleteFunc(slices.Clone(p.Overrides), func(o *Override) bool { return o.Job != nil || !o.InForce(now) })
 }
 
-// ClosedBy returns, of the Closed overrides in force, the one that ends last. It is nil if there is none.
-func (p *Policy) ClosedBy(now time.Time) (last *Override) {
+// ClosedBy returns, of the Closed overrides in force that cover a namespace, the one that ends last. It is nil if there is none.
+func (p *Policy) ClosedBy(namespace string, now time.Time) (last *Override) {
 	for _, o := range p.OverridesAt(now) {
-		if o.State == v1alpha1.GateClosed && (last == nil || last.Until != nil && o.InForce(last.Until.Time)) {
+		if o.State == v1alpha1.GateClosed && o.Covers(namespace) && (last == nil || last.Until != nil && o.InForce(last.Until.Time)) {
 			last = o
 		}
 	}

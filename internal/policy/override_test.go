@@ -42,7 +42,7 @@ func TestAPolicyIsClosedByTheOverrideInForceThatEndsLast(t *testing.T) {
 			set := policy.Set{Policies: map[string]*policy.Policy{"p": p}}
 			set.AddOverrides(gatetest.Parse[[]v1alpha1.GateOverride](t, "["+c.overrides+"]"), noon)
 			have := ""
-			if by := p.ClosedBy(noon); by != nil {
+			if by := p.ClosedBy("", noon); by != nil {
 				have = by.Name
 			}
 			if have != c.want {

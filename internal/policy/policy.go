@@ -49,6 +49,7 @@ type Policy struct {
 	deadlineGates  []string
 	// Overrides may have run out. The policy's own is the first.
 	Overrides []*Override
+	TopUps    []TopUp
 }
 
 // Broken stands in for a policy that cannot be had at all.
@@ -69,6 +70,16 @@ func (p *Policy) MissingFlavor(flavors map[string]map[string]string) string {
 		}
 	}
 	return ""
+}
+
+// Doubts are those of all gates, each with its field in the policy.
+func (p *Policy) Doubts() (doubts []string) {
+	for i, gate := range p.Gates {
+		for _, doubt := range gate.Doubts() {
+			doubts = append(doubts, fmt.Sprintf("spec.gates[%d].%s", i, doubt))
+		}
+	}
+	return doubts
 }
 
 // Fault words all the faults in one line, or gives nothing.

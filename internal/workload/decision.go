@@ -70,6 +70,8 @@ type Decision struct {
 	Priority *int32 `json:"priority,omitempty"`
 
 	Holds []Finding `json:"holds,omitempty"`
+	// Balances are what its tenant had left of each budget.
+	Balances []Balance `json:"balances,omitempty"`
 	// Key is a checksum of the causes behind the words. They are written again only when it changes.
 	Key   uint32 `json:"key,omitempty"`
 	Grant *Grant `json:"grant,omitempty"`
@@ -102,6 +104,13 @@ type Finding struct {
 	By       string `json:"by,omitempty"`
 	// Needs is the room that a held Workload waits for.
 	Needs []ledger.Claim `json:"needs,omitempty"`
+}
+
+// A Balance is for people.
+type Balance struct {
+	Policy string `json:"policy"`
+	Gate   string `json:"gate"`
+	Text   string `json:"text"`
 }
 
 // A Grant is what was handed out with a Ready.
@@ -139,6 +148,8 @@ func (d *Decision) shorten() {
 		d.Grant = &grant
 	}
 	switch {
+	case len(d.Balances) > 0:
+		d.Balances = nil
 	case len(d.Holds) > 0:
 		d.Holds = d.Holds[:len(d.Holds)*3/4]
 	case len(grant.Passed) > 0:
@@ -165,5 +176,6 @@ func decisionOf(wl *kueue.Workload) *Decision {
 	}
 	d.Reason, d.At = interned(Reason(condition.Reason)), condition.LastTransitionTime.Time
 	d.Checks, d.Admission, d.Holds = shared(d.Checks), shared(d.Admission), shared(d.Holds)
+	d.Balances = shared(d.Balances)
 	return &d
 }

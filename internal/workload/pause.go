@@ -61,9 +61,12 @@ func (f *Facts) LastPause() *Pause {
 func (f *Facts) readPause(wl *kueue.Workload) {
 	f.Stopping = f.Stage == Running && (!f.Active || meta.IsStatusConditionTrue(wl.Status.Conditions, kueue.WorkloadEvicted))
 	f.Resumable = f.Stage == Running && isOfAKindThatResumes(wl) && !isElastic(wl) && !spansClusters(wl) && !f.Variant && !f.Parent
-	// With our check out of its queue, a Workload starts again with no grant.
-	hasGoneOn := f.Stage == Finished || f.Stage == Running && !f.Stopping
-	f.Paused = f.LastPause() != nil && !f.LastPause().Resumed && !hasGoneOn
+	if f.LastPause() == nil || f.LastPause().Resumed {
+		return
+	}
+	// With our check out of its queue, a Workload starts again with no grant, and keeps the record.
+	stopsForThePause := f.Stopping && f.Decision.ReservedAt.Equal(f.ReservedAt)
+	f.Paused = f.Stage != Finished && (f.Stage != Running || stopsForThePause)
 }
 
 func isOfAKindThatResumes(wl *kueue.Workload) bool {

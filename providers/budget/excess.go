@@ -2,7 +2,6 @@ package budget
 
 import (
 	"sluice.dev/sluice/providers"
-	"sluice.dev/sluice/providers/internal/tenant"
 )
 
 var _ providers.Pauser = (*gate)(nil)
@@ -15,11 +14,11 @@ func (g *gate) Excesses(reading providers.Reading) (all []providers.Excess) {
 	}
 	for _, name := range m.account.Tenants() {
 		for _, l := range g.limits.Of(name) {
-			if m.account.Spent(name, string(l.Resource)) < l.Most/tenant.Milli {
+			if m.account.Spent(name, l.Name) < m.most(name, l, 0) {
 				continue
 			}
 			const words = "tenant %q has spent all its %s hours of %s; %s"
-			message := providers.Textf(words, name, l.Show(l.Most), l.Resource, m.renews(m.periods[0]))
+			message := providers.Textf(words, name, hours(l, m.most(name, l, 0)), l.Name, m.renews(m.periods[0]))
 			all = append(all, providers.Excess{Pool: l.Pool, Part: name, Message: message})
 		}
 	}

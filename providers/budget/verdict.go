@@ -1,14 +1,8 @@
 package budget
 
 import (
-	"cmp"
-	"fmt"
-	"math"
-	"strings"
 	"time"
 
-	"sluice.dev/sluice/internal/text"
-	"sluice.dev/sluice/internal/wallclock"
 	"sluice.dev/sluice/providers"
 	"sluice.dev/sluice/providers/internal/maxrun"
 	"sluice.dev/sluice/providers/internal/tenant"
@@ -26,23 +20,41 @@ type moment struct {
 	*gate
 	account providers.Account
 	now     time.Time
-	// periods begin with what is left of the present one. length is that of the whole of it.
+	// periods begin with what is left of the present one, which began at start.
 	periods []providers.Stretch
-	length  time.Duration
+	start   time.Time
 }
 
 func (g *gate) With(account providers.Account, now time.Time) providers.Reading {
 	m := &moment{gate: g, account: account, now: now}
+	m.start, _ = g.calendar.Period(now)
 	for from := now; len(m.periods) < periodsAhead; {
-		start, end := g.calendar.Period(from)
-		m.periods, m.length, from = append(m.periods, providers.Stretch{Now: now, From: from, To: end}), cmp.Or(m.length, end.Sub(start)), end
+		_, end := g.calendar.Period(from)
+		m.periods, from = append(m.periods, providers.Stretch{Now: now, From: from, To: end}), end
 	}
 	return m
 }
 
+// most is a tenant's hours for one of the periods.
+func (m *moment) most(name string, l tenant.Limit, period int) float64 {
+	if period > 0 {
+		return l.Most / tenant.Milli
+	}
+	return l.Most/tenant.Milli + m.account.ToppedUp(name, l.Name)
+}
+
+// left is what of those hours is neither spent nor promised.
+func (m *moment) left(name string, l tenant.Limit, period int, granted providers.TimedLedger) float64 {
+	left := m.most(name, l, period) - granted.Promised(l.Pool, name, m.periods[period])
+	if period > 0 {
+		return left
+	}
+	return left - m.account.Spent(name, l.Name)
+}
+
 func (g *gate) Judge(reading providers.Reading, workload *providers.Workload, claimed providers.Ledger) providers.Verdict {
 	m, opened := reading.(*moment)
-	promised, timed := claimed.(providers.TimedLedger)
+	granted, timed := claimed.(providers.TimedLedger)
 	n := g.needOf(workload)
 	switch {
 	case !opened || !timed || n.err != nil:
@@ -52,105 +64,75 @@ func (g *gate) Judge(reading providers.Reading, workload *providers.Workload, cl
 	case m.account.Err() != nil:
 		return providers.Verdict{Reason: "RecordUnusable", Message: providers.Textf("%s", m.account.Err())}
 	case !m.account.HasRoomFor(n.tenant):
-		return providers.Verdict{Reason: "TooManyTenants", Own: true, Message: providers.Textf("%d other tenants have used the budget in this period, which is the most", providers.MostBudgetTenants)}
+		const words = "%d other tenants have used the budget in this period, which is the most"
+		return providers.Verdict{Reason: "TooManyTenants", Own: true, Message: providers.Textf(words, providers.MostBudgetTenants)}
 	}
+	b := &balance{moment: m, need: n}
 	for i, l := range n.limits {
-		if claim := n.claims[i]; claim.Amount*min(claim.Lasts, m.length).Hours() > l.Most/tenant.Milli*(1+roundingSlack) {
-			return providers.Verdict{State: providers.Closed, Reason: "LargerThanBudget", Own: true, Hopeless: true, Message: providers.Textf(
-				"needs %s hours of %s, more than the whole budget of %s a %s for tenant %q, so it cannot start unless that is raised or its run time is cut",
-				hours(l, claim.Amount*claim.Lasts.Hours()), l.Resource, l.Show(l.Most), strings.ToLower(string(g.calendar.Per)), n.tenant)}
+		b.left[i], b.most[i] = m.left(n.tenant, l, 0, granted), m.most(n.tenant, l, 0)
+	}
+	verdict := b.verdict(granted)
+	verdict.Balance = b
+	if verdict.State == providers.Closed && workload.MaxRun == 0 {
+		verdict.Message = maxrun.Assumed(verdict.Message, g.assume)
+	}
+	return verdict
+}
+
+// A balance is what a need's tenant has of each limit in the present period.
+type balance struct {
+	moment     *moment
+	need       *need
+	left, most [providers.MostBudgetResources]float64
+}
+
+func (b *balance) verdict(granted providers.TimedLedger) providers.Verdict {
+	m, n := b.moment, b.need
+	for i, l := range n.limits {
+		if !m.couldFit(n.tenant, l, n.claims[i]) {
+			return providers.Verdict{State: providers.Closed, Reason: "LargerThanBudget", Own: true, Hopeless: true, Message: &tooLarge{b, i}}
 		}
 	}
 	for i, l := range n.limits {
-		claim, spent := n.claims[i], m.account.Spent(n.tenant, string(l.Resource))
+		claim := n.claims[i]
 		for at, period := range m.periods {
 			needs := claim.Amount * period.HoursOf(time.Time{}, claim.Lasts)
 			if needs == 0 {
 				break
 			}
-			if left := l.Most/tenant.Milli - spent - promised.Promised(l.Pool, n.tenant, period); needs > left+l.Most/tenant.Milli*roundingSlack {
-				return providers.Verdict{State: providers.Closed, Reason: "OverBudget", Own: true, Message: &shortfall{m, n, i, at, needs, left}}
+			left := b.left[i]
+			if at > 0 {
+				left = m.left(n.tenant, l, at, granted)
 			}
-			spent = 0
+			if needs > left+b.most[i]*roundingSlack {
+				return providers.Verdict{State: providers.Closed, Reason: "OverBudget", Own: true, Message: &shortfall{b, i, at, needs, left}}
+			}
 		}
 	}
 	return providers.Verdict{State: providers.Open, Reason: "WithinBudget", Message: (*fits)(n)}
 }
 
-// hours shows resource-hours to a hundredth, in the notation of their limit.
-func hours(l tenant.Limit, amount float64) fmt.Stringer {
-	if amount >= 1 {
-		return l.Show(math.Round(amount*100) * (tenant.Milli / 100))
-	}
-	return l.Show(math.Round(max(0, amount)*1e4) * tenant.Milli / 1e4)
-}
-
-// fits is the commonest message, at no allocation.
-type fits need
-
-func (f *fits) String() string {
-	var parts []string
-	for i, l := range f.limits {
-		parts = append(parts, fmt.Sprintf("%s hours of %s", hours(l, f.claims[i].Amount*f.claims[i].Lasts.Hours()), l.Resource))
-	}
-	return fmt.Sprintf("needs %s, which tenant %q has left", strings.Join(parts, " and "), f.tenant)
-}
-
-type shortfall struct {
-	*moment
-	need          *need
-	limit, period int
-	needs, left   float64
-}
-
-func (s *shortfall) String() string {
-	l, claim, period := s.need.limits[s.limit], s.need.claims[s.limit], s.periods[s.period]
-	words := fmt.Sprintf("needs %s hours of %s for a run of %s", hours(l, claim.Amount*claim.Lasts.Hours()), l.Resource, text.Duration(claim.Lasts))
-	if s.period > 0 {
-		words += fmt.Sprintf(", %s of them in the period from %s", hours(l, s.needs), wallclock.Words(period.From, s.now))
-	} else if s.now.Add(claim.Lasts).After(period.To) {
-		words += fmt.Sprintf(", %s of them in this period", hours(l, s.needs))
-	}
-	left := hours(l, s.left).String()
-	if left == hours(l, s.needs).String() {
-		left = "just under " + left
-	}
-	return fmt.Sprintf("%s, and tenant %q has %s of %s left; %s", words, s.need.tenant, left, l.Show(l.Most), s.renews(period))
-}
-
-func (m *moment) renews(period providers.Stretch) string {
-	return fmt.Sprintf("it renews %s %s", wallclock.Words(period.To, m.now), m.calendar.Zone)
-}
-
-// Describe shows the tenant that has the smallest share left.
-func (g *gate) Describe(reading providers.Reading, claimed providers.Ledger) providers.Description {
-	m, opened := reading.(*moment)
-	granted, timed := claimed.(providers.TimedLedger)
-	if !opened || !timed {
-		return providers.Description{}
-	} else if m.account.Err() != nil {
-		return providers.Description{Message: m.account.Err().Error()}
-	}
-	description, fullest := providers.Description{State: providers.Open, Message: "no tenant has spent anything; " + m.renews(m.periods[0])}, 0.0
-	tenants := m.account.Tenants()
-	for _, resource := range g.budget.Resources {
-		tenants = append(tenants, granted.Parts(g.budget.Pool(resource))...)
-	}
-	for _, name := range tenants {
-		for _, l := range g.limits.Of(name) {
-			spent, promised := m.account.Spent(name, string(l.Resource)), granted.Promised(l.Pool, name, m.periods[0])
-			most := l.Most / tenant.Milli
-			if share := (spent + promised) / most; share > fullest {
-				fullest = share
-				description.Value, description.Claimed, description.Headroom = &spent, &promised, new(most-spent-promised)
-				description.Upper, description.Bound = &most, "at most "+l.Show(l.Most).String()
-				description.Message = fmt.Sprintf("tenant %q has spent %s and been promised %s of %s hours of %s; %s",
-					name, hours(l, spent), hours(l, promised), l.Show(l.Most), l.Resource, m.renews(m.periods[0]))
+// couldFit reports whether a run would fit untouched budgets, if it began with any one period. Those differ in length.
+func (m *moment) couldFit(name string, l tenant.Limit, claim providers.Claim) bool {
+	fitsFrom := func(first int) bool {
+		begins := m.periods[first].From
+		if first == 0 {
+			begins = m.start
+		}
+		ends := begins.Add(claim.Lasts)
+		for at, from := first, begins; at < len(m.periods) && from.Before(ends); at, from = at+1, m.periods[at].To {
+			hours := min(m.periods[at].To.Sub(from), ends.Sub(from)).Hours()
+			if claim.Amount*hours > m.most(name, l, at)*(1+roundingSlack) {
+				return false
 			}
 		}
+		return true
 	}
-	if fullest >= 1-roundingSlack {
-		description.State = providers.Closed
+	// The later half is left for a long run to reach into.
+	for first := range periodsAhead / 2 {
+		if fitsFrom(first) {
+			return true
+		}
 	}
-	return description
+	return false
 }

@@ -1,4 +1,7 @@
 // Package schedule is the schedule gate: Open at certain wall-clock times.
+//
+// A window is an entry of `open`, and a closure one of `closed`. An opening is a stretch of time that is in a window and
+// in no closure. A chance is an opening as a job sees it, with the time by which that job must have ended.
 package schedule
 
 import (
@@ -19,72 +22,52 @@ func Type() providers.Type {
 }
 
 type gate struct {
-	zone       *time.Location
-	week       *week
-	closures   []closure
-	mustFinish bool
+	// calendar holds jobs, and sure pauses them. They differ only if there are doubts.
+	calendar, sure         *calendar
+	doubts                 []string
+	mustFinish, withinOpen bool
 	// assume is 0 if a job with no run time is held.
 	assume time.Duration
 }
 
-func newGate(config providers.Config) (_ providers.Gate, err error) {
-	spec, g := config.Spec.Schedule, &gate{}
-	if g.zone, err = wallclock.Zone(spec.TimeZone); err != nil {
+func newGate(config providers.Config) (providers.Gate, error) {
+	spec := config.Spec.Schedule
+	zone, err := wallclock.Zone(spec.TimeZone)
+	if err != nil {
 		return nil, fmt.Errorf("timeZone: %w", err)
 	}
-	if g.week, err = newWeek(spec.Open); err != nil {
+	windows, err := newWindows(spec.Open)
+	if err != nil {
 		return nil, err
 	}
-	if g.closures, err = newClosures(spec.Closed, g.zone); err != nil {
+	closed, err := newClosures(spec.Closed, zone)
+	if err != nil {
 		return nil, err
 	}
-	if spec.MustFinish != nil {
-		g.mustFinish = true
-		if g.assume, err = spec.MustFinish.Assume.Or(0); err != nil {
-			return nil, fmt.Errorf("mustFinish.assume: %w", err)
-		}
+	g := &gate{
+		calendar: &calendar{zone: zone, windows: windows, recurring: closed.recurring, single: closed.widest},
+		sure:     &calendar{zone: zone, windows: windows, recurring: closed.recurring, single: closed.surest},
+		doubts:   closed.doubts,
+	}
+	if spec.MustFinish == nil {
+		return g, nil
+	}
+	g.mustFinish, g.withinOpen = true, spec.MustFinish.WithinOpen
+	g.assume, err = spec.MustFinish.Assume.Or(0)
+	if err != nil {
+		return nil, fmt.Errorf("mustFinish.assume: %w", err)
 	}
 	return g, nil
 }
+
+func (g *gate) Doubts() []string { return g.doubts }
 
 // Key is empty: all that the gate needs is the time.
 func (*gate) Key() string { return "" }
 
 func (*gate) Read(context.Context) (providers.Reading, error) { return nil, nil }
 
-// A moment is the schedule as seen from one time.
-type moment struct {
-	now time.Time
-	// within is the closure that it is in, if any.
-	within *closure
-	// chances has the first opening before each closure to come that has one, and ends with one after them all.
-	chances []chance
-}
-
-type chance struct {
-	opens time.Time
-	// before is nil for the last.
-	before *closure
-}
-
-func (g *gate) At(now time.Time) providers.Reading {
-	m := &moment{now: now.In(g.zone)}
-	opens := g.week.opens(m.now)
-	for i := range g.closures {
-		c := &g.closures[i]
-		if !now.Before(c.from) && now.Before(c.to) {
-			m.within = c
-		}
-		if opens.Before(c.from) {
-			m.chances = append(m.chances, chance{opens, c})
-		}
-		if opens.Before(c.to) {
-			opens = g.week.opens(c.to)
-		}
-	}
-	m.chances = append(m.chances, chance{opens: opens})
-	return m
-}
+func (g *gate) At(now time.Time) providers.Reading { return momentOf(g.calendar, now, g.withinOpen) }
 
 func (g *gate) Judge(reading providers.Reading, workload *providers.Workload, _ providers.Ledger) providers.Verdict {
 	m, ok := reading.(*moment)
@@ -99,26 +82,11 @@ func (g *gate) Judge(reading providers.Reading, workload *providers.Workload, _ 
 		// Even with no closure to come: the job could still run when one is added.
 		return maxrun.Missing()
 	}
-	return m.verdict(run)
-}
-
-// verdict is on a job that must run so long before a closure.
-func (m *moment) verdict(run time.Duration) providers.Verdict {
-	chances := m.chances
-	for chances[0].before != nil && chances[0].before.from.Sub(chances[0].opens) < run {
-		chances = chances[1:]
+	verdict := m.verdict(run)
+	if verdict.Own && workload.MaxRun == 0 {
+		verdict.Message = maxrun.Assumed(verdict.Message, run)
 	}
-	opens := chances[0].opens
-	switch {
-	case opens.Equal(m.now):
-		return providers.Verdict{State: providers.Open, Reason: "InWindow", Message: (*open)(m)}
-	case m.chances[0].opens.Equal(m.now):
-		return providers.Verdict{State: providers.Closed, Reason: "WouldOverrun", Own: true, OpensAt: opens, Message: &overrun{m, run, opens}}
-	case m.within != nil:
-		return providers.Verdict{State: providers.Closed, Reason: "InClosure", OpensAt: opens, Message: &closed{m, opens}}
-	default:
-		return providers.Verdict{State: providers.Closed, Reason: "OutsideWindow", OpensAt: opens, Message: &closed{m, opens}}
-	}
+	return verdict
 }
 
 // Describe is of a job that takes no time.

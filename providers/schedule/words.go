@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"sluice.dev/sluice/internal/text"
 	"sluice.dev/sluice/internal/wallclock"
 )
 
@@ -13,6 +14,7 @@ func (m *moment) opensWords(at time.Time) string {
 
 // soon leaves the day out if it is today.
 func (m *moment) soon(at time.Time) string {
+	at = at.In(m.now.Location())
 	if at.Format(time.DateOnly) == m.now.Format(time.DateOnly) {
 		return at.Format("15:04")
 	}
@@ -22,8 +24,8 @@ func (m *moment) soon(at time.Time) string {
 type open moment
 
 func (o *open) String() string {
-	if next := o.chances[0].before; next != nil {
-		return fmt.Sprintf("it is open, and %s begins %s %s", next.reason, wallclock.Words(next.from, o.now), o.now.Location())
+	if next := o.chances[0].next; next != nil {
+		return fmt.Sprintf("it is open, and %s begins %s %s", next.reason, wallclock.Words(next.from.In(o.now.Location()), o.now), o.now.Location())
 	}
 	return "it is open"
 }
@@ -47,6 +49,20 @@ type overrun struct {
 }
 
 func (o *overrun) String() string {
-	next := o.chances[0].before
-	return fmt.Sprintf("would run until %s, and %s begins at %s; %s", o.soon(o.now.Add(o.run)), next.reason, o.soon(next.from), o.opensWords(o.opens))
+	present := o.chances[0]
+	limit := "the window ends"
+	if present.next != nil && present.next.from.Equal(present.ends) {
+		limit = present.next.reason + " begins"
+	}
+	return fmt.Sprintf("would run until %s, and %s at %s; %s", o.soon(o.now.Add(o.run)), limit, o.soon(present.ends), o.opensWords(o.opens))
+}
+
+type tooLong struct {
+	*moment
+	run time.Duration
+}
+
+func (t *tooLong) String() string {
+	const words = "may run for %s, and must end within %s at the most, so it cannot start unless its run time is cut"
+	return fmt.Sprintf(words, text.Duration(t.run), text.Duration(t.longest().Truncate(time.Minute)))
 }

@@ -37,7 +37,8 @@ policies:
   trial:
     mode: Shadow
     override: {state: Open, gates: [spare]}
-    gates: [{name: cold, provider: prometheus, ttl: 1s, promql: {query: max(temp), threshold: {below: 0}}}, {name: spare, tenantQuota: {limits: {pods: 9}}}]
+    gates: [{name: cold, provider: prometheus, ttl: 1s, promql: {query: max(temp), threshold: {below: 0}}}, {name: spare, tenantQuota: {limits: {pods: 9}}},
+      {name: hours, budget: {limits: {pods: 1m}, per: Month, assume: 1s}}]
   blind:
     gates: [{name: lost, provider: down, ttl: 1s, maxStale: 1s, onUnknown: Admit, promql: {query: up, threshold: {above: 0}}}]
 `
@@ -149,7 +150,7 @@ func TestTheDashboardAndAlertsSeeAScenario(t *testing.T) {
 	playScenario(t, backend)
 
 	board := renderDashboard(t)
-	known := map[string]model.SampleValue{"Workloads held": 2, "Gates not open": 3, "Inactive checks": 1, "Leader": 1}
+	known := map[string]model.SampleValue{"Workloads held": 2, "Gates not open": 4, "Inactive checks": 1, "Leader": 1}
 	for _, panel := range board.Panels {
 		for _, target := range panel.Targets {
 			m.await(t, target.Expr, hasData(target.LegendFormat))
@@ -172,7 +173,7 @@ func TestTheDashboardAndAlertsSeeAScenario(t *testing.T) {
 	// promtool's cases use written series. This shows that the rules also match the real ones.
 	var noLeader string
 	culprit := map[string]string{"SluiceCheckInactive": "orphan", "SluiceGateUnknown": "blind", "SluiceGateClosedTooLong": "licences", "SluiceAdmittingBlind": "blind",
-		"SluiceOverrideForgotten": "trial", "SluicePolicyInvalid": "cooling", "SluicePauseFallsShort": "licences"}
+		"SluiceOverrideForgotten": "trial", "SluicePolicyInvalid": "cooling", "SluicePauseFallsShort": "licences", "SluiceBudgetRunningOut": "trial"}
 	for _, rule := range as[prometheusRule](t, objects["PrometheusRule/sluice"]).Spec.Groups[0].Rules {
 		if rule.Alert == "SluiceNoLeader" {
 			noLeader = rule.Expr

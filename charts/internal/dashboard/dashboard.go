@@ -24,6 +24,7 @@ func Build() (any, error) {
 		{"Is anything held?", held()},
 		{"Why?", why()},
 		{"Since when?", since()},
+		{"For whom?", tenants()},
 		{"Is running work paused?", paused()},
 		{"Is the backend healthy?", backend()},
 		{"Is the policy worth it?", worth()},
@@ -67,8 +68,9 @@ func held() panels {
 	}
 }
 
+var dashed = []grafana.DynamicConfigValue{{Id: "custom.lineStyle", Value: map[string]any{"fill": "dash", "dash": []int{10, 10}}}}
+
 func why() panels {
-	dashed := []grafana.DynamicConfigValue{{Id: "custom.lineStyle", Value: map[string]any{"fill": "dash", "dash": []int{10, 10}}}}
 	return panels{
 		graph("Workloads held, by gate", "One that several gates hold counts for each.",
 			query{`sum by (policy, gate) (sluice_gate_held_workloads{policy=~"$policy"})`, "{{policy}}/{{gate}}"}).Span(8).Min(0).Decimals(0),
@@ -97,6 +99,22 @@ func since() panels {
 			state{"Enforce", "green"}, state{"Forced open", "purple"}, state{"Forced closed", "orange"}, state{"Shadow", "blue"}),
 		graph("Longest wait, by policy", "Counted across retries.",
 			query{`time() - min by (policy) (sluice_held_since_timestamp_seconds{policy=~"$policy"})`, "{{policy}}"}).Unit("s").Min(0).NoValue("Nothing is held"),
+	}
+}
+
+func tenants() panels {
+	const byTenant = `max by (policy, gate, tenant, limit)`
+	return panels{
+		graph("Budgets spent, against the period", "The ten tenants that have spent most of theirs. One above the dashed line will run out early.",
+			query{`topk(10, ` + byTenant + ` (sluice_budget_spent_hours{policy=~"$policy"} / (sluice_budget_limit_hours > 0)))`, "{{tenant}}: {{limit}} in {{policy}}/{{gate}}"},
+			query{`max by (policy, gate) (sluice_budget_period_elapsed_ratio{policy=~"$policy"})`, "{{policy}}/{{gate}}: time gone by"}).
+			Span(8).Unit("percentunit").Min(0).NoValue("No budgets").OverrideByQuery("B", dashed),
+		graph("Limits in use", "The ten tenants that are nearest to a limit.",
+			query{`topk(10, ` + byTenant + ` (sluice_tenant_used{policy=~"$policy"} / (sluice_tenant_limit > 0)))`, "{{tenant}}: {{limit}} in {{policy}}/{{gate}}"}).
+			Span(8).Unit("percentunit").Min(0).NoValue("No limits in use"),
+		graph("Workloads waiting, by namespace", "The ten with most, on average, and the gate that they wait for.",
+			query{`topk(10, sum by (job_namespace, policy, gate) (rate(sluice_waited_seconds_total{policy=~"$policy"}[$__rate_interval])) > 0)`, "{{job_namespace}}: {{policy}}/{{gate}}"}).
+			Span(8).Min(0).NoValue("Nothing is held"),
 	}
 }
 

@@ -23,6 +23,10 @@ spec:
     - jsonPath: .spec.policy
       name: Policy
       type: string
+    - jsonPath: .spec.namespace
+      name: For Namespace
+      priority: 1
+      type: string
     - jsonPath: .spec.job.name
       name: Job
       type: string
@@ -48,8 +52,8 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: GateOverride opens or closes policies, or lets one job through,
-          by hand. It stays as the record once it has ended.
+        description: GateOverride opens or closes policies, lets one job through,
+          or tops up a budget, by hand. It stays as the record once it has ended.
         properties:
           apiVersion:
             description: |-
@@ -146,6 +150,12 @@ spec:
                 - namespace
                 - uid
                 type: object
+              namespace:
+                description: 'Namespace is the one whose jobs it is for. Default:
+                  all.'
+                maxLength: 63
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                type: string
               policy:
                 description: 'Policy names a GatePolicy. Default: all.'
                 maxLength: 63
@@ -157,12 +167,43 @@ spec:
                 pattern: \S
                 type: string
               state:
-                description: State Closed holds every Workload. Open passes gates.
-                  Closed beats Open, but an override for one job beats both.
+                description: |-
+                  State Closed holds every Workload. Open passes gates. Closed beats Open, but an override for one job beats both.
+                  TopUp does neither.
                 enum:
                 - Open
                 - Closed
+                - TopUp
                 type: string
+              topUp:
+                description: TopUp adds hours to a budget, for the period in which
+                  the override was made.
+                properties:
+                  gate:
+                    description: Gate names a budget gate of the policy.
+                    maxLength: 63
+                    minLength: 1
+                    type: string
+                  hours:
+                    description: Hours are written as the limit is.
+                    pattern: ^[0-9]{1,18}([.][0-9]{1,9})?([KMGTPE]i|[mkMGTPE])?$
+                    x-kubernetes-int-or-string: true
+                  limit:
+                    description: Limit is a name in that gate's limits or overrides.
+                    maxLength: 317
+                    minLength: 1
+                    type: string
+                  tenant:
+                    description: Tenant gets the hours.
+                    maxLength: 128
+                    minLength: 1
+                    type: string
+                required:
+                - gate
+                - hours
+                - limit
+                - tenant
+                type: object
               until:
                 description: 'Until is when it ends, such as 2027-01-05T09:00:00Z.
                   Default: when it is ended or deleted.'
@@ -181,6 +222,12 @@ spec:
               rule: '!has(self.gates) || self.state == ''Open'''
             - message: job goes only with state Open
               rule: '!has(self.job) || self.state == ''Open'''
+            - message: topUp and state TopUp go together
+              rule: has(self.topUp) == (self.state == 'TopUp')
+            - message: a top-up needs policy and until
+              rule: '!has(self.topUp) || has(self.policy) && has(self.until)'
+            - message: namespace goes with neither job nor topUp
+              rule: '!has(self.__namespace__) || !has(self.job) && !has(self.topUp)'
           status:
             description: GateOverrideStatus is what the override has done.
             properties:

@@ -62,6 +62,17 @@ groups:
       runbook: docs/pausing.md#when-too-little-may-be-paused
       description: 'Gate {{ $labels.gate }} of policy {{ $labels.policy }} stays over by {{ $value }}. Run: sluice status {{ $labels.policy }}'
 
+  - alert: SluiceBudgetRunningOut
+    expr: |-
+      max by (cluster, policy, gate, tenant, limit) (sluice_budget_spent_hours / (sluice_budget_limit_hours > 0))
+      - on (cluster, policy, gate) group_left max by (cluster, policy, gate) (sluice_budget_period_elapsed_ratio) > 0.2
+    for: 1h
+    labels: {severity: info}
+    annotations:
+      summary: A tenant will run out of hours before its budget renews.
+      runbook: docs/on-call.md#top-up-a-budget
+      description: 'Tenant {{ $labels.tenant }} spends its {{ $labels.limit }} in gate {{ $labels.gate }} too fast. Run: sluice status {{ $labels.policy }}'
+
   - alert: SluiceAdmittingBlind
     expr: sum by (cluster, policy) (increase(sluice_waived_admissions_total{by="OnUnknown"}[10m])) > 0
     labels: {severity: warning}

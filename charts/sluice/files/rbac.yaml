@@ -94,6 +94,14 @@ ClusterRole:
   - gateproviders/status
   verbs:
   - patch
+- apiGroups:
+  - sluice.dev
+  resources:
+  - gateusages
+  verbs:
+  - create
+  - deletecollection
+  - patch
 Role:
 - apiGroups:
   - ""

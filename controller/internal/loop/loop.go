@@ -172,7 +172,7 @@ func (l *Loop) decide(ctx context.Context, report bool) error {
 		snapshot := status.Snapshot{
 			Checks: l.config.checks, Set: l.config.set, Generations: l.config.generations,
 			Cluster: l.cluster, Queues: l.queues, Reports: l.engine.Round().Report(), Uncovered: l.uncovered(),
-			Budgets: l.book.Unstored(l.engine.Budgets()),
+			Budgets: l.book.Unstored(l.engine.Budgets()), Ended: l.book.Ended(),
 		}
 		l.Status.Publish(snapshot)
 		l.Metrics.Show(snapshot)

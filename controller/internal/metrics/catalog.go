@@ -19,6 +19,7 @@ const (
 var (
 	byPolicy   = []string{"policy"}
 	byGate     = []string{"policy", "gate"}
+	byTenant   = []string{"policy", "gate", "tenant", "limit"}
 	byProvider = []string{"provider"}
 
 	buildInfo = Metric{"sluice_build_info", gauge, []string{"version", "go_version"}, "Always 1, on every replica."}
@@ -60,6 +61,17 @@ var (
 	pauseShortfall = Metric{"sluice_pause_shortfall", gauge, byGate,
 		"How far the gate's headroom stays below 0 once all that may be paused has been."}
 
+	tenantUsed = Metric{"sluice_tenant_used", gauge, byTenant,
+		"What a tenant uses of one limit of a tenantQuota gate. A gate shows at most 200 such uses, those nearest to their limits."}
+	tenantLimit = Metric{"sluice_tenant_limit", gauge, byTenant, "That limit."}
+	budgetSpent = Metric{"sluice_budget_spent_hours", gauge, byTenant,
+		"What a tenant has spent of one limit of a budget in this period. A gate shows at most 200 such uses, those nearest to their limits."}
+	budgetLimit   = Metric{"sluice_budget_limit_hours", gauge, byTenant, "That limit, with its top-ups."}
+	budgetLeft    = Metric{"sluice_budget_left_hours", gauge, byTenant, "What of that limit is neither spent nor promised."}
+	budgetElapsed = Metric{"sluice_budget_period_elapsed_ratio", gauge, byGate, "How much of the budget's period has gone by, from 0 to 1."}
+	waits         = Metric{"sluice_waited_seconds_total", counter, []string{"policy", "gate", "job_namespace"},
+		"Seconds that the Workloads of a namespace have waited for this gate, or rampUp, override or policy. After a gate's first 200 namespaces, all count as (other)."}
+
 	requests    = Metric{"sluice_provider_requests_total", counter, byProvider, "Reads from the provider. A plugin gate's provider is plugin:NAME."}
 	failures    = Metric{"sluice_provider_errors_total", counter, byProvider, "Reads that failed."}
 	requestTime = Metric{"sluice_provider_request_duration_seconds", histogram, byProvider, "Time that reads took."}
@@ -75,7 +87,7 @@ func Catalog() []Metric {
 	return []Metric{
 		buildInfo, leader, decisions, waived, shadowHeld, heldUse, byHand, steered, heldTime,
 		held, heldResources, heldSince, policyInfo, endlessOverrides, lastValidInForce, checkActive,
-		paused, pauseDue, pauseShortfall,
+		paused, pauseDue, pauseShortfall, tenantUsed, tenantLimit, budgetSpent, budgetLimit, budgetLeft, budgetElapsed, waits,
 		gateState, gateValue, gateBound, gateHeld, uncovered, readingAge, poolFree, poolClaimed, requests, failures, requestTime, cacheHits, writes, crashes, passTime,
 	}
 }

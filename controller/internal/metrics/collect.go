@@ -75,7 +75,7 @@ func (g gauges) policy(p *policy.Policy, report judge.PolicyReport) {
 	}
 	endless := 0.0
 	for _, o := range p.OverridesAt(time.Now()) {
-		if override != string(v1alpha1.GateClosed) {
+		if o.Namespace == "" && override != string(v1alpha1.GateClosed) {
 			override = string(o.State)
 		}
 	}
@@ -105,6 +105,9 @@ func (g gauges) gate(policyName string, r judge.GateReport) {
 		g.set(gateState, truth(r.State == state), policyName, r.Name, state.String())
 	}
 	g.set(gateHeld, float64(r.Waiting), policyName, r.Name)
+	if r.Tenants != nil {
+		g.tenants(policyName, r.Name, r.Tenants)
+	}
 	if r.Pauses != nil {
 		g.set(paused, float64(r.Pauses.Paused), policyName, r.Name)
 		g.set(pauseDue, float64(len(r.Pauses.Due)), policyName, r.Name)

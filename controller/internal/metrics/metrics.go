@@ -1,4 +1,4 @@
-// Package metrics exports what the controller decides and sees. No series names a Workload or a tenant.
+// Package metrics exports what the controller decides and sees. No series names a Workload.
 package metrics
 
 import (
@@ -20,7 +20,7 @@ type Metrics struct {
 	leading func() bool
 
 	decisions, waived, shadowHeld, requests, failures, cacheHits, writes *prometheus.CounterVec
-	heldUse, byHand, steered, crashes                                    *prometheus.CounterVec
+	heldUse, waits, byHand, steered, crashes                             *prometheus.CounterVec
 	heldTime, requestTime, passTime                                      *prometheus.HistogramVec
 
 	mu       sync.Mutex
@@ -28,6 +28,8 @@ type Metrics struct {
 	shownAt  time.Time
 	// known is the label sets that have series. Events for any other are of something deleted, and are dropped.
 	known map[owner]bool
+	// namespaces are those that have a series of waits, for each gate.
+	namespaces map[owner]map[string]bool
 }
 
 // An owner is a policy, one of its gates, or a provider.
@@ -39,6 +41,7 @@ func New(leading func() bool) *Metrics {
 		leading: leading, decisions: decisions.counters(), waived: waived.counters(), shadowHeld: shadowHeld.counters(),
 		requests: requests.counters(), failures: failures.counters(), cacheHits: cacheHits.counters(), writes: writes.counters(),
 		heldUse: heldUse.counters(), byHand: byHand.counters(), steered: steered.counters(), crashes: crashes.counters(),
+		waits: waits.counters(), namespaces: map[owner]map[string]bool{},
 		heldTime:    heldTime.histograms(1, 5, 15, 60, 300, 900, 3600, 4*3600, 12*3600, 24*3600, 7*24*3600),
 		requestTime: requestTime.histograms(.005, .025, .1, .25, .5, 1, 2.5, 5, 10, 30),
 		passTime:    passTime.histograms(.0001, .001, .005, .01, .025, .05, .1, .25, 1),
@@ -83,10 +86,13 @@ func (m *Metrics) countHeld(present map[owner]bool) {
 	seconds := time.Since(m.shownAt).Seconds()
 	for policy, report := range m.snapshot.Reports {
 		for gate, requests := range report.ByGate {
+			o := owner{policy: policy, gate: gate}
+			if !present[o] {
+				continue
+			}
+			m.countWaits(o, report.ByNamespace[gate], seconds)
 			for resource, amount := range requests {
-				if present[owner{policy: policy, gate: gate}] {
-					m.heldUse.WithLabelValues(policy, gate, string(resource)).Add(amount * seconds)
-				}
+				m.heldUse.WithLabelValues(policy, gate, string(resource)).Add(amount * seconds)
 			}
 		}
 	}
@@ -123,6 +129,7 @@ func (m *Metrics) start(o owner) {
 }
 
 func (m *Metrics) drop(o owner) {
+	delete(m.namespaces, o)
 	labels := prometheus.Labels{"policy": o.policy}
 	if o.provider != "" {
 		labels = prometheus.Labels{"provider": o.provider}
@@ -138,7 +145,7 @@ func (m *Metrics) vectors() []*prometheus.MetricVec {
 	return []*prometheus.MetricVec{
 		m.decisions.MetricVec, m.waived.MetricVec, m.shadowHeld.MetricVec, m.heldTime.MetricVec, m.requests.MetricVec,
 		m.failures.MetricVec, m.cacheHits.MetricVec, m.requestTime.MetricVec, m.writes.MetricVec, m.passTime.MetricVec,
-		m.heldUse.MetricVec, m.byHand.MetricVec, m.steered.MetricVec, m.crashes.MetricVec,
+		m.heldUse.MetricVec, m.waits.MetricVec, m.byHand.MetricVec, m.steered.MetricVec, m.crashes.MetricVec,
 	}
 }
 

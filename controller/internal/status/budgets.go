@@ -18,11 +18,13 @@ import (
 // budgetInterval is the least time between two writes of one GateBudget.
 const budgetInterval = 4 * time.Second
 
-func (p *Publisher) budgets(ctx context.Context, s Snapshot) (err error) {
+func (p *Publisher) budgets(ctx context.Context, s Snapshot) error {
+	mustWait, err := p.usage(ctx, s)
 	maps.DeleteFunc(p.lastBudget, func(_ string, at time.Time) bool { return time.Since(at) >= budgetInterval })
 	for i := range s.Budgets {
 		record := &s.Budgets[i]
-		if _, recent := p.lastBudget[record.Name]; recent {
+		_, recent := p.lastBudget[record.Name]
+		if recent || mustWait[record.Name] {
 			continue
 		}
 		switch writeErr := p.writeBudget(ctx, record); {

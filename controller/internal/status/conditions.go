@@ -57,6 +57,9 @@ func policyStatus(object *v1alpha1.GatePolicy, s Snapshot) v1alpha1.GatePolicySt
 	if own := endedOverride(p); own != nil {
 		message += ". Its override ended at " + own.Until.UTC().Format(time.RFC3339)
 	}
+	for _, doubt := range p.Doubts() {
+		message += ". " + doubt
+	}
 	for i, gate := range report.Gates {
 		entry := v1alpha1.GateStatus{
 			Name: gate.Name, State: v1alpha1.GateState(gate.State.String()), Value: finite(gate.Value), Claimed: finite(gate.Claimed),
@@ -132,10 +135,12 @@ func summary(p *policy.Policy, overrides []v1alpha1.OverrideStatus, report judge
 		parts = append(parts, fmt.Sprintf("generation %d in force", p.LastValid.Generation))
 	}
 	switch {
-	case p.ClosedBy(time.Now()) != nil:
+	case p.ClosedBy("", time.Now()) != nil:
 		parts = append(parts, "override Closed")
-	case slices.ContainsFunc(overrides, func(o v1alpha1.OverrideStatus) bool { return len(o.Passes) > 0 }):
+	case slices.ContainsFunc(overrides, func(o v1alpha1.OverrideStatus) bool { return len(o.Passes) > 0 && o.Namespace == "" }):
 		parts = append(parts, "override Open")
+	case slices.ContainsFunc(overrides, func(o v1alpha1.OverrideStatus) bool { return o.Namespace != "" }):
+		parts = append(parts, "override for a namespace")
 	case len(overrides) > 0:
 		parts = append(parts, "override passes no gate")
 	case endedOverride(p) != nil:

@@ -106,6 +106,8 @@ func overrideReady(object *v1alpha1.GateOverride, s Snapshot) (ready metav1.Cond
 		return metav1.ConditionFalse, "Ended", "It ran out at " + override.Until.UTC().Format(time.RFC3339)
 	case name != "" && s.Set.Policies[name] == nil:
 		return metav1.ConditionFalse, "NoSuchPolicy", fmt.Sprintf("There is no GatePolicy %q", name)
+	case object.Spec.TopUp != nil:
+		return topUpReady(object, s.Set.Policies[name])
 	}
 	ready, reason = metav1.ConditionFalse, "PassesNothing"
 	var effects []string
@@ -120,6 +122,15 @@ func overrideReady(object *v1alpha1.GateOverride, s Snapshot) (ready metav1.Cond
 	return ready, reason, strings.Join(effects, ". ")
 }
 
+func topUpReady(object *v1alpha1.GateOverride, p *policy.Policy) (ready metav1.ConditionStatus, reason, message string) {
+	topUp, err := p.TopUpOf(object)
+	if err != nil {
+		return metav1.ConditionFalse, "AddsNothing", "It adds nothing: " + err.Error()
+	}
+	const words = "Tenant %q has %s more hours of %s in gate %s, for the period in which this was made"
+	return metav1.ConditionTrue, "InForce", fmt.Sprintf(words, topUp.Tenant, &topUp.Hours.Quantity, topUp.Limit, topUp.Gate)
+}
+
 func overrideStatuses(p *policy.Policy) (shown []v1alpha1.OverrideStatus) {
 	for _, override := range p.OverridesAt(time.Now()) {
 		shown = append(shown, overrideStatus(override, p))
@@ -128,7 +139,7 @@ func overrideStatuses(p *policy.Policy) (shown []v1alpha1.OverrideStatus) {
 }
 
 func overrideStatus(o *policy.Override, p *policy.Policy) v1alpha1.OverrideStatus {
-	shown := v1alpha1.OverrideStatus{Name: o.Name, State: o.State, Until: o.Until, Reason: o.Reason, By: o.By}
+	shown := v1alpha1.OverrideStatus{Name: o.Name, State: o.State, Namespace: o.Namespace, Until: o.Until, Reason: o.Reason, By: o.By}
 	passes, others := o.Sort(p.Gates)
 	switch {
 	case p.Shadow:
@@ -137,7 +148,7 @@ func overrideStatus(o *policy.Override, p *policy.Policy) v1alpha1.OverrideStatu
 		shown.Message = "it holds every job"
 	case len(p.Faults) > 0:
 		shown.Message = "it passes no gate, as the policy is invalid"
-	case o.Job == nil && p.ClosedBy(time.Now()) != nil:
+	case o.Job == nil && p.ClosedBy(o.Namespace, time.Now()) != nil:
 		shown.Message = "it passes no gate while a Closed override is in force"
 	case len(passes) == 0:
 		shown.Message = "it passes no gate. To pass " + strings.Join(others, ", ") + `, name that in its gates, or "*"`
@@ -145,6 +156,9 @@ func overrideStatus(o *policy.Override, p *policy.Policy) v1alpha1.OverrideStatu
 		shown.Passes, shown.Message = passes, "it passes "+strings.Join(passes, ", ")+", but not "+strings.Join(others, ", ")
 	default:
 		shown.Passes, shown.Message = passes, "it passes every gate"
+	}
+	if o.Namespace != "" {
+		shown.Message = "in namespace " + o.Namespace + ", " + shown.Message
 	}
 	shown.Message = text.Line(shown.Message, text.MaxMessage)
 	return shown

@@ -44,19 +44,23 @@ type Snapshot struct {
 	Reports     map[string]judge.PolicyReport
 	// Budgets are the records that need a write.
 	Budgets []v1alpha1.GateBudget
+	// Ended are the periods that have ended lately. One that is the same pointer as before has not changed.
+	Ended []*v1alpha1.GateUsage
 	// Uncovered is by policy.
 	Uncovered map[string][]v1alpha1.UncoveredFlavor
 }
 
 // A Publisher writes, apart from the decision loop, whatever status differs from the latest Snapshot.
 type Publisher struct {
-	client     client.Client
-	store      *objects.Store
-	latest     chan Snapshot
-	lastWrite  map[types.UID]write
-	namespace  string
-	lastBeat   time.Time
-	lastBudget map[string]time.Time
+	client       client.Client
+	store        *objects.Store
+	latest       chan Snapshot
+	lastWrite    map[types.UID]write
+	namespace    string
+	lastBeat     time.Time
+	lastBudget   map[string]time.Time
+	lastPrune    time.Time
+	writtenUsage map[*v1alpha1.GateUsage]bool
 	// records are the statuses of GateOverrides.
 	records map[types.UID]*v1alpha1.GateOverrideStatus
 
@@ -96,7 +100,7 @@ func (p *Publisher) Run(ctx context.Context) error {
 			return nil
 		case snapshot := <-p.latest:
 			err := errors.Join(p.beat(ctx), p.budgets(ctx, snapshot),
-				p.checks(ctx, snapshot), p.policies(ctx, snapshot), p.providers(ctx, snapshot), p.overrides(ctx, snapshot))
+				p.checks(ctx, snapshot), p.policies(ctx, snapshot), p.providers(ctx, snapshot), p.overrides(ctx, snapshot), p.pruneUsage(ctx))
 			if err != nil && ctx.Err() == nil {
 				log.FromContext(ctx).Error(err, "Could not write a status; trying again")
 			}

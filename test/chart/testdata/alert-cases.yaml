@@ -114,6 +114,26 @@ tests:
         description: 'Gate watts of policy power stays over by 600. Run: sluice status power'
   - {alertname: SluicePauseFallsShort, eval_time: 11m}
 
+- name: a tenant that is far ahead of the period fires, and one that keeps pace does not
+  interval: 1m
+  input_series:
+  - {series: 'sluice_budget_period_elapsed_ratio{policy="teams", gate="hours"}', values: 0.5x70}
+  - {series: 'sluice_budget_spent_hours{policy="teams", gate="hours", tenant="red", limit="gpu"}', values: 80x70}
+  - {series: 'sluice_budget_limit_hours{policy="teams", gate="hours", tenant="red", limit="gpu"}', values: 100x65 200x5}
+  - {series: 'sluice_budget_spent_hours{policy="teams", gate="hours", tenant="blue", limit="gpu"}', values: 60x70}
+  - {series: 'sluice_budget_limit_hours{policy="teams", gate="hours", tenant="blue", limit="gpu"}', values: 100x70}
+  alert_rule_test:
+  - {alertname: SluiceBudgetRunningOut, eval_time: 59m}
+  - alertname: SluiceBudgetRunningOut
+    eval_time: 61m
+    exp_alerts:
+    - exp_labels: {severity: info, policy: teams, gate: hours, tenant: red, limit: gpu}
+      exp_annotations:
+        summary: A tenant will run out of hours before its budget renews.
+        runbook: docs/on-call.md#top-up-a-budget
+        description: 'Tenant red spends its gpu in gate hours too fast. Run: sluice status teams'
+  - {alertname: SluiceBudgetRunningOut, eval_time: 68m}
+
 - name: one blind admission fires for a while, and a deadline's does not
   interval: 1m
   input_series:

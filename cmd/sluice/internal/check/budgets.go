@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -24,6 +25,7 @@ func bookOf(bundle *manifest.Bundle, set policy.Set, at time.Time) *meter.Book {
 	}
 	book := meter.Load(bundle.Budgets)
 	book.Assign(budgets, budgets, at)
+	book.TopUp(maps.Values(set.Policies), at)
 	return book
 }
 

@@ -31,8 +31,9 @@ func Run(ctx context.Context, documents []manifest.Document, problems []manifest
 	set := bundle.Compile(options.Registry, options.Namespace)
 	start := cmp.Or(options.At, time.Now())
 	set.AddOverrides(bundle.Overrides, start)
-	result := &Result{Problems: append(problems, bundle.Problems...), Warnings: append(queryWarnings(bundle), overrideWarnings(bundle, start)...)}
+	result := &Result{Problems: append(problems, bundle.Problems...), Warnings: append(queryWarnings(bundle), overrideWarnings(bundle, set, start)...)}
 	result.Problems = append(result.Problems, misspellings(bundle, set)...)
+	result.Warnings = append(result.Warnings, doubts(bundle, set)...)
 	subjects, notes, err := subjectsOf(bundle, options)
 	if err != nil {
 		result.Problems = append(result.Problems, manifest.Problem{Message: err.Error()})
@@ -48,7 +49,7 @@ func Run(ctx context.Context, documents []manifest.Document, problems []manifest
 		result.Notes = slices.Concat(missingFlavors(bundle, set), uncheckedResources(bundle, set), []string{leftUndone(bundle, len(subjects))})
 		return result
 	}
-	result.Notes = slices.Concat(missingFlavors(bundle, set), uncheckedResources(bundle, set), notes, caveats(bundle, options))
+	result.Notes = slices.Concat(missingFlavors(bundle, set), uncheckedResources(bundle, set), notes, caveats(bundle, options), uncounted(bundle, set, subjects))
 	snapshots, at := readAll(ctx, set), cmp.Or(options.At, time.Now())
 	nodes, book := fleetOf(bundle), bookOf(bundle, set, at)
 	snapshotOf := func(gate *policy.Gate) readings.Snapshot {
@@ -119,12 +120,12 @@ func readAll(ctx context.Context, set policy.Set) map[*policy.Gate]readings.Snap
 // described is a policy with no Workload to judge: each gate at its worst.
 func described(p *policy.Policy, report judge.PolicyReport, at time.Time) PolicyResult {
 	result := PolicyResult{Name: p.Name, Shadow: p.Shadow}
-	if p.ClosedBy(at) != nil {
+	if p.ClosedBy("", at) != nil {
 		result.add(GateResult{Name: "override", State: stateClosed, Message: "closed by an operator"})
 	}
 	for i, gate := range report.Gates {
 		entry := GateResult{Name: gate.Name, State: gate.State.String(), Value: gate.Value, Bound: gate.Bound, Message: gate.Message}
-		if gate.State != providers.Open && slices.ContainsFunc(p.OverridesAt(at), func(o *policy.Override) bool { return o.Opens(p.Gates[i]) }) {
+		if gate.State != providers.Open && slices.ContainsFunc(p.OverridesAt(at), func(o *policy.Override) bool { return o.Opens(p.Gates[i]) && o.Covers("") }) {
 			entry.State, entry.Message = stateOpen, "passed by an operator's override; "+entry.Message
 		}
 		result.add(entry)

@@ -1,8 +1,10 @@
 package check
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/cmd/sluice/internal/manifest"
@@ -45,6 +47,30 @@ func caveats(bundle *manifest.Bundle, options Options) (notes []string) {
 				notes = append(notes, budgetNote(bundle, p.Name, gate))
 			} else if gate.Provider != "" && !options.At.IsZero() {
 				notes = append(notes, fmt.Sprintf("%s/%s goes by what its backend says now, whatever --at is.", p.Name, gate.Name))
+			}
+		}
+	}
+	return notes
+}
+
+func doubts(bundle *manifest.Bundle, set policy.Set) (warnings []manifest.Problem) {
+	for _, p := range bundle.Policies {
+		for _, doubt := range set.Policies[p.Name].Doubts() {
+			warnings = append(warnings, bundle.PolicyProblem(p.Name, errors.New(doubt)))
+		}
+	}
+	return warnings
+}
+
+// uncounted tells of MIG slices and the like, which a limit on whole GPUs leaves free.
+func uncounted(bundle *manifest.Bundle, set policy.Set, subjects []subject) (notes []string) {
+	for _, p := range bundle.Policies {
+		for _, gate := range set.Policies[p.Name].Gates {
+			for _, s := range subjects {
+				if names := gate.Uncounted(s.view); len(names) > 0 {
+					const note = "%s uses %s, which %s does not count. To count that too, give it a weight."
+					notes = append(notes, fmt.Sprintf(note, s.name, strings.Join(names, " and "), gate.ID))
+				}
 			}
 		}
 	}

@@ -16,9 +16,9 @@ import (
 )
 
 // overrideWarnings are no problems, since the files need not hold every policy of the cluster.
-func overrideWarnings(b *manifest.Bundle, at time.Time) (warnings []manifest.Problem) {
+func overrideWarnings(b *manifest.Bundle, set policy.Set, at time.Time) (warnings []manifest.Problem) {
 	for _, override := range b.Overrides {
-		if err := whyIdle(&override, b, at); err != nil {
+		if err := whyIdle(&override, b, set, at); err != nil {
 			warnings = append(warnings, b.OverrideProblem(override.Name, err))
 		}
 	}
@@ -33,7 +33,7 @@ func hasJob(b *manifest.Bundle, uid types.UID) bool {
 }
 
 // whyIdle says why an override, or a part of it, has no effect on the verdicts.
-func whyIdle(override *v1alpha1.GateOverride, b *manifest.Bundle, at time.Time) error {
+func whyIdle(override *v1alpha1.GateOverride, b *manifest.Bundle, set policy.Set, at time.Time) error {
 	var gates []string
 	for _, p := range b.Policies {
 		if override.Spec.Policy == "" || override.Spec.Policy == p.Name {
@@ -50,6 +50,9 @@ func whyIdle(override *v1alpha1.GateOverride, b *manifest.Bundle, at time.Time) 
 		return errors.New("spec.job: is not applied, as no job in the files given has that uid")
 	case len(gates) == 0 && override.Spec.Policy != "":
 		return fmt.Errorf("spec.policy: GatePolicy %q is not in the files given", override.Spec.Policy)
+	case override.Spec.TopUp != nil:
+		_, err := set.Policies[override.Spec.Policy].TopUpOf(override)
+		return err
 	}
 	for _, name := range override.Spec.Gates {
 		if len(gates) > 0 && !slices.Contains(gates, name) {

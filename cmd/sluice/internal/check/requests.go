@@ -43,7 +43,20 @@ func podRequests(b *manifest.Bundle, namespace string, template *corev1.PodSpec)
 	for _, config := range b.KueueConfigs {
 		requests = transformed(requests, config)
 	}
-	return requests, notes
+	return roundedUp(requests), notes
+}
+
+// roundedUp counts as Kueue does: cpu in thousandths, and all else in whole units.
+func roundedUp(requests corev1.ResourceList) corev1.ResourceList {
+	for name, amount := range requests {
+		scale := resource.Scale(0)
+		if name == corev1.ResourceCPU {
+			scale = resource.Milli
+		}
+		amount.RoundUp(scale)
+		requests[name] = amount
+	}
+	return requests
 }
 
 // defaultRequests fills in a LimitRange as the API server does. Of several, Kueue takes the first that has a value.

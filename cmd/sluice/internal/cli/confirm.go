@@ -39,9 +39,13 @@ func addActionFlags(cmd *cobra.Command, registry providers.Registry, namespaceUs
 		if namespaceUsage == "" && cmd.Flags().Changed("namespace") {
 			return fmt.Errorf("--namespace: %s acts on all namespaces at once", cmd.Name())
 		}
-		// An unset variable in a script must not choose other gates.
-		if gates, _ := cmd.Flags().GetStringSlice("gate"); cmd.Flags().Changed("gate") && (len(gates) == 0 || slices.Contains(gates, "")) {
+		// An unset variable in a script must not choose other gates, or other namespaces.
+		gates, err := cmd.Flags().GetStringSlice("gate")
+		if err == nil && cmd.Flags().Changed("gate") && (len(gates) == 0 || slices.Contains(gates, "")) {
 			return errors.New("--gate: give the name of a gate, or '*' for all")
+		}
+		if cmd.Flags().Changed("namespace") && a.overrides.Context.Namespace == "" {
+			return errors.New("--namespace: give the name of one")
 		}
 		return nil
 	}

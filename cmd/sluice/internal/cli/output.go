@@ -4,29 +4,46 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 )
 
-// A format is the value of --output.
-type format string
+const (
+	formatText = "text"
+	formatJSON = "json"
+	formatCSV  = "csv"
+)
 
-func addOutputFlag(cmd *cobra.Command) *format {
-	f := new(format("text"))
-	cmd.Flags().VarP(f, "output", "o", "text or json")
+// A format is the value of --output.
+type format struct {
+	value   string
+	choices []string
+}
+
+// addOutputFlag offers text, JSON and any more that the command prints by itself.
+func addOutputFlag(cmd *cobra.Command, more ...string) *format {
+	f := &format{formatText, slices.Concat([]string{formatText}, more, []string{formatJSON})}
+	cmd.Flags().VarP(f, "output", "o", f.inWords())
 	// This fails only for a flag that does not exist.
-	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions([]string{"text", "json"}, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(f.choices, cobra.ShellCompDirectiveNoFileComp))
 	return f
 }
 
-func (f *format) String() string { return string(*f) }
+func (f *format) inWords() string {
+	last := len(f.choices) - 1
+	return strings.Join(f.choices[:last], ", ") + " or " + f.choices[last]
+}
+
+func (f *format) String() string { return f.value }
 func (*format) Type() string     { return "format" }
 
 func (f *format) Set(value string) error {
-	if value != "text" && value != "json" {
-		return errors.New("must be text or json")
+	if !slices.Contains(f.choices, value) {
+		return errors.New("must be " + f.inWords())
 	}
-	*f = format(value)
+	f.value = value
 	return nil
 }
 
@@ -36,7 +53,7 @@ type printable interface {
 }
 
 func (f *format) print(out io.Writer, result printable) error {
-	if *f != "json" {
+	if f.value != formatJSON {
 		return result.WriteText(out)
 	}
 	encoder := json.NewEncoder(out)

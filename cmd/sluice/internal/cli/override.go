@@ -83,7 +83,7 @@ which stays as the record. The job still needs quota from Kueue, and a later job
 			return err
 		}
 		if flags.end {
-			return flags.run(cmd, func(d oncall.Desk) (*oncall.Plan, error) { return d.End(cmd.Context(), v1alpha1.GateOpen, "", &target) })
+			return flags.run(cmd, func(d oncall.Desk) (*oncall.Plan, error) { return d.EndPasses(cmd.Context(), target) })
 		}
 		spec, err := flags.spec(v1alpha1.GateOpen)
 		if err != nil {
@@ -102,6 +102,9 @@ func newOpen(registry providers.Registry) *cobra.Command {
 It makes a GateOverride, which stays as the record.`,
 		Example: `  sluice open training --for 1h --reason "the exporter is down"
 
+  # Lift one team's cap
+  sluice open teams -n vision --gate team --reason "paper deadline"
+
   # Every gate of every policy, and then back to normal
   sluice open --all --gate '*' --reason "incident 212"
   sluice open --all --end`,
@@ -117,14 +120,17 @@ func newClose(registry providers.Registry) *cobra.Command {
 		Short: "Hold all new jobs of a policy for a while",
 		Long:  "Close holds every job that has not started. Running jobs go on. It makes a GateOverride, which stays as the record.",
 		Example: `  sluice close training --for 2h --reason "cooling repair"
-  sluice close training --end`,
+  sluice close training --end
+
+  # One namespace
+  sluice close training -n vision --reason "a runaway sweep"`,
 	}
 	addPolicyOverride(cmd, registry, v1alpha1.GateClosed)
 	return cmd
 }
 
 func addPolicyOverride(cmd *cobra.Command, registry providers.Registry, state v1alpha1.GateState) *overrideFlags {
-	flags := addOverrideFlags(cmd, registry, "1h", "")
+	flags := addOverrideFlags(cmd, registry, "1h", "act on this namespace only; default: all, whatever the context has")
 	all := cmd.Flags().Bool("all", false, "every policy")
 	cmd.ValidArgsFunction = flags.completing((*inspect.Cluster).PolicyNames)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -132,13 +138,16 @@ func addPolicyOverride(cmd *cobra.Command, registry providers.Registry, state v1
 		if len(args) > 1 || (name != "") == *all {
 			return errors.New("give the name of one GatePolicy, or --all")
 		}
+		namespace := flags.overrides.Context.Namespace
 		if flags.end {
-			return flags.run(cmd, func(d oncall.Desk) (*oncall.Plan, error) { return d.End(cmd.Context(), state, name, nil) })
+			like := v1alpha1.GateOverrideSpec{State: state, Policy: name, Namespace: namespace}
+			return flags.run(cmd, func(d oncall.Desk) (*oncall.Plan, error) { return d.EndOverrides(cmd.Context(), like) })
 		}
 		spec, err := flags.spec(state)
-		if spec.Policy = name; err != nil {
+		if err != nil {
 			return err
 		}
+		spec.Policy, spec.Namespace = name, namespace
 		return flags.run(cmd, func(d oncall.Desk) (*oncall.Plan, error) { return d.Override(cmd.Context(), spec) })
 	}
 	return flags

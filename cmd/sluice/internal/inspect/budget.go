@@ -3,16 +3,13 @@ package inspect
 import (
 	"context"
 	"maps"
-	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/cmd/sluice/internal/screen"
-	"sluice.dev/sluice/internal/text"
 )
 
 // A Budget is what the tenants of one gate have used of the present period, in resource-hours.
@@ -28,6 +25,7 @@ type BudgetEntry struct {
 	Resource string   `json:"resource"`
 	Spent    float64  `json:"spent"`
 	Promised float64  `json:"promised"`
+	ToppedUp float64  `json:"toppedUp,omitempty"`
 	Left     *float64 `json:"left,omitempty"`
 }
 
@@ -45,7 +43,7 @@ func (c *Cluster) budgetsOf(ctx context.Context, policy *v1alpha1.GatePolicy) (b
 		for _, tenant := range record.Status.Tenants {
 			for _, name := range slices.Sorted(maps.Keys(tenant.Resources)) {
 				hours := tenant.Resources[name]
-				entry := BudgetEntry{Tenant: tenant.Name, Resource: name, Spent: hours.Spent, Promised: hours.Promised}
+				entry := BudgetEntry{Tenant: tenant.Name, Resource: name, Spent: hours.Spent, Promised: hours.Promised, ToppedUp: hours.ToppedUp}
 				if hours.Limit != nil {
 					entry.Left = new(*hours.Limit - hours.Spent - hours.Promised)
 				}
@@ -66,17 +64,13 @@ func (b Budget) write(page *screen.Page) {
 	for _, entry := range b.Tenants {
 		left := "-"
 		if entry.Left != nil {
-			left = entry.show(*entry.Left)
+			left = screen.Hours(entry.Resource, *entry.Left)
 		}
-		rows = append(rows, screen.Row{entry.Tenant, entry.Resource, entry.show(entry.Spent), entry.show(entry.Promised), left})
+		if entry.ToppedUp > 0 {
+			left += ", with " + screen.Hours(entry.Resource, entry.ToppedUp) + " topped up"
+		}
+		spent, promised := screen.Hours(entry.Resource, entry.Spent), screen.Hours(entry.Resource, entry.Promised)
+		rows = append(rows, screen.Row{entry.Tenant, entry.Resource, spent, promised, left})
 	}
 	page.Table("    ", rows)
-}
-
-func (e BudgetEntry) show(hours float64) string {
-	const gibibyte = 1 << 30
-	if e.Resource == "memory" || e.Resource == "ephemeral-storage" || strings.HasPrefix(e.Resource, "hugepages-") {
-		return text.Number(math.Round(hours/gibibyte*100)/100).String() + "Gi"
-	}
-	return text.Number(math.Round(hours*1000) / 1000).String()
 }

@@ -61,7 +61,7 @@ func Connect(config *rest.Config, namespace string) (*Cluster, error) {
 		meta.RESTScopeRoot: {
 			corev1.SchemeGroupVersion.WithKind("Namespace"), kueue.GroupVersion.WithKind("ClusterQueue"), kueue.GroupVersion.WithKind("AdmissionCheck"),
 			kueue.GroupVersion.WithKind("Cohort"), v1alpha1.GroupVersion.WithKind("GatePolicy"), v1alpha1.GroupVersion.WithKind("GateProvider"),
-			v1alpha1.GroupVersion.WithKind("GateOverride"), v1alpha1.GroupVersion.WithKind("GateBudget"),
+			v1alpha1.GroupVersion.WithKind("GateOverride"), v1alpha1.GroupVersion.WithKind("GateBudget"), v1alpha1.GroupVersion.WithKind("GateUsage"),
 			authenticationv1.SchemeGroupVersion.WithKind("SelfSubjectReview"), authorizationv1.SchemeGroupVersion.WithKind("SelfSubjectAccessReview"),
 		},
 	} {

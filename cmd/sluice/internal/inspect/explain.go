@@ -34,7 +34,10 @@ type Explanation struct {
 	OpensAt time.Time          `json:"opensAt,omitzero"`
 	Holds   []workload.Finding `json:"holds,omitempty"`
 	Lines   []Line             `json:"lines,omitempty"`
-	Checks  []Check            `json:"checks,omitempty"`
+	// Balances are as of DecidedAt.
+	Balances  []workload.Balance `json:"balances,omitempty"`
+	DecidedAt time.Time          `json:"decidedAt,omitzero"`
+	Checks    []Check            `json:"checks,omitempty"`
 	// Policies are those of Sluice's checks, while Sluice holds it.
 	Policies []Policy `json:"policies,omitempty"`
 	Events   []Event  `json:"events,omitempty"`
@@ -94,6 +97,9 @@ func (c *Cluster) explainWorkload(ctx context.Context, x *Explanation, wl *kueue
 	x.Target, x.Workload, x.LocalQueue = ownerOf(wl), wl.Name, string(wl.Spec.QueueName)
 	x.Diagnosis, x.Checks, x.Events = e.diagnose(), e.checks, c.events(ctx, wl.UID)
 	x.Object, x.Holds, x.OpensAt, x.Lines = wl, e.facts.Wait().Holds, opensAt(e.facts, x.now), c.lines(ctx, wl, e.facts)
+	if decision := e.facts.Decision; decision != nil {
+		x.Balances, x.DecidedAt = decision.Balances, decision.At.UTC()
+	}
 	var avoids []workload.Exclusion
 	for i := range wl.Spec.PodSets {
 		_, ofSet := workload.SplitAffinity(i, wl.Spec.PodSets[i].Template.Spec.Affinity)

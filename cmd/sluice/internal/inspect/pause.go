@@ -41,7 +41,7 @@ func (p Policy) writePauses(page *screen.Page, jobs map[string]string) {
 			page.Line("  Gate ", gate.Name, " has paused ", status.Paused, ".")
 		}
 		if status.Message != "" {
-			page.Line("  Gate ", gate.Name, " is over: ", sentence(status.Message))
+			page.Line("  Gate ", gate.Name, " calls for a pause: ", sentence(status.Message))
 		}
 		if status.Due == 0 {
 			continue

@@ -53,6 +53,9 @@ func (x *Explanation) WriteText(out io.Writer) error {
 	for _, line := range x.Lines {
 		field("In line:", line.words()...)
 	}
+	for _, balance := range x.Balances {
+		field("Budget:", fmt.Sprintf("At %s, before this job, %s in gate %s.", x.DecidedAt.Format(time.RFC3339), balance.Text, balance.Gate))
+	}
 	if x.Attempts > 0 {
 		field("Backoffs:", fmt.Sprint(x.Attempts))
 	}
@@ -134,6 +137,9 @@ func (p Policy) write(page *screen.Page, now time.Time) {
 	}
 	for _, o := range p.Overrides {
 		line := []any{"  Override: ", screen.State(o.State)}
+		if o.Namespace != "" {
+			line = append(line, " to namespace ", o.Namespace)
+		}
 		if o.Until != nil {
 			line = append(line, " until ", o.Until.UTC().Format(time.RFC3339))
 		}

@@ -14,7 +14,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"sluice.dev/sluice/api/v1alpha1"
-	"sluice.dev/sluice/cmd/sluice/internal/inspect"
 	"sluice.dev/sluice/internal/policy"
 )
 
@@ -29,16 +28,28 @@ func (d Desk) Override(ctx context.Context, spec v1alpha1.GateOverrideSpec) (*Pl
 	if err != nil {
 		return nil, err
 	}
+	err = d.checkNamespace(ctx, spec.Namespace)
+	if err != nil {
+		return nil, err
+	}
+	scope := ""
+	if spec.Namespace != "" {
+		scope = " to namespace " + spec.Namespace
+	}
 	p, verb := &Plan{}, map[v1alpha1.GateState]string{v1alpha1.GateOpen: "Open", v1alpha1.GateClosed: "Close"}[spec.State]
 	override, passesAny := policy.OverrideOf(&v1alpha1.GateOverride{Spec: spec}), false
 	for i := range policies {
 		object := &policies[i]
 		passes, others := override.Sort((&policy.Compiler{Registry: d.Registry}).Outline(object))
-		switch p.say("%s policy %s %s.", verb, object.Name, untilWords(spec.Until)); {
+		p.say("%s policy %s%s %s.", verb, object.Name, scope, untilWords(spec.Until))
+		switch {
 		case spec.State == v1alpha1.GateClosed:
 			p.say("  It holds every job that has not started. Running jobs go on.")
 		case len(passes) == 0:
 			p.say("  It passes no gate.")
+		case spec.Namespace != "":
+			passesAny = true
+			p.say("  It passes %s, for that namespace's jobs. What they take is still counted.", strings.Join(passes, ", "))
 		default:
 			passesAny = true
 			p.say("  It passes %s, for the %d that wait and all new jobs.", strings.Join(passes, ", "), object.Status.Waiting)
@@ -46,7 +57,7 @@ func (d Desk) Override(ctx context.Context, spec v1alpha1.GateOverrideSpec) (*Pl
 		if spec.State == v1alpha1.GateOpen && len(others) > 0 {
 			p.say("  It does not pass %s. To pass that too, name it with --gate, or give --gate '*'.", strings.Join(others, ", "))
 		}
-		warnOfPolicy(p, object, spec.State)
+		warnOfPolicy(p, object, spec)
 	}
 	if spec.State == v1alpha1.GateOpen && !passesAny {
 		return nil, errors.New("this would pass no gate: any but a threshold or http gate must be named with --gate, or give --gate '*'. `sluice status` lists them")
@@ -54,13 +65,27 @@ func (d Desk) Override(ctx context.Context, spec v1alpha1.GateOverrideSpec) (*Pl
 	return p, d.planCreate(ctx, p, strings.ToLower(verb)+"-"+cmp.Or(spec.Policy, "all"), spec)
 }
 
-func warnOfPolicy(p *Plan, object *v1alpha1.GatePolicy, state v1alpha1.GateState) {
-	closed := slices.ContainsFunc(object.Status.Overrides, func(o v1alpha1.OverrideStatus) bool { return o.State == v1alpha1.GateClosed })
+// checkNamespace takes the user's word if they may not list namespaces.
+func (d Desk) checkNamespace(ctx context.Context, namespace string) error {
+	if namespace == "" {
+		return nil
+	}
+	all := d.Cluster.NamespaceNames(ctx)
+	if len(all) > 0 && !slices.Contains(all, namespace) {
+		return fmt.Errorf("there is no namespace %q", namespace)
+	}
+	return nil
+}
+
+func warnOfPolicy(p *Plan, object *v1alpha1.GatePolicy, spec v1alpha1.GateOverrideSpec) {
+	closed := slices.ContainsFunc(object.Status.Overrides, func(o v1alpha1.OverrideStatus) bool {
+		return o.State == v1alpha1.GateClosed && (o.Namespace == "" || o.Namespace == spec.Namespace)
+	})
 	fallsBack := object.Status.LastValid != nil && object.Status.LastValid.InForce
 	switch ready := meta.FindStatusCondition(object.Status.Conditions, v1alpha1.ConditionReady); {
 	case object.Spec.Mode == v1alpha1.ModeShadow:
 		p.warn("Policy %s is in Shadow mode, which holds nothing whatever an override says.", object.Name)
-	case state == v1alpha1.GateClosed:
+	case spec.State == v1alpha1.GateClosed:
 	case ready != nil && ready.Reason == "Invalid" && !fallsBack:
 		p.warn("Policy %s is invalid, and no override passes it. Mend it, or use `sluice bypass`.", object.Name)
 	case closed:
@@ -121,45 +146,6 @@ func (d Desk) planCreate(ctx context.Context, p *Plan, name string, spec v1alpha
 		tell(fmt.Sprintf("Made GateOverride %s, as %s.", object.Name, spec.By))
 		return nil
 	}
-	return d.Client.Create(ctx, object.DeepCopy(), client.DryRunAll)
-}
-
-// End plans to end the GateOverrides in force that are of a state, and for a policy or all, or for a job if one is given.
-func (d Desk) End(ctx context.Context, state v1alpha1.GateState, policyName string, job *inspect.Target) (*Plan, error) {
-	var list v1alpha1.GateOverrideList
-	if err := d.mayOverride(ctx, "patch"); err != nil {
-		return nil, err
-	} else if err := d.Client.List(ctx, &list); err != nil {
-		return nil, err
-	}
-	ending := slices.DeleteFunc(list.Items, func(o v1alpha1.GateOverride) bool {
-		sameJob := job == nil && o.Spec.Job == nil || job != nil && o.Spec.Job != nil && d.Cluster.Names(*job, o.Spec.Job)
-		return policy.HasEnded(&o, time.Now()) || o.Spec.State != state || !sameJob || policyName != "" && o.Spec.Policy != policyName
-	})
-	switch {
-	case len(ending) > 0:
-	case job != nil:
-		return nil, fmt.Errorf("no pass for %s is in force; `kubectl get gateoverrides` lists them", job)
-	case policyName != "":
-		return nil, fmt.Errorf("no %s GateOverride for policy %q is in force. One for all policies is ended with --all, and a policy's own spec.override by editing it", state, policyName)
-	default:
-		return nil, fmt.Errorf("no %s GateOverride is in force. A policy's own spec.override is ended by editing it", state)
-	}
-	by, err := d.user(ctx)
-	p := &Plan{}
-	for _, o := range ending {
-		p.say("End GateOverride %s, which %s made (%s). It stays as the record.", o.Name, o.Spec.By, o.Spec.Reason)
-	}
-	p.Do = func(ctx context.Context, tell func(string)) error {
-		for i := range ending {
-			patch := client.MergeFrom(ending[i].DeepCopy())
-			metav1.SetMetaDataAnnotation(&ending[i].ObjectMeta, v1alpha1.EndedByAnnotation, by)
-			if err := d.Client.Patch(ctx, &ending[i], patch); err != nil {
-				return err
-			}
-			tell("Ended GateOverride " + ending[i].Name + ".")
-		}
-		return nil
-	}
-	return p, err
+	// An old CRD would drop the namespace, and so make the override one for all.
+	return d.Client.Create(ctx, object.DeepCopy(), client.DryRunAll, client.FieldValidation(metav1.FieldValidationStrict))
 }
