@@ -2,6 +2,7 @@ import { registerRoute, registerSidebarEntry } from '@kinvolk/headlamp-plugin/li
 import { ComponentType } from 'react';
 import { Discovery } from './api/Discovery';
 import { Heartbeat } from './api/Heartbeat';
+import { Dialogs } from './components/Dialogs';
 import { Staleness } from './components/Staleness';
 import { WaitingSection } from './components/WaitingSection';
 import { AdmissionCheckDetail } from './pages/AdmissionCheckDetail';
@@ -24,7 +25,9 @@ function addPage(name: string, path: string, sidebar: string, Page: ComponentTyp
       <Discovery>
         <Heartbeat>
           <Staleness />
-          <Page />
+          <Dialogs>
+            <Page />
+          </Dialogs>
         </Heartbeat>
       </Discovery>
     ),

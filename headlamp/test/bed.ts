@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
+import type { OverrideSpec } from '../src/model/GateOverride';
 import { repository } from './host/site';
 
 /** The operator's and the owner's. */
@@ -89,6 +90,14 @@ export class Bed {
 
   async get<T>(apiPath: string): Promise<T> {
     return (await this.send('GET', `/clusters/test${apiPath}`)).json();
+  }
+
+  /** The specs of the GateOverrides with this reason. */
+  async overrides(reason: string): Promise<OverrideSpec[]> {
+    const { items } = await this.get<{ items: { spec: OverrideSpec }[] }>(
+      '/apis/sluice.dev/v1alpha1/gateoverrides'
+    );
+    return items.map(({ spec }) => spec).filter(spec => spec.reason === reason);
   }
 
   async patch(apiPath: string, mergePatch: object): Promise<void> {

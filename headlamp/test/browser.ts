@@ -57,6 +57,21 @@ export class Tab {
     return this.page.locator('main');
   }
 
+  get dialog(): Locator {
+    return this.page.getByRole('dialog');
+  }
+
+  field(name: string): Locator {
+    return this.dialog.getByRole('textbox', { name });
+  }
+
+  /** Gives the open dialog a reason, and sends it. */
+  async confirm(action: string, reason: string): Promise<void> {
+    await this.field('Reason').fill(reason);
+    await this.dialog.getByRole('button', { name: action }).click();
+    await this.dialog.waitFor({ state: 'detached' });
+  }
+
   async load(route: string): Promise<void> {
     await this.page.goto(`${this.origin}/c/test/sluice/${route}`);
   }

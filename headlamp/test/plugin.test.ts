@@ -6,4 +6,5 @@ import './chapters/pages';
 import './chapters/gates';
 import './chapters/acting';
 import './chapters/pausing';
+import './chapters/teams';
 import './chapters/faults';

@@ -1,19 +1,13 @@
 import { useTranslation } from '@kinvolk/headlamp-plugin/lib';
-import { Box, colors, Typography } from '@mui/material';
+import { Typography } from '@mui/material';
 import { ReactElement } from 'react';
-import { useOutdated } from '../api/Heartbeat';
 import { Gate } from '../model/gate';
 import { gaugeOf } from '../model/gauge';
+import { Bar } from './Bar';
 
-// Not the theme's: its green is nearly white in the dark theme.
-const barColors = { Open: colors.green[800], Closed: colors.red[800], Unknown: colors.orange[800] };
-
-const percent = (position: number): string => `${100 * position}%`;
-
-/** A gate's value as a bar, with a tick at each bound. Claims are the paler part. */
+/** A gate's value, in words and as a bar. */
 export function GaugeBar({ gate }: { gate: Gate }): ReactElement | null {
   const { t } = useTranslation();
-  const outdated = useOutdated();
   const { spec, status } = gate;
   const gauge = gaugeOf(gate);
   if (!gauge || !status) {
@@ -30,13 +24,6 @@ export function GaugeBar({ gate }: { gate: Gate }): ReactElement | null {
   ]
     .filter(Boolean)
     .join(', ');
-  const fill = {
-    position: 'absolute',
-    height: '100%',
-    borderRadius: 1,
-    bgcolor: outdated ? colors.grey[600] : barColors[status.state],
-    transition: 'width 0.4s',
-  };
   return (
     <div>
       <Typography color="text.secondary" variant="body2">
@@ -51,23 +38,7 @@ export function GaugeBar({ gate }: { gate: Gate }): ReactElement | null {
         </Typography>{' '}
         {terms}
       </Typography>
-      <Box
-        role="meter"
-        aria-label={status.name}
-        aria-valuenow={Math.round(100 * gauge.valueAt)}
-        aria-valuetext={`${value} ${terms}`}
-        sx={{ position: 'relative', height: 10, my: 0.5, borderRadius: 1, bgcolor: 'divider' }}
-      >
-        <Box sx={{ ...fill, opacity: 0.35 }} style={{ width: percent(gauge.claimedAt) }} />
-        <Box sx={fill} style={{ width: percent(gauge.valueAt) }} />
-        {gauge.boundsAt.map((position, i) => (
-          <Box
-            key={i}
-            sx={{ position: 'absolute', top: -4, bottom: -4, width: 2, bgcolor: 'text.primary' }}
-            style={{ left: percent(position) }}
-          />
-        ))}
-      </Box>
+      <Bar {...gauge} label={status.name} words={`${value} ${terms}`} state={status.state} />
     </div>
   );
 }

@@ -9,6 +9,7 @@ import {
   Stack,
   TextField,
 } from '@mui/material';
+import { useSnackbar } from 'notistack';
 import { FormEvent, ReactElement, ReactNode, useState } from 'react';
 import { useStoppedAt } from '../api/Heartbeat';
 import { createOverride } from '../api/overrides';
@@ -22,11 +23,14 @@ const longestReason = 256;
 interface Props {
   title: string;
   action: string;
+  /** Confirms that it was made. */
+  done: string;
   /** Begins the GateOverride's name. */
   name: string;
   /** Undefined while it would do nothing. */
-  spec?: Pick<OverrideSpec, 'state' | 'policy' | 'job' | 'gates'>;
-  usualLength: string;
+  spec?: Omit<OverrideSpec, 'reason' | 'by'>;
+  /** Missing if the spec has its own end. */
+  usualLength?: string;
   onClose: () => void;
   /** Says what it will do. */
   children: ReactNode;
@@ -34,21 +38,26 @@ interface Props {
 
 /** Asks for a reason and a length, and makes a GateOverride. */
 export function OverrideDialog(props: Props): ReactElement {
-  const { title, action, name, spec, usualLength, onClose, children } = props;
+  const { title, action, done, name, spec, usualLength, onClose, children } = props;
   const { t } = useTranslation();
   const [reason, setReason] = useState('');
-  const [length, setLength] = useState(usualLength);
+  const [length, setLength] = useState(usualLength ?? '');
   const [sending, setSending] = useState(false);
   const [error, setError] = useState<Error>();
   const stoppedAt = useStoppedAt();
+  const { enqueueSnackbar } = useSnackbar();
+
+  function confirm(): void {
+    enqueueSnackbar(done, { variant: 'success' });
+    onClose();
+  }
 
   function submit(event: FormEvent): void {
     event.preventDefault();
-    if (spec) {
+    if (spec && !sending) {
       setSending(true);
-      const until = new Date(Date.now() + parseDuration(length) * 1000).toISOString();
-      createOverride(name, { ...spec, until, reason: reason.trim() })
-        .then(onClose, setError)
+      createOverride(name, { ...spec, reason: reason.trim() }, parseDuration(length))
+        .then(confirm, setError)
         .finally(() => setSending(false));
     }
   }
@@ -58,26 +67,28 @@ export function OverrideDialog(props: Props): ReactElement {
       <form onSubmit={submit}>
         <DialogTitle sx={{ overflowWrap: 'anywhere' }}>{title}</DialogTitle>
         <DialogContent>
-          <Stack gap={2}>
+          <Stack gap={2} sx={{ overflowWrap: 'anywhere' }}>
             {children}
             {stoppedAt !== undefined && (
               <Notice severity="warning">
                 {t('Sluice is not deciding, so this takes effect only once it is.')}
               </Notice>
             )}
-            <TextField
-              select
-              variant="outlined"
-              label={t('For')}
-              value={length}
-              onChange={event => setLength(event.target.value)}
-            >
-              {lengths.map(it => (
-                <MenuItem key={it} value={it}>
-                  {it}
-                </MenuItem>
-              ))}
-            </TextField>
+            {usualLength && (
+              <TextField
+                select
+                variant="outlined"
+                label={t('For')}
+                value={length}
+                onChange={event => setLength(event.target.value)}
+              >
+                {lengths.map(it => (
+                  <MenuItem key={it} value={it}>
+                    {it}
+                  </MenuItem>
+                ))}
+              </TextField>
+            )}
             <TextField
               required
               variant="outlined"

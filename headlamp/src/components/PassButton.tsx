@@ -37,6 +37,7 @@ export function PassButton({ wait: { workload, holds } }: { wait: Wait }): React
         <OverrideDialog
           title={t('Let {{kind}} {{namespace}}/{{name}} through', { ...job })}
           action={t('Let it through')}
+          done={t('{{kind}} {{namespace}}/{{name}} has a pass.', { ...job })}
           name={`pass-${job.name}`}
           spec={{ state: 'Open', job: { ...job, size }, gates: ['*'] }}
           usualLength="1d"

@@ -1,35 +1,26 @@
-import { useTranslation, Utils } from '@kinvolk/headlamp-plugin/lib';
+import { useTranslation } from '@kinvolk/headlamp-plugin/lib';
 import { StatusLabel } from '@kinvolk/headlamp-plugin/lib/CommonComponents';
 import { Alert, AlertTitle, Stack } from '@mui/material';
 import { ReactElement } from 'react';
-import { GatePolicy, Override } from '../model/GatePolicy';
+import { GatePolicy } from '../model/GatePolicy';
 import { Wrapped } from './labels';
 import { Notice } from './Notice';
-import { useNow } from './time';
-
-export function useOverrideTitle(): (override: Override) => string {
-  const { t } = useTranslation();
-  return ({ state, passes }) => {
-    if (state === 'Closed') {
-      return t('Closed by override');
-    }
-    return passes?.length ? t('Opened by override') : t('Override passes nothing');
-  };
-}
+import { OverrideBanner } from './OverrideBanner';
+import { useOverrideWords } from './useOverrideWords';
 
 export function ModeLabels({ policy }: { policy: GatePolicy }): ReactElement {
   const { t } = useTranslation();
-  const titleOf = useOverrideTitle();
+  const { title } = useOverrideWords();
   return (
     <Wrapped>
       {policy.shadow ? <StatusLabel status="warning">{t('Shadow')}</StatusLabel> : t('Enforce')}
-      {policy.overridesAt(useNow()).map(override => (
+      {policy.overrides.map(override => (
         <StatusLabel
           key={override.name ?? ''}
-          status={override.state === 'Closed' ? 'error' : 'warning'}
+          status={policy.isShutBy(override) ? 'error' : 'warning'}
           title={override.reason}
         >
-          {titleOf(override)}
+          {title(policy, override)}
         </StatusLabel>
       ))}
     </Wrapped>
@@ -39,7 +30,6 @@ export function ModeLabels({ policy }: { policy: GatePolicy }): ReactElement {
 /** Whatever keeps the gates from deciding: a fault, Shadow mode, an override or a flavor. */
 export function ModeBanners({ policy }: { policy: GatePolicy }): ReactElement {
   const { t } = useTranslation();
-  const titleOf = useOverrideTitle();
   const { health, shadow } = policy;
   return (
     <Stack gap={1} mb={2} sx={{ overflowWrap: 'anywhere', '&:empty': { display: 'none' } }}>
@@ -56,24 +46,8 @@ export function ModeBanners({ policy }: { policy: GatePolicy }): ReactElement {
           {t('Every Workload is admitted. The gates show what Enforce would do.')}
         </Alert>
       )}
-      {policy.overridesAt(useNow()).map(override => (
-        <Alert
-          key={override.name ?? ''}
-          variant="filled"
-          severity={override.state === 'Closed' ? 'error' : 'warning'}
-        >
-          <AlertTitle>
-            {titleOf(override)}
-            {override.reason && `: ${override.reason}`}
-          </AlertTitle>
-          <div>{override.message}</div>
-          {override.by
-            ? t('Made by {{by}}.', { by: override.by })
-            : t("It is in the policy's own spec.")}{' '}
-          {override.until
-            ? t('It ends at {{time}}.', { time: Utils.localeDate(override.until) })
-            : t('It has no end.')}
-        </Alert>
+      {policy.overrides.map(override => (
+        <OverrideBanner key={override.name ?? ''} policy={policy} override={override} />
       ))}
       {policy.uncoveredFlavors.map(({ gate, flavor, message }) => (
         <Notice

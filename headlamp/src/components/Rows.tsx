@@ -11,8 +11,9 @@ import {
   TableSortLabel,
   TextField,
 } from '@mui/material';
-import { ReactElement, ReactNode, useState } from 'react';
+import { ReactElement, ReactNode } from 'react';
 import { containing } from '../model/search';
+import { useKept } from './useKept';
 
 export interface Column<T> {
   label: string;
@@ -24,6 +25,8 @@ export interface Column<T> {
   sortBy?: (item: T) => number;
   /** Lets it take the room that the others leave. */
   wide?: boolean;
+  /** It holds what users typed, such as a URL, which may be broken anywhere. */
+  long?: boolean;
 }
 
 interface Props<T> {
@@ -32,9 +35,19 @@ interface Props<T> {
   keyOf: (item: T) => string;
   emptyMessage: string;
   search?: string;
+  /** The name under which its order and page are kept while the user is elsewhere. */
+  keptAs?: string;
+}
+
+interface Order {
+  column: number;
+  rising: boolean;
 }
 
 const pageSizes = [25, 100];
+
+const wideCell = { width: '50%', overflowWrap: 'anywhere' };
+const longCell = { minWidth: '5rem', overflowWrap: 'anywhere' };
 
 /** On a narrow screen each row becomes a block, and each cell a line with its column's name. */
 const stacked = {
@@ -59,10 +72,15 @@ export function Rows<T>({
   keyOf,
   emptyMessage,
   search = '',
+  keptAs,
 }: Props<T>): ReactElement {
   const { t } = useTranslation();
-  const [order, setOrder] = useState<{ column: number; rising: boolean }>();
-  const [paging, setPaging] = useState({ page: 0, size: pageSizes[0], search });
+  const [order, setOrder] = useKept<Order | undefined>(keptAs && `${keptAs} order`, undefined);
+  const [paging, setPaging] = useKept(keptAs && `${keptAs} paging`, {
+    page: 0,
+    size: pageSizes[0],
+    search,
+  });
   const found = containing(items, search, item => columns.map(it => it.text?.(item)).join(' '));
   if (found.length === 0) {
     return (
@@ -104,11 +122,11 @@ export function Rows<T>({
         <TableBody>
           {sorted.slice(page * size, (page + 1) * size).map(item => (
             <TableRow key={keyOf(item)} sx={{ verticalAlign: 'top' }}>
-              {columns.map(({ label, text, render = text, wide }, column) => (
+              {columns.map(({ label, text, render = text, wide, long }, column) => (
                 <TableCell
                   key={column}
                   data-label={label}
-                  sx={wide ? { width: '50%', overflowWrap: 'anywhere' } : undefined}
+                  sx={wide ? wideCell : long ? longCell : undefined}
                 >
                   {render?.(item)}
                 </TableCell>

@@ -1,13 +1,15 @@
 import { Utils } from '@kinvolk/headlamp-plugin/lib';
 import { ReactElement, useEffect, useState } from 'react';
+import { clusterNow } from '../api/clock';
 import { useLostAt } from '../api/followers';
+import { formatSpan } from '../model/format';
 
 /** The time, to the second. It stands still while the page is not live. */
 export function useNow(): number {
-  const [now, setNow] = useState(Date.now);
+  const [now, setNow] = useState(clusterNow);
   useEffect(() => {
     // On the second, so that all the clocks of a page move together.
-    const timer = setTimeout(() => setNow(Date.now()), 1001 - (Date.now() % 1000));
+    const timer = setTimeout(() => setNow(clusterNow()), 1001 - (clusterNow() % 1000));
     return () => clearTimeout(timer);
   }, [now]);
   return useLostAt() ?? now;
@@ -21,5 +23,14 @@ interface Props {
 
 /** Words about a time that follow the clock, with the time itself as a tooltip. */
 export function Ticking({ time, children }: Props): ReactElement {
-  return <span title={Utils.localeDate(time)}>{children(useNow() - time)}</span>;
+  return (
+    <span title={Utils.localeDate(time)} style={{ whiteSpace: 'nowrap' }}>
+      {children(useNow() - time)}
+    </span>
+  );
+}
+
+/** Headlamp's own goes by the browser's clock. */
+export function Age({ time }: { time: number }): ReactElement {
+  return <Ticking time={time}>{formatSpan}</Ticking>;
 }

@@ -1,14 +1,15 @@
 import { KubeObject } from '@kinvolk/headlamp-plugin/lib/K8s/cluster';
 import { routes } from '../routes';
-import { conditionOf, Health, healthOf, Resource, sluiceVersions, timeOf } from './common';
+import { conditionOf, Health, healthOf, Resource, sluiceVersion } from './common';
 import { parseDuration } from './format';
 import { Gate, GateSpec, GateStatus } from './gate';
 
-/** One that is in force for all of a policy's jobs, as Sluice reports it. */
+/** One that is in force for all of a policy's jobs or those of one namespace, as Sluice reports it. */
 export interface Override {
   /** Missing for the policy's own. */
   name?: string;
   state: 'Open' | 'Closed';
+  namespace?: string;
   until?: string;
   reason?: string;
   by?: string;
@@ -48,7 +49,7 @@ const defaultBackoff: Backoff = { hold: '2m', initial: '30s', max: '10m', releas
 export class GatePolicy extends KubeObject<Resource<Spec, Status>> {
   static kind = 'GatePolicy';
   static apiName = 'gatepolicies';
-  static apiVersion = sluiceVersions;
+  static apiVersion = sluiceVersion;
   static isNamespaced = false;
 
   static get detailsRoute(): string {
@@ -130,8 +131,29 @@ export class GatePolicy extends KubeObject<Resource<Spec, Status>> {
     return this.jsonData.status?.unavoidableFlavors ?? [];
   }
 
-  overridesAt(now: number): Override[] {
-    const reported = this.jsonData.status?.overrides ?? [];
-    return reported.filter(({ until }) => now < (timeOf(until) ?? Infinity));
+  get overrides(): Override[] {
+    return this.jsonData.status?.overrides ?? [];
+  }
+
+  isChangedBy({ state, passes = [] }: Override): boolean {
+    return state === 'Closed' ? !this.shadow : passes.length > 0;
+  }
+
+  /** Whether the override holds the jobs of every namespace. */
+  isShutBy({ state, namespace }: Override): boolean {
+    return state === 'Closed' && !namespace && !this.shadow;
+  }
+
+  /** The closures that hold any job of a namespace or, with none given, any job. */
+  closuresFor(namespace?: string): Override[] {
+    return this.overrides
+      .filter(({ state }) => state === 'Closed')
+      .filter(it => !namespace || !it.namespace || it.namespace === namespace);
+  }
+
+  /** The gates that the override passes for everyone, and that still hold jobs, such as those they cannot count. */
+  holdingDespite({ passes = [], namespace }: Override): string[] {
+    const holding = this.gates.filter(({ status }) => status?.waiting).map(({ spec }) => spec.name);
+    return namespace ? [] : holding.filter(name => passes.includes(name));
   }
 }

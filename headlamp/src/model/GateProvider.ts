@@ -1,6 +1,6 @@
 import { KubeObject } from '@kinvolk/headlamp-plugin/lib/K8s/cluster';
 import { routes } from '../routes';
-import { Health, healthOf, Resource, sluiceVersions } from './common';
+import { Health, healthOf, Resource, sluiceVersion } from './common';
 
 const types = ['prometheus', 'http', 'aws', 'gcp', 'azure'] as const;
 
@@ -24,7 +24,7 @@ export interface SecretUse {
 export class GateProvider extends KubeObject<Resource<Spec>> {
   static kind = 'GateProvider';
   static apiName = 'gateproviders';
-  static apiVersion = sluiceVersions;
+  static apiVersion = sluiceVersion;
   static isNamespaced = false;
 
   static get detailsRoute(): string {

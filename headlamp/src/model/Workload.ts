@@ -1,5 +1,5 @@
 import { KubeObject } from '@kinvolk/headlamp-plugin/lib/K8s/cluster';
-import { Condition, conditionOf, kueueVersions, Resource, timeOf } from './common';
+import { Condition, conditionOf, kueueVersions, named, Resource, timeOf } from './common';
 import { Decision, decisionIn, PauseRecord } from './decision';
 import { JobReference } from './GateOverride';
 import { JobSize, PodSpec, sizeOf } from './size';
@@ -168,4 +168,10 @@ export class Workload extends KubeObject<Resource<Spec, Status>> {
   private changedAt(type: string): number | undefined {
     return timeOf(this.condition(type)?.lastTransitionTime);
   }
+}
+
+/** The Workload of that name or else, as a pass knows only the job, the latest of the job of that name. */
+export function findWorkload(all: Workload[], name: string): Workload | undefined {
+  const ofJob = all.filter(({ job }) => job.name === name);
+  return named(all, name) ?? ofJob.sort((a, b) => b.createdAt - a.createdAt)[0];
 }

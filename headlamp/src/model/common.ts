@@ -1,7 +1,7 @@
 import type { KubeObjectInterface } from '@kinvolk/headlamp-plugin/lib/K8s/cluster';
 
 export const kueueVersions = ['kueue.x-k8s.io/v1beta2', 'kueue.x-k8s.io/v1beta1'];
-export const sluiceVersions = ['sluice.dev/v1alpha1'];
+export const sluiceVersion = 'sluice.dev/v1alpha1';
 
 export interface Condition {
   type: string;

@@ -28,12 +28,20 @@ export interface PauseRecord {
   text: string;
 }
 
+/** What a job's tenant had left of one budget. */
+export interface Balance {
+  policy: string;
+  gate: string;
+  text: string;
+}
+
 /** The sluice.dev/Decision condition: see internal/workload/decision.go. */
 export interface Decision {
   reason: string;
   checks: { name: string; policy?: string; next?: string }[];
   holds: Finding[];
   passed: Finding[];
+  balances: Balance[];
   reservedAt?: number;
   heldSince?: number;
   attempts: number;
@@ -80,6 +88,7 @@ export function decisionIn(condition: Condition | undefined): Decision | undefin
     checks: listOf(stored.checks, 'name'),
     holds: listOf(stored.holds, 'gate', 'text'),
     passed: listOf((stored.grant as { passed?: unknown })?.passed, 'gate', 'text'),
+    balances: listOf(stored.balances, 'policy', 'gate', 'text'),
     reservedAt: timeOf(stored.reservedAt),
     heldSince: timeOf(stored.heldSince),
     attempts: Number(stored.attempts) || 0,

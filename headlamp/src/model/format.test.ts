@@ -4,6 +4,7 @@ import {
   formatNumber,
   formatParameters,
   formatSpan,
+  isPositiveLimit,
   parseDuration,
   parseQuantity,
 } from './format';
@@ -25,6 +26,8 @@ test.each([
   ['1e-05', 0.00001],
   ['1e+15', 1e15],
   ['64Gi', 2 ** 36],
+  ['2k', 2000],
+  ['500m', 0.5],
 ])('the bound %s is %d', (quantity, value) => {
   expect(parseQuantity(quantity)).toBe(value);
 });
@@ -60,4 +63,9 @@ test('a delay is a range, unless its ends are the same', () => {
 test('parameters are a kind and a name, or nothing', () => {
   expect(formatParameters({ kind: 'GatePolicy', name: 'a' })).toBe('GatePolicy/a');
   expect(formatParameters(undefined)).toBe('');
+});
+
+test('hours to add are a limit above 0', () => {
+  const typed = ['100', '0.5', '64Gi', '', '0', '-1', '1e3', '2 h', '1,000'];
+  expect(typed.filter(isPositiveLimit)).toEqual(['100', '0.5', '64Gi']);
 });

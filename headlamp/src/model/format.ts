@@ -10,6 +10,7 @@ const seconds: Record<string, number> = {
   y: 31_536_000,
 };
 const binaryUnits = ['', 'Ki', 'Mi', 'Gi', 'Ti', 'Pi', 'Ei'];
+const decimalUnits = ['m', '', 'k', 'M', 'G', 'T', 'P', 'E'];
 
 /** Seconds in a duration that the API server has accepted, such as 90s or 1h30m. */
 export function parseDuration(duration: string): number {
@@ -17,10 +18,20 @@ export function parseDuration(duration: string): number {
   return parts.reduce((sum, [, amount, unit]) => sum + Number(amount) * seconds[unit], 0);
 }
 
-/** A limit such as 85 or 64Gi. */
-export function parseQuantity(quantity: string): number {
-  const power = binaryUnits.indexOf(quantity.slice(-2));
-  return power > 0 ? Number(quantity.slice(0, -2)) * 1024 ** power : Number(quantity);
+/** A limit such as 85, 500m or 64Gi. */
+export function parseQuantity(quantity: string | number): number {
+  const [, digits, unit] = /^(.*?)([KMGTPE]i|[mkMGTPE])?$/.exec(String(quantity)) ?? [];
+  if (!unit) {
+    return Number(digits);
+  }
+  const binary = binaryUnits.indexOf(unit);
+  const factor = binary > 0 ? 1024 ** binary : 1000 ** (decimalUnits.indexOf(unit) - 1);
+  return Number(digits) * factor;
+}
+
+/** The pattern is that of Limit, in api/v1alpha1/scalars.go. */
+export function isPositiveLimit(typed: string): boolean {
+  return /^\d{1,18}(\.\d{1,9})?([KMGTPE]i|[mkMGTPE])?$/.test(typed) && parseQuantity(typed) > 0;
 }
 
 /** Seven digits, as in Sluice's messages, so that 84.9999 is not shown as its bound of 85. */

@@ -28,7 +28,53 @@ test.each<[string, Omit<GateSpec, 'name'>, object]>([
     { pools: 'h100 p5.48xlarge', uncovered: 'Hold' },
   ],
   ['cloud', { cloud: { uncovered: 'Pass' } }, { uncovered: 'Pass' }],
-  ['schedule', { schedule: { mustFinish: {} } }, { mustFinish: 'before a closure' }],
+  [
+    'schedule',
+    {
+      schedule: {
+        open: [{ days: ['Sat', 'Sun'] }, { dates: ['2027-01-01T00:00:00Z'], from: '08:00' }],
+        mustFinish: { withinOpen: true },
+      },
+    },
+    { open: 'Sat, Sun 00:00–24:00\n2027-01-01 08:00–24:00', mustFinish: 'within its window' },
+  ],
+  [
+    'schedule',
+    {
+      schedule: {
+        closed: [
+          { days: ['Tue'], week: 2, to: '14:00', reason: 'patching' },
+          { days: ['Fri'], week: -1 },
+          { from: '12:00', to: '13:00' },
+        ],
+        mustFinish: {},
+      },
+    },
+    {
+      closed:
+        '2nd Tue of the month 00:00–14:00 patching\nlast Fri of the month 00:00–24:00\nevery day 12:00–13:00',
+      mustFinish: 'before a closure',
+    },
+  ],
+  [
+    'tenantQuota',
+    {
+      tenantQuota: {
+        limits: { gpu: 8, jobs: 2 },
+        overrides: [{ tenant: 'vision', limits: { gpu: 16 } }],
+        weights: [
+          { limit: 'gpu', resource: 'nvidia.com/gpu', flavor: 'h100', weight: 3 },
+          { limit: 'gpu', resource: 'nvidia.com/gpu' },
+        ],
+      },
+    },
+    {
+      tenant: 'workload.namespace',
+      limits: 'gpu: 8, jobs: 2',
+      overrides: 'vision has gpu: 16',
+      weights: 'gpu: nvidia.com/gpu on h100 × 3\ngpu: nvidia.com/gpu × 1',
+    },
+  ],
   [
     'budget',
     { budget: { limits: { cpu: 9 }, per: 'Day', assume: '1h' } },

@@ -1,14 +1,7 @@
-import { Schedule } from './week';
+import { formatClosure, formatMustFinish, formatRule, Schedule } from './schedule';
+import { formatLimits, formatWeight, TenantLimits } from './tenants';
 
 export type GateState = 'Open' | 'Closed' | 'Unknown';
-
-type Limits = Record<string, string | number>;
-
-interface TenantLimits {
-  tenant?: string;
-  limits?: Limits;
-  overrides?: { tenant: string; limits?: Limits }[];
-}
 
 type Threshold = Partial<Record<'below' | 'atMost' | 'above' | 'atLeast' | 'hysteresis', number>>;
 
@@ -98,18 +91,18 @@ export function questionOf(spec: GateSpec): [field: string, value: string][] {
     query: promql?.query.trim(),
     demand: promql?.headroom?.demand.toString(),
     tenant: tenants && (tenants.tenant ?? 'workload.namespace'),
-    limits: Object.entries(tenants?.limits ?? {})
-      .map(([resource, most]) => `${resource}: ${most}`)
-      .join(', '),
-    per: budget?.per,
-    closed: schedule?.closed
-      ?.map(({ from, to, reason = '' }) => `${from} – ${to} ${reason}`.trim())
+    limits: formatLimits(tenants?.limits),
+    overrides: tenants?.overrides
+      ?.map(it => `${it.tenant} has ${formatLimits(it.limits)}`)
       .join('\n'),
-    mustFinish: schedule?.mustFinish && 'before a closure',
+    weights: tenants?.weights?.map(formatWeight).join('\n'),
+    per: budget?.per,
+    path: http?.path,
+    open: http?.open ?? schedule?.open?.map(formatRule).join('\n'),
+    closed: schedule?.closed?.map(formatClosure).join('\n'),
+    mustFinish: schedule && formatMustFinish(schedule),
     assume: budget?.assume ?? schedule?.mustFinish?.assume,
     record: budget?.record,
-    path: http?.path,
-    open: http?.open,
     pools: pools?.join('\n'),
     uncovered: cloud && (cloud.uncovered ?? 'Hold'),
     plugin: plugin?.name,

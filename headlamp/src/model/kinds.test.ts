@@ -99,12 +99,18 @@ describe('GatePolicy', () => {
     expect(gates.map(({ status }) => status?.state)).toEqual([undefined, 'Open']);
   });
 
-  test('an override lasts until its time, or for good', () => {
-    const override = { state: 'Closed', until: '2027-01-05T10:00:00+01:00' };
-    const end = Date.UTC(2027, 0, 5, 9);
-    const overridden = policy({}, { overrides: [override, { state: 'Open' }] });
-    expect(overridden.overridesAt(end - 1)).toHaveLength(2);
-    expect(overridden.overridesAt(end)).toEqual([{ state: 'Open' }]);
+  test('a closure for one namespace shuts neither the policy nor another namespace', () => {
+    const closure = { state: 'Closed', namespace: 'vision' } as const;
+    const closed = policy({}, { overrides: [closure, { state: 'Open' }] });
+    expect(closed.isShutBy(closure)).toBe(false);
+    expect(closed.closuresFor('research')).toEqual([]);
+    expect(closed.closuresFor('vision')).toEqual([closure]);
+    expect(closed.closuresFor()).toEqual([closure]);
+  });
+
+  test('a closure changes nothing in Shadow mode', () => {
+    expect(policy({ mode: 'Shadow' }).isChangedBy({ state: 'Closed' })).toBe(false);
+    expect(policy({}).isChangedBy({ state: 'Closed' })).toBe(true);
   });
 });
 

@@ -1,22 +1,22 @@
-export interface Schedule {
-  timeZone?: string;
-  open?: { days?: string[]; from?: string; to?: string }[];
-  closed?: { from: string; to: string; reason?: string }[];
-  mustFinish?: { assume?: string };
-}
+// A schedule laid out on a week. It reads times as providers/schedule does.
+import { Closure, plainDate, recurs, Rule, Schedule } from './schedule';
 
 /** Minutes on the wall clock, from Monday's midnight. */
 export type Stretch = [from: number, to: number];
 
 export interface Week {
+  /** Monday's first, each as its midnight in UTC. */
+  dates: Date[];
   open: Stretch[];
   closed: Stretch[];
+  /** It is outside any week but the present one. */
   now: number;
 }
 
 export const minutesPerDay = 24 * 60;
 const minutesPerWeek = 7 * minutesPerDay;
-const days = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'];
+const minute = 60_000;
+const weekdays = ['sun', 'mon', 'tue', 'wed', 'thu', 'fri', 'sat'];
 /** 1970 began on a Thursday. */
 const firstMonday = 4 * minutesPerDay;
 
@@ -24,15 +24,27 @@ const firstMonday = 4 * minutesPerDay;
 function wallMinutes(time: number, timeZone: string): number {
   // Sweden writes dates as ISO 8601 does.
   const shown = new Date(time).toLocaleString('sv-SE', { timeZone });
-  return Date.parse(`${shown.replace(' ', 'T')}Z`) / 60_000;
+  return Date.parse(`${shown.replace(' ', 'T')}Z`) / minute;
 }
 
-function closureMinutes(written: string, timeZone: string): number {
-  const text = written.trim().replace(' ', 'T');
-  if (/T.*(Z|[+-]\d\d:\d\d)$/.test(text)) {
-    return wallMinutes(Date.parse(text), timeZone);
+/** What a closure's time can mean. One with seconds and a Z may be a local one that Kustomize rewrote. */
+function readingsOf(written: string, timeZone: string): number[] {
+  const text = written
+    .trim()
+    .replace(' ', 'T')
+    .replace(/T(\d):/, 'T0$1:');
+  if (!/T.*(Z|[+-]\d\d:\d\d)$/.test(text)) {
+    return [Date.parse(text.includes('T') ? `${text}Z` : text) / minute];
   }
-  return Date.parse(text.includes('T') ? `${text}Z` : text) / 60_000;
+  const time = Date.parse(text);
+  const exact = wallMinutes(time, timeZone);
+  return /T\d\d:\d\d:[\d.]+Z$/.test(text) ? [exact, time / minute] : [exact];
+}
+
+function singleStretch({ from = '', to = '' }: Closure, timeZone: string, monday: number): Stretch {
+  const first = Math.min(...readingsOf(from, timeZone));
+  const last = Math.max(...readingsOf(to, timeZone));
+  return [first - monday, last - monday];
 }
 
 function minuteOf(clock: string): number {
@@ -40,28 +52,49 @@ function minuteOf(clock: string): number {
   return hours * 60 + minutes;
 }
 
-function openStretches({ open = [{}] }: Schedule): Stretch[] {
-  return open.flatMap(({ days: named = days, from = '00:00', to = '24:00' }) => {
-    const length = (minuteOf(to) - minuteOf(from) + minutesPerDay) % minutesPerDay || minutesPerDay;
-    return named.flatMap(day => {
-      const start = days.indexOf(day.slice(0, 3).toLowerCase()) * minutesPerDay + minuteOf(from);
-      // Sunday's night goes on into Monday.
-      return [start, start - minutesPerWeek].map((at): Stretch => [at, at + length]);
-    });
-  });
+function dateOf(monday: number, day: number): Date {
+  return new Date((monday + day * minutesPerDay) * minute);
 }
 
-/** The week that a time is in. Undefined if the browser does not know the zone. */
-export function weekOf(schedule: Schedule, time: number): Week | undefined {
-  const { timeZone = 'UTC', closed = [] } = schedule;
+function beginsOn({ days, dates, week }: Rule, date: Date): boolean {
+  if (dates) {
+    return dates.map(plainDate).includes(date.toISOString().slice(0, 10));
+  }
+  const weekday = weekdays[date.getUTCDay()];
+  if (days && !days.some(day => day.toLowerCase().startsWith(weekday))) {
+    return false;
+  }
+  if (week === -1) {
+    const weekLater = new Date(date.getTime() + minutesPerWeek * minute);
+    return weekLater.getUTCMonth() !== date.getUTCMonth();
+  }
+  return !week || week === Math.ceil(date.getUTCDate() / 7);
+}
+
+function ruleStretches(rule: Rule, monday: number): Stretch[] {
+  const from = minuteOf(rule.from || '00:00');
+  const to = minuteOf(rule.to || '24:00');
+  const end = to < from ? to + minutesPerDay : to;
+  // The night of the Sunday before goes on into Monday.
+  return [-1, 0, 1, 2, 3, 4, 5, 6]
+    .filter(day => beginsOn(rule, dateOf(monday, day)))
+    .map(day => [day * minutesPerDay + from, day * minutesPerDay + end]);
+}
+
+/** The week that a time is in, or a later one. Undefined if the browser cannot read the schedule. */
+export function weekOf(schedule: Schedule, time: number, weeksAhead = 0): Week | undefined {
+  const { timeZone = 'UTC', open = [{}], closed = [] } = schedule;
   try {
     const wall = wallMinutes(time, timeZone);
-    const now = (wall - firstMonday) % minutesPerWeek;
-    const inWeek = (written: string): number => closureMinutes(written, timeZone) - (wall - now);
+    const weeks = Math.floor((wall - firstMonday) / minutesPerWeek) + weeksAhead;
+    const monday = firstMonday + weeks * minutesPerWeek;
     return {
-      open: openStretches(schedule),
-      closed: closed.map(({ from, to }) => [inWeek(from), inWeek(to)]),
-      now,
+      dates: weekdays.map((_, day) => dateOf(monday, day)),
+      open: open.flatMap(rule => ruleStretches(rule, monday)),
+      closed: closed.flatMap(it =>
+        recurs(it) ? ruleStretches(it, monday) : [singleStretch(it, timeZone, monday)]
+      ),
+      now: wall - monday,
     };
   } catch {
     return undefined;

@@ -1,83 +1,56 @@
-import { useTranslation, Utils } from '@kinvolk/headlamp-plugin/lib';
-import { Button } from '@mui/material';
-import { ReactElement, useState } from 'react';
-import { endOverride, overridesCrd } from '../api/overrides';
+import { useTranslation } from '@kinvolk/headlamp-plugin/lib';
+import { SectionBox, SectionHeader } from '@kinvolk/headlamp-plugin/lib/CommonComponents';
+import { Box } from '@mui/material';
+import { ReactElement } from 'react';
 import { useListing } from '../api/useListing';
-import { useMay } from '../api/useMay';
-import { ageColumn, ListPage } from '../components/ListPage';
-import { Notice } from '../components/Notice';
-import { useNow } from '../components/time';
+import { Loaded } from '../components/Loaded';
+import { useAskedColumn, useStandingColumn } from '../components/overrideColumns';
+import { Column, Rows, SearchField } from '../components/Rows';
+import { Age } from '../components/time';
+import { useKept } from '../components/useKept';
 import { GateOverride } from '../model/GateOverride';
+import { GatePolicy } from '../model/GatePolicy';
+import { ListedOverride, listOverrides } from '../model/overrides';
 
 export function GateOverrideList(): ReactElement {
   const { t } = useTranslation();
-  const now = useNow();
-  const mayEnd = useMay('patch', overridesCrd);
-
-  function effect({ spec: { state, policy, job, gates } }: GateOverride): string {
-    const whole = policy ? t('policy {{policy}}', { policy }) : t('every policy');
-    const what = gates && !gates.includes('*') ? `${whole} (${gates.join(', ')})` : whole;
-    if (job) {
-      return t('Lets {{kind}} {{namespace}}/{{name}} through {{what}}', { ...job, what });
-    }
-    return state === 'Open' ? t('Opens {{what}}', { what }) : t('Closes {{what}}', { what });
-  }
-
-  function standing(override: GateOverride): string {
-    const { endedBy: by, spec } = override;
-    if (!override.inForce(now)) {
-      return by ? t('Ended by {{by}}', { by }) : t('Ended');
-    }
-    return spec.until
-      ? t('In force until {{time}}', { time: Utils.localeDate(spec.until) })
-      : t('In force, with no end');
-  }
-
+  const [search, setSearch] = useKept('search', '');
+  const overrides = useListing(GateOverride);
+  const policies = useListing(GatePolicy).items ?? [];
+  const columns: Column<ListedOverride>[] = [
+    useAskedColumn(policies),
+    useStandingColumn(),
+    { label: t('Effect'), text: ({ effect }) => effect, long: true },
+    { label: t('By'), text: ({ asked }) => asked.by ?? t("The policy's own spec"), long: true },
+    { label: t('Reason'), text: ({ asked }) => asked.reason ?? '', long: true },
+    {
+      label: t('Jobs passed'),
+      text: ({ object }) => (object?.spec.state === 'Open' ? String(object.passed) : ''),
+    },
+    {
+      label: t('Age'),
+      sortBy: ({ madeAt = 0 }) => -madeAt,
+      render: ({ madeAt }) => madeAt && <Age time={madeAt} />,
+    },
+  ];
   return (
-    <ListPage
-      title={t('Overrides')}
-      emptyMessage={t('Nobody has let a job through, or opened or closed a policy.')}
-      listing={useListing(GateOverride)}
-      order={(a, b) =>
-        Number(b.inForce(now)) - Number(a.inForce(now)) ||
-        b.metadata.creationTimestamp.localeCompare(a.metadata.creationTimestamp)
-      }
-      columns={[
-        { label: t('Effect'), text: effect },
-        { label: t('By'), text: ({ spec }) => spec.by },
-        { label: t('Reason'), text: ({ spec }) => spec.reason },
-        { label: t('Jobs passed'), text: ({ passed }) => String(passed) },
-        {
-          label: t('Status'),
-          text: standing,
-          render: override => (
-            <>
-              <div>{standing(override)}</div>
-              {mayEnd && override.inForce(now) && <EndButton name={override.getName()} />}
-            </>
-          ),
-        },
-        ageColumn(t('Age')),
-      ]}
-    />
-  );
-}
-
-function EndButton({ name }: { name: string }): ReactElement {
-  const { t } = useTranslation();
-  const [error, setError] = useState<Error>();
-  return (
-    <>
-      <Button
-        size="small"
-        variant="outlined"
-        color="inherit"
-        sx={{ py: 0, textTransform: 'none' }}
-        onClick={() => endOverride(name).catch(setError)}
-      >
-        {t('End it now')}
-      </Button>
-      {error && <Notice severity="error">{error.message}</Notice>}
-    </>
+    <SectionBox title={<SectionHeader title={t('Overrides')} />}>
+      <Box display="flex" mb={2}>
+        <SearchField value={search} onChange={setSearch} />
+      </Box>
+      <Loaded listing={overrides}>
+        {items => (
+          <Rows
+            keptAs="overrides"
+            items={listOverrides(items, policies)}
+            keyOf={({ key }) => key}
+            emptyMessage={t(
+              'Nobody has let a job through, opened or closed a policy, or topped up a budget.'
+            )}
+            {...{ columns, search }}
+          />
+        )}
+      </Loaded>
+    </SectionBox>
   );
 }

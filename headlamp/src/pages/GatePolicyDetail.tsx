@@ -15,7 +15,6 @@ import { ModeBanners } from '../components/PolicyMode';
 import { WaitingSection } from '../components/WaitingSection';
 import { AdmissionCheck } from '../model/AdmissionCheck';
 import { formatDelay } from '../model/format';
-import { recordOf } from '../model/gate';
 import { GatePolicy } from '../model/GatePolicy';
 
 export function GatePolicyDetail(): ReactElement {
@@ -109,13 +108,7 @@ export function GatePolicyDetail(): ReactElement {
           </SectionBox>
           {policy.gates.map(
             ({ spec }) =>
-              spec.budget && (
-                <BudgetSection
-                  key={spec.name}
-                  record={recordOf(policy.getName(), spec)}
-                  gate={spec.name}
-                />
-              )
+              spec.budget && <BudgetSection key={spec.name} policy={policy.getName()} spec={spec} />
           )}
           {checks.items && <WaitingSection checks={checksOf(policy)} />}
           <Conditions resource={policy.jsonData} />

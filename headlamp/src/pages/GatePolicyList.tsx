@@ -4,12 +4,14 @@ import { useListing } from '../api/useListing';
 import { StateLabel, useHealthColumn, useStateWords, Wrapped } from '../components/labels';
 import { nameColumn } from '../components/links';
 import { ageColumn, ListPage } from '../components/ListPage';
-import { ModeLabels, useOverrideTitle } from '../components/PolicyMode';
+import { ModeLabels } from '../components/PolicyMode';
+import { useOverrideWords } from '../components/useOverrideWords';
 import { GatePolicy } from '../model/GatePolicy';
 
 export function GatePolicyList(): ReactElement {
   const { t } = useTranslation();
-  const [stateWords, titleOf] = [useStateWords(), useOverrideTitle()];
+  const stateWords = useStateWords();
+  const { title } = useOverrideWords();
   return (
     <ListPage
       title={t('Gate Policies')}
@@ -24,7 +26,7 @@ export function GatePolicyList(): ReactElement {
           text: policy =>
             [
               policy.shadow ? t('Shadow') : t('Enforce'),
-              ...policy.overridesAt(Date.now()).map(titleOf),
+              ...policy.overrides.map(it => title(policy, it)),
             ].join(' '),
           render: policy => <ModeLabels policy={policy} />,
         },

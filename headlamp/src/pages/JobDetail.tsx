@@ -17,10 +17,9 @@ import { mayPass, PassButton } from '../components/PassButton';
 import { Ticking } from '../components/time';
 import { useWaitWords } from '../components/useWaitWords';
 import { Standing, Why } from '../components/WaitCells';
-import { named } from '../model/common';
 import { formatSpan } from '../model/format';
 import { Wait } from '../model/waiting';
-import { Workload } from '../model/Workload';
+import { findWorkload, Workload } from '../model/Workload';
 import { routes } from '../routes';
 
 /** One job's wait. It needs no rights outside the job's namespace. */
@@ -30,14 +29,14 @@ export function JobDetail(): ReactElement {
   const own = useWaits([namespace]);
   // A user who may see every namespace gets the job's true place in line.
   const all = useWaits(useMay('list', 'workloads.kueue.x-k8s.io') ? [] : [namespace]);
-  const workload = named(own.workloads.items, name);
+  const workload = findWorkload(own.workloads.items ?? [], name);
   if (!workload) {
     return (
       <Box p={2}>
         <Loaded listing={own.workloads}>
           {() => (
             <Notice severity="info">
-              {t('There is no {{kind}} named {{name}}.', { kind: Workload.kind, name })}
+              {t('There is no {{kind}} named {{name}}.', { kind: t('job or Workload'), name })}
             </Notice>
           )}
         </Loaded>
@@ -67,6 +66,7 @@ function Summary({ workload, wait, partial }: Props): ReactElement {
   const words = useWaitWords(partial);
   const mayOverride = useMay('create', overridesCrd);
   const { past, reservedAt, job, pause } = workload;
+  const balances = workload.decision?.balances ?? [];
   const states = { Finished: t('Finished'), Running: t('Running'), Deactivated: t('Deactivated') };
   const unheld = reservedAt === undefined ? t('Waiting for quota') : t('Starting');
   const kueueSays = workload.condition(past === 'Deactivated' ? 'Evicted' : 'QuotaReserved');
@@ -101,6 +101,15 @@ function Summary({ workload, wait, partial }: Props): ReactElement {
             hide: !pause,
           },
           { name: t('Why'), value: why, hide: !why },
+          {
+            name: t('Budget when last judged'),
+            value: balances.map(({ policy, gate, text }) => (
+              <div key={`${policy}/${gate}`}>
+                <b>{gate}:</b> {text}
+              </div>
+            )),
+            hide: balances.length === 0,
+          },
           {
             name: t('Waited'),
             value: wait && <Ticking time={wait.since}>{formatSpan}</Ticking>,

@@ -20,42 +20,37 @@ test('nothing is cut off at 400 px, in either theme', async () => {
 
 test('someone on call lets a job through, and closes and opens a policy', async () => {
   const onCall = await anotherTab({ user: 'on-call' });
-  const dialog = onCall.page.getByRole('dialog');
-  const confirm = async (action: string, reason: string): Promise<void> => {
-    expect(await dialog.getByRole('button', { name: action }).isDisabled()).toBe(true);
-    await dialog.getByRole('textbox', { name: 'Reason' }).fill(reason);
-    await dialog.getByRole('button', { name: action }).click();
-    await dialog.waitFor({ state: 'detached' });
-  };
+  const { dialog } = onCall;
   await onCall.load('gatepolicies/overnight');
   await onCall.row('thumbnail-backfill').getByText('Let this job through').click();
   await textOf(dialog).toContain('It is now held by power-price.');
   await textOf(dialog).toMatch(/The pass is for pods: \d+, nvidia.com\/gpu: \d+\./);
+  expect(await dialog.getByText('Let it through').isDisabled()).toBe(true);
   await onCall.screenshot('pass');
-  await confirm('Let it through', 'paper deadline');
+  await onCall.confirm('Let it through', 'paper deadline');
   await expect.poll(() => started('vision', 'thumbnail-backfill')).toBe(true);
   expect(await started('vision', 'reindex-archive')).toBe(false);
   const passes = await bed.get('/apis/sluice.dev/v1alpha1/gateoverrides');
   expect(passes).toHaveProperty('items.0.spec.job.size.pods');
 
   await onCall.main.getByText('Close for…').click();
-  await confirm('Close it', 'repair');
+  await onCall.confirm('Close it', 'repair');
   await textOf(onCall.main.getByRole('alert')).toContain(
     'Closed by override: repair it holds every job Made by on-call. It ends at'
   );
   await onCall.choose('Overrides');
-  await textOf(onCall.row('paper deadline')).toContain(
-    'Lets Job vision/thumbnail-backfill through every policy on-call paper deadline 1 In force'
+  await textOf(onCall.row('paper deadline')).toMatch(
+    /^Let Job vision\/thumbnail-backfill through In force .* on-call paper deadline 1 /
   );
   await onCall.row('repair').getByText('End it now').click();
-  await textOf(onCall.row('repair')).toContain('Ended by on-call');
+  await textOf(onCall.row('repair')).toContain('It was ended by on-call');
   await onCall.screenshot('overrides');
 
   await onCall.load('gatepolicies/everything');
   await onCall.main.getByText('Open for…').click();
   await dialog.getByLabel('freeze (http)').uncheck();
   await onCall.screenshot('open');
-  await confirm('Open it', 'sensor fault');
+  await onCall.confirm('Open it', 'sensor fault');
   await textOf(onCall.main.getByRole('alert')).toContain('it passes room-heat, but not freeze');
   await expect.poll(() => started('vision', 'next-in')).toBe(true);
 });

@@ -39,7 +39,7 @@ test('every type of gate has its card, and a steered job says so', async () => {
   await bed.submit('vision', 'next-in', 'everything', 8);
   await textOf(tab.row('next-in')).toContain('Steered away from room=hot');
   await textOf(tab.gate('gpu-hours')).toMatch(/budget.* must be at most 500, [\d.]+ more promised/);
-  await textOf(tab.row('nvidia.com/gpu')).toMatch(/^vision nvidia.com\/gpu [\d.]+ [\d.]+ 492$/);
+  await textOf(tab.row('nvidia.com/gpu')).toMatch(/^vision nvidia.com\/gpu [\d.]+ [\d.]+ 492 500$/);
   await tab.screenshot('every-gate');
 });
 
@@ -55,7 +55,7 @@ test("a job behind a broken policy is listed with the policy's fault", async () 
   await tab.follow('broken');
   await textOf(tab.row('stuck')).toMatch(/GateProvider "missing" does not exist.* Queue inactive/);
   await textOf(tab.main.getByRole('alert')).toContain(
-    'Override passes nothing: a try it passes no gate, as the policy is invalid'
+    'Override has no effect: a try it passes no gate, as the policy is invalid'
   );
   await textOf(tab.gate('tide')).toContain('plugin Not read plugin example.com/tide');
   await tab.screenshot('broken');
