@@ -35,7 +35,7 @@ type PauseStatus struct {
 	DueWorkloads []string `json:"dueWorkloads,omitempty"`
 	// Shortfall is how far a headroom stays below 0 once all that may be paused has been.
 	Shortfall float64 `json:"shortfall,omitempty"`
-	// Message says how the gate is over. It is left out until that has lasted for `after`.
+	// Message says how the gate is over, and until when it cools down. Otherwise it is left out.
 	// +kubebuilder:validation:MaxLength=1024
 	Message string `json:"message,omitempty"`
 }

@@ -83,6 +83,7 @@ func (e *Engine) SetChecks(checks policy.Checks) {
 		}
 	}
 	e.findEnforced()
+	e.pausing.countQueues(e.checks, e.queues)
 }
 
 // SetQueues replaces Kueue's queues.
@@ -100,6 +101,7 @@ func (e *Engine) SetQueues(all queues.Set) {
 		}
 	}
 	e.findEnforced()
+	e.pausing.countQueues(e.checks, e.queues)
 }
 
 func (e *Engine) findEnforced() {

@@ -61,10 +61,15 @@ func (p *pass) lastingOf(gate int) (lasting []excess) {
 	g, pauser := &p.engine.pausing.gates[gate], p.pauses.pausers[gate]
 	reading, all := pauser.Read()
 	g.spells = g.spells.With(reading, g.gate.Pause.After)
+	if g.queues == 0 || pauser.IsOpenedToAll() {
+		return nil
+	}
 	for _, one := range all {
 		x := excess{Excess: one, pauser: pauser, reading: reading}
 		since, amount, lasted := g.spells.Lasted(x.room(), g.gate.Pause.After)
-		if lasted {
+		if !lasted {
+			pauser.Report.Coming = one.Message
+		} else {
 			x.since, x.need = since, pause.Need{Every: one.Amount == 0, Amount: amount, Gate: gate}
 			lasting = append(lasting, x)
 		}

@@ -250,3 +250,19 @@ func TestABudgetPausesTheTenantThatHasSpentItAndIsThenChargedNoMore(t *testing.T
 	s.run(2 * time.Second)
 	s.wantRunning("spender")
 }
+
+func TestABypassRaisesNoShortfallAndItsEndStartsAfterAnew(t *testing.T) {
+	s := newSite(t, 8, powerGate("power", lowOnly), "")
+	s.fill(4)
+	s.queue(8, 0)
+	s.limit -= wattsPerPod
+	s.run(3 * siteAfter)
+	if report := s.pauseReport(); report.Shortfall > 0 {
+		t.Errorf("in a bypass, the report is %+v", report)
+	}
+	s.queue(8, 0, "check")
+	s.run(siteAfter - siteTTL)
+	s.wantPauses()
+	s.run(2 * siteTTL)
+	s.wantPauses("low-03")
+}

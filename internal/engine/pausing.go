@@ -27,13 +27,15 @@ type pausingGate struct {
 	policy *policy.Policy
 	gate   *policy.Gate
 	spells pause.Spells
+	// queues counts the ClusterQueues that ask its policy.
+	queues int
 }
 
 // setChecks keeps the spells of the gates that were not edited.
 func (s *pausing) setChecks(checks policy.Checks) {
-	spells := map[*policy.Gate]pause.Spells{}
+	before := map[*policy.Gate]pausingGate{}
 	for _, g := range s.gates {
-		spells[g.gate] = g.spells
+		before[g.gate] = g
 	}
 	for _, kept := range s.traces {
 		kept.situation = decide.SituationOf(kept.object, checks)
@@ -42,13 +44,32 @@ func (s *pausing) setChecks(checks policy.Checks) {
 	for _, p := range checks {
 		for _, gate := range p.Gates {
 			if gate.Pause != nil {
-				s.gates = append(s.gates, pausingGate{p, gate, spells[gate]})
+				s.gates = append(s.gates, pausingGate{p, gate, before[gate].spells, before[gate].queues})
 				s.memory = max(s.memory, p.Max, gate.Pause.Per, gate.FreshFor())
 			}
 		}
 	}
 	slices.SortFunc(s.gates, func(a, b pausingGate) int { return cmp.Compare(a.gate.ID, b.gate.ID) })
 	s.gates = slices.CompactFunc(s.gates, func(a, b pausingGate) bool { return a.gate == b.gate })
+}
+
+// countQueues starts `after` anew for a gate that joins a queue. Queues get their checks back one by one after a bypass,
+// and the jobs of the first would else bear it all.
+func (s *pausing) countQueues(checks policy.Checks, all queues.Set) {
+	for i := range s.gates {
+		g, count := &s.gates[i], 0
+		for _, queue := range all.ByName {
+			for _, rule := range queue.Checks {
+				if checks[rule.Name] == g.policy {
+					count++
+				}
+			}
+		}
+		if count > g.queues {
+			g.spells = pause.Spells{}
+		}
+		g.queues = count
+	}
 }
 
 // pauses is what a pass knows of earlier ones.
@@ -113,6 +134,11 @@ func (p *pass) recall(t *tracked, record *workload.Pause, waits bool) {
 		}
 		if p.now.Sub(record.At) < pauser.Gate.Pause.Per {
 			p.pauses.allowed[i]--
+		}
+		for _, c := range record.CoolDowns {
+			if ends := record.At.Add(c.For.Duration); ends.After(p.now) {
+				pauser.Report.CoolsUntil = workload.Later(pauser.Report.CoolsUntil, ends)
+			}
 		}
 		if waits {
 			pauser.Report.Paused++

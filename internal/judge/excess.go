@@ -62,6 +62,12 @@ func (p Pauser) Picks(view *providers.Workload) bool {
 // SawAll is false if the gate ran out of time, and so may have left out the jobs that should go first.
 func (p Pauser) SawAll() bool { return !p.inRound.allowance.overran }
 
+// IsOpenedToAll reports whether an override opens the gate to every job.
+func (p Pauser) IsOpenedToAll() bool {
+	opens := func(o *policy.Override) bool { return o.Opens(p.Gate) && o.Covers("") }
+	return slices.ContainsFunc(p.round.policies[p.Policy].overrides.open, opens)
+}
+
 // Waives reports whether an override or a pass opens the gate to a Workload now, or one of those or a deadline did at its grant.
 func (p Pauser) Waives(wl *workload.Digest, view *providers.Workload) bool {
 	if p.round.policies[p.Policy].overrides.opening(p.Gate, &Subject{View: view, Object: wl}) != nil {

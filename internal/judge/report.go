@@ -147,7 +147,7 @@ func (r *Round) Report() map[string]PolicyReport {
 }
 
 func (g *gateRound) report(p *policy.Policy) GateReport {
-	r := GateReport{Name: g.Name, ReadAt: g.snapshot.ReadAt, Err: g.snapshot.Err, Waiting: g.waiting, Pauses: g.pauses.worded(p)}
+	r := GateReport{Name: g.Name, ReadAt: g.snapshot.ReadAt, Err: g.snapshot.Err, Waiting: g.waiting, Pauses: g.pauses.worded(p, g.Gate)}
 	unusable := g.unusable
 	if g.allowance.slow {
 		unusable = tooSlow

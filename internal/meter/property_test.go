@@ -11,6 +11,8 @@ import (
 	"time"
 
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
+	"sluice.dev/sluice/api/v1alpha1"
 )
 
 var seeds = flag.Uint64("meter.seeds", 9, "how many histories to try")
@@ -44,6 +46,9 @@ type history struct {
 	// ran is the oracle: each tenant's GPU-hours since midnight. lost is the most that crashes may have cost since then.
 	ran  map[string]float64
 	lost float64
+	// yesterday and lostYesterday are the same for the day before.
+	yesterday     map[string]float64
+	lostYesterday float64
 }
 
 func (h *history) tenantOf(j *job) string {
@@ -61,18 +66,24 @@ func (h *history) tenantOf(j *job) string {
 func (h *history) wait(d time.Duration) {
 	from, to := h.now, h.now.Add(d)
 	if midnight := to.Truncate(24 * time.Hour); midnight.After(from) {
+		h.count(midnight.Sub(from))
+		h.yesterday, h.lostYesterday = h.ran, h.lost
 		from, h.ran, h.lost = midnight, map[string]float64{}, 0
 	}
+	h.count(to.Sub(from))
+	h.after(d)
+}
+
+func (h *history) count(d time.Duration) {
 	for _, j := range h.jobs {
 		payer := j.payer
 		if payer == "" {
 			payer = h.tenantOf(j)
 		}
 		if j.running && payer != "" {
-			h.ran[payer] += float64(j.workers) * to.Sub(from).Hours()
+			h.ran[payer] += float64(j.workers) * d.Hours()
 		}
 	}
-	h.after(d)
 }
 
 func (h *history) aWhile() time.Duration {
@@ -230,10 +241,10 @@ func (h *history) spoilRecord() {
 	h.wait(writeInterval)
 }
 
-func (h *history) compare(what string, charged map[string]float64, within float64) {
+func (h *history) compare(what string, charged, ran map[string]float64, within float64) {
 	for _, tenant := range []string{"a", "b", "red", "blue", "green"} {
-		if math.Abs(charged[tenant]-h.ran[tenant]) > within+1e-9 {
-			h.Fatalf("%s\n%s %s has %v, and %v were run", strings.Join(h.log[max(0, len(h.log)-40):], "\n"), h.now, what, charged, h.ran)
+		if math.Abs(charged[tenant]-ran[tenant]) > within+1e-9 {
+			h.Fatalf("%s\n%s %s has %v, and %v were run", strings.Join(h.log[max(0, len(h.log)-40):], "\n"), h.now, what, charged, ran)
 		}
 	}
 }
@@ -265,9 +276,15 @@ func TestTheHoursChargedEqualTheHoursRun(t *testing.T) {
 				for _, record := range h.book() {
 					charged = spentIn(&record)
 				}
-				h.compare("the book", charged, h.lost)
+				h.compare("the book", charged, h.ran, h.lost)
 				if stored := h.records["teams.hours"]; h.now.Before(stored.Status.PeriodEnd.Time) {
-					h.compare("the record", spentIn(stored), h.lost+h.oneInterval())
+					h.compare("the record", spentIn(stored), h.ran, h.lost+h.oneInterval())
+				}
+				for _, usage := range h.meter.Book().Ended() {
+					if usage.Spec.To.Time.Equal(h.now.Truncate(24 * time.Hour)) {
+						ended := &v1alpha1.GateBudget{Status: v1alpha1.GateBudgetStatus{Tenants: usage.Spec.Tenants}}
+						h.compare("the ended period", spentIn(ended), h.yesterday, h.lostYesterday+h.lost)
+					}
 				}
 				most = max(most, h.ran["a"], h.ran["red"], h.ran["blue"])
 			}

@@ -30,7 +30,10 @@ func Load(records []v1alpha1.GateBudget) *Book {
 func (b *Book) Observe(record *v1alpha1.GateBudget) {
 	known, read := b.accounts[record.Name], accountIn(record)
 	switch {
-	case known == nil, known.unreadable != nil, record.Spec.Format > recordFormat, read.hasSpending() && !known.hasSpending():
+	case known == nil, known.unreadable != nil, record.Spec.Format > recordFormat:
+		b.accounts[record.Name] = read
+	// The watch may bring our own last write of a period after that has ended.
+	case read.hasSpending() && !known.hasSpending() && read.end.After(known.start):
 		b.accounts[record.Name] = read
 	default:
 		known.stored, known.deleted = record, false
@@ -83,7 +86,9 @@ func (b *Book) Records(granted providers.TimedLedger, now time.Time) (records []
 		tenants := a.statement(name, granted, now)
 		// A gate that no queue asks yet begins no record, as it may be about to take the place of another.
 		wanted := len(tenants) > 0 || a.owned || a.budget != nil && a.stored != nil
-		if a.Err() != nil || !wanted {
+		// Left as it is, a record of an ended period would have each new leader work that out again, from less.
+		outdated := a.stored != nil && len(a.stored.Status.Tenants) > 0 && a.stored.Status.PeriodEnd.Time.Before(a.end)
+		if a.Err() != nil || !wanted && !outdated {
 			continue
 		}
 		record := v1alpha1.GateBudget{

@@ -78,6 +78,22 @@ func TestWhatFits(t *testing.T) {
 	}
 }
 
+func TestWhetherAJobCanEverFitDoesNotGoByThePresentPeriodsLength(t *testing.T) {
+	for name, c := range map[string]struct {
+		budget, now, reason string
+	}{
+		"any 90 days hold a long month": {"limits: {nvidia.com/gpu: 700}, per: Month, assume: 90d", "2027-02-10T12:00:00Z", "LargerThanBudget"},
+		"a day of 25 hours":             {"limits: {nvidia.com/gpu: 24}, per: Day, timeZone: Europe/Berlin, assume: 3d", "2027-10-30T22:00:00Z", "OverBudget"},
+	} {
+		now, err := time.Parse(time.RFC3339, c.now)
+		gate := gatetest.Build(t, budget.Type(), nil, "{name: hours, budget: {"+c.budget+"}}")
+		verdict := gate.Judge(open(gate, meter.NewBook(), now), job("a", 1, 0), ledger.New().Against(now))
+		if err != nil || verdict.Reason != c.reason || !strings.Contains(verdict.Message.String(), "is assumed: give it the label") {
+			t.Errorf("%s: %s: %s", name, verdict.Reason, verdict.Message)
+		}
+	}
+}
+
 // This is what users have stored. A later release must read it the same.
 const formatOne = `{metadata: {name: test.hours}, spec: {format: 1, policy: test, gate: hours, per: Week, timeZone: Europe/Berlin},
   status: {periodEnd: "2027-01-10T23:00:00Z", countedUntil: "2027-01-05T07:00:00.000000Z", tenants: [{name: a, resources: {nvidia.com/gpu: {spent: 95.5, promised: 3, limit: 100}}}]}}`

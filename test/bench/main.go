@@ -13,7 +13,7 @@ import (
 )
 
 func main() {
-	only := flag.String("only", "", "run the parts that match this: release, latency, scale, sharing, parked, preemption, pause, replay")
+	only := flag.String("only", "", "run the parts that match this: release, latency, scale, sharing, parked, preemption, pause, usage, replay")
 	burst := flag.Int("burst", 1000, "Jobs released at once")
 	backlog := flag.Int("backlog", 10_000, "Jobs held in the scale and parked parts. The sharing part queues a fifth as many")
 	seed := flag.Uint64("seed", 1, "picks the Jobs of the replay")
@@ -33,10 +33,11 @@ func main() {
 		{"parked", func(r *rig) { r.parked(*backlog) }},
 		{"preemption", (*rig).preemption},
 		{"pause", (*rig).pause},
+		{"usage", (*rig).usage},
 		{"replay", func(r *rig) { r.replay(*seed) }},
 	}, func(p part) bool { return !wanted.MatchString(p.name) })
 	if len(parts) == 0 {
-		refuse("-only matches none of release, latency, scale, sharing, parked, preemption, pause and replay")
+		refuse("-only matches none of release, latency, scale, sharing, parked, preemption, pause, usage and replay")
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

@@ -89,7 +89,7 @@ func TestAPausedJobSaysSoEverywhereAndResumesAheadOfALaterOne(t *testing.T) {
 	}
 }
 
-func TestShadowListsWhomItWouldPauseAndAPassResumesAJob(t *testing.T) {
+func TestShadowListsWhomItWouldPauseAndAPassProtectsOrResumesAJob(t *testing.T) {
 	s := parallel(t)
 	s.runUnderACap("mode: Shadow")
 	s.freeWatts(-2000)
@@ -97,11 +97,17 @@ func TestShadowListsWhomItWouldPauseAndAPassResumesAJob(t *testing.T) {
 	s.awaitMetric(`sluice_pause_due_workloads{gate="power",policy="NAME"} 2`, `sluice_pause_shortfall{gate="power",policy="NAME"} 600`)
 	s.must(s.runExactly("old", "urgent", "young")())
 
+	operator := s.asOnCall()
+	operator.isTold("old", "old: Running", "has picked it to be paused")
+	operator.reads("pass old -n NAME --reason deadline", 0, "those gates do not pause it")
+	s.awaitMetric(`sluice_pause_due_workloads{gate="power",policy="NAME"} 1`)
+
 	s.policy("NAME", powerCap)
-	s.eventually(s.count(paused, 2))
-	s.asOnCall().reads("pass old -n NAME --reason deadline", 0, "Made GateOverride pass-old-")
+	s.await("young", paused)
 	s.eventually(s.runExactly("old", "urgent"))
-	s.consistently(3*time.Second, s.runExactly("old", "urgent"))
+	operator.reads("pass young -n NAME --reason deadline", 0, "Made GateOverride pass-young-")
+	s.eventually(s.runExactly("old", "urgent", "young"))
+	s.consistently(3*time.Second, s.runExactly("old", "urgent", "young"))
 }
 
 func TestAPausedJobKeepsItsQuotaUntilItsPodsStopAndIsThenChargedNoMore(t *testing.T) {
@@ -115,6 +121,7 @@ func TestAPausedJobKeepsItsQuotaUntilItsPodsStopAndIsThenChargedNoMore(t *testin
 	s.policy("NAME", strings.Replace(monthly("NAME"), "[", "["+maintenance+", ", 1))
 	s.eventually(s.runExactly())
 	s.asOwner().isTold("train", "train: Paused", "Its pods are stopping")
+	s.awaitMetric(`sluice_held_workloads{policy="NAME",stage="Paused"} 1`)
 	s.remains("train", time.Second, admitted)
 	s.setActivePods("train", 0)
 	wl := s.await("train", paused)

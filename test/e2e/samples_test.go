@@ -127,9 +127,10 @@ func TestTheSamplesAreRightWhateverTheirExportersSend(t *testing.T) {
 func TestTheSamplesThatReadNothingCountEveryPodSet(t *testing.T) {
 	s := parallel(t)
 	team := "{apiVersion: v1, kind: Namespace, metadata: {name: team-a, labels: {team: a}}}\n---\n"
-	have := s.judgeSamples(team + s.sample("nights") + s.sample("maintenance") + s.sample("gpu-hours") + strings.Replace(s.sample("tenants"), "gpu: 16", "gpu: 1", 1))
+	have := s.judgeSamples(team + s.sample("nights") + s.sample("maintenance") + s.sample("users") + s.sample("gpu-hours") + strings.Replace(s.sample("tenants"), "gpu: 16", "gpu: 1", 1))
 	for gate, want := range map[string]string{
 		"nights/nights": "Skipped", "maintenance/pausable": "Skipped", "maintenance/others": "Open",
+		"users/user":          `Open fits the limits of tenant "team-a/unnamed"`,
 		"gpu-hours/gpu-hours": "Open needs 48 hours", "tenants/team": "Closed needs 2 ",
 	} {
 		if !strings.HasPrefix(have[gate], want) {

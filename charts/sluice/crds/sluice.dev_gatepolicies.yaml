@@ -1181,8 +1181,8 @@ spec:
                           type: array
                           x-kubernetes-list-type: atomic
                         message:
-                          description: Message says how the gate is over. It is left
-                            out until that has lasted for `after`.
+                          description: Message says how the gate is over, and until
+                            when it cools down. Otherwise it is left out.
                           maxLength: 1024
                           type: string
                         paused:

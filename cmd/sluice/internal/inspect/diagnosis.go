@@ -127,10 +127,10 @@ func (e evidence) diagnose() (d Diagnosis) {
 }
 
 func (e evidence) running() Diagnosis {
-	d := Diagnosis{State: stateRunning, Since: e.facts.AdmittedAt, Why: []string{"Kueue has admitted it, and Sluice never disturbs a running job unless a policy says `pause`."}}
+	d := Diagnosis{State: stateRunning, Since: e.facts.AdmittedAt, Why: []string{"Kueue has admitted it. Only a gate that has a `pause` makes Sluice stop a running job."}}
 	for _, check := range e.checksIn(kueue.CheckStateReady) {
 		if check.ours() {
-			d.Why = append(d.Why, wordsOf(check))
+			d.Why = append(d.Why, "At its start: "+wordsOf(check))
 		}
 	}
 	if e.facts.StartedAt.IsZero() {

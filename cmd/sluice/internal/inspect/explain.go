@@ -53,6 +53,9 @@ func (x *Explanation) Waits() bool {
 	return x.Object != nil && !slices.Contains([]string{stateRunning, stateFinished, stateRejected, stateDeactivated}, x.State)
 }
 
+// Runs reports whether the job has started, and is not being stopped.
+func (x *Explanation) Runs() bool { return x.State == stateRunning }
+
 // An Event is one on the Workload or, where that cannot be had, on the Job.
 type Event struct {
 	At      time.Time `json:"at"`
@@ -111,6 +114,9 @@ func (c *Cluster) explainWorkload(ctx context.Context, x *Explanation, wl *kueue
 	if x.State == stateQueued && x.ClusterQueue != "" && e.facts.Refusal != workload.Unschedulable {
 		c.idleQuota(ctx, wl, x.ClusterQueue).explain(&x.Diagnosis)
 		return
+	}
+	if x.State == stateRunning {
+		c.warnOfPauses(ctx, x)
 	}
 	if x.HeldBy != bySluice {
 		return

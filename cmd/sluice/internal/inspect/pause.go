@@ -2,9 +2,13 @@ package inspect
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/cmd/sluice/internal/screen"
@@ -33,6 +37,21 @@ func (e evidence) paused() Diagnosis {
 	return d
 }
 
+// warnOfPauses is for a running Workload, if the user may read its policies.
+func (c *Cluster) warnOfPauses(ctx context.Context, x *Explanation) {
+	for _, check := range x.Checks {
+		var object v1alpha1.GatePolicy
+		if check.Policy == "" || c.reader.Get(ctx, client.ObjectKey{Name: check.Policy}, &object) != nil {
+			continue
+		}
+		for _, gate := range object.Status.Gates {
+			if gate.Pause != nil && slices.Contains(gate.Pause.DueWorkloads, x.Namespace+"/"+x.Workload) {
+				x.Next = sentence(fmt.Sprintf("Gate %s of policy %s has picked it to be paused: %s", gate.Name, object.Name, gate.Pause.Message))
+			}
+		}
+	}
+}
+
 // writePauses tells of each gate that has paused a job, or is over. jobs names the job of each Workload that is known.
 func (p Policy) writePauses(page *screen.Page, jobs map[string]string) {
 	for _, gate := range p.Gates {
@@ -41,12 +60,12 @@ func (p Policy) writePauses(page *screen.Page, jobs map[string]string) {
 			page.Line("  Gate ", gate.Name, " has paused ", status.Paused, ".")
 		}
 		if status.Message != "" {
-			page.Line("  Gate ", gate.Name, " calls for a pause: ", sentence(status.Message))
+			page.Line("  Pause of gate ", gate.Name, ": ", sentence(status.Message))
 		}
 		if status.Due == 0 {
 			continue
 		}
-		verb := " is about to pause "
+		verb := " is due to pause "
 		if p.Mode == v1alpha1.ModeShadow || p.fallsBack {
 			verb = " would pause "
 		}

@@ -23,11 +23,13 @@ func (d Desk) Pass(ctx context.Context, target inspect.Target, spec v1alpha1.Gat
 		return nil, err
 	}
 	job := fmt.Sprintf("%s %s/%s", x.Kind, x.Namespace, x.Name)
-	if !x.Waits() {
-		return nil, fmt.Errorf("%s is %s, which a pass does not change; see `sluice explain %s -n %s`", job, x.State, target, x.Namespace)
-	}
-	if _, err := d.policies(ctx, spec); err != nil {
+	policies, err := d.policies(ctx, spec)
+	if err != nil {
 		return nil, err
+	}
+	protects := x.Runs() && slices.ContainsFunc(policies, func(p v1alpha1.GatePolicy) bool { return pauses(&p, x.Checks) })
+	if !x.Waits() && !protects {
+		return nil, fmt.Errorf("%s is %s, which a pass does not change; see `sluice explain %s -n %s`", job, x.State, target, x.Namespace)
 	}
 	digest := workload.DigestOf(x.Object.DeepCopy())
 	size := digest.JobSize()
@@ -51,10 +53,18 @@ func (d Desk) Pass(ctx context.Context, target inspect.Target, spec v1alpha1.Gat
 			p.warn("It is still held by %s: %s.", hold.Gate, hold.Text)
 		}
 	}
-	if len(x.Holds) == 0 {
+	if protects {
+		p.say("  It runs, and those gates do not pause it while the pass lasts.")
+	} else if len(x.Holds) == 0 {
 		p.warn("No gate holds it now. It is %s: %s", x.State, strings.Join(x.Why, " "))
 	} else if workload.FactsOf(x.Object).Stage == workload.Queued {
 		p.say("  It then needs quota from Kueue, like any other job.")
 	}
 	return p, d.planCreate(ctx, p, "pass-"+x.Name, spec)
+}
+
+// pauses reports whether a policy has a pause, and is that of one of a Workload's checks.
+func pauses(policy *v1alpha1.GatePolicy, checks []inspect.Check) bool {
+	asked := slices.ContainsFunc(checks, func(check inspect.Check) bool { return check.Policy == policy.Name })
+	return asked && slices.ContainsFunc(policy.GatesInForce(), func(gate v1alpha1.Gate) bool { return gate.Pause != nil })
 }
