@@ -34,6 +34,24 @@ export class Bed {
     await this.send('POST', '/bed/apply', manifests.replaceAll('SERVER_URL', this.url));
   }
 
+  applyAll(objects: object[]): Promise<void> {
+    return this.apply(objects.map(it => `---\n${JSON.stringify(it)}\n`).join(''));
+  }
+
+  /** The name that an override made by the bed must carry. */
+  async userName(): Promise<string> {
+    const review = JSON.stringify({
+      apiVersion: 'authentication.k8s.io/v1',
+      kind: 'SelfSubjectReview',
+    });
+    const reply = await this.send(
+      'POST',
+      '/clusters/test/apis/authentication.k8s.io/v1/selfsubjectreviews',
+      review
+    );
+    return (await reply.json()).status.userInfo.username;
+  }
+
   async applyFile(name: string): Promise<void> {
     await this.apply(await readFile(new URL(name, import.meta.url), 'utf8'));
   }
@@ -108,18 +126,22 @@ export class Bed {
     await this.send('DELETE', `/clusters/test${apiPath}`);
   }
 
-  /** Submits a Job that asks for GPUs. */
-  submit(namespace: string, name: string, queue: string, gpus: number): Promise<void> {
-    return this.apply(`
-      apiVersion: batch/v1
-      kind: Job
-      metadata: {namespace: ${namespace}, name: ${name}, labels: {kueue.x-k8s.io/queue-name: ${queue}}}
-      spec:
-        suspend: true
-        template:
-          spec:
-            restartPolicy: Never
-            containers: [{name: main, image: busybox, resources: {limits: {nvidia.com/gpu: ${gpus}}}}]`);
+  /** Submits Jobs that ask for GPUs. */
+  submit(namespace: string, names: string | string[], queue: string, gpus: number): Promise<void> {
+    const labels = { 'kueue.x-k8s.io/queue-name': queue };
+    const resources = { limits: { 'nvidia.com/gpu': gpus } };
+    const pod = {
+      restartPolicy: 'Never',
+      containers: [{ name: 'main', image: 'busybox', resources }],
+    };
+    return this.applyAll(
+      [names].flat().map(name => ({
+        apiVersion: 'batch/v1',
+        kind: 'Job',
+        metadata: { namespace, name, labels },
+        spec: { suspend: true, template: { spec: pod } },
+      }))
+    );
   }
 
   /** Makes the API server serve only these versions of a group's CRDs. */
@@ -148,8 +170,9 @@ export class Bed {
   }
 
   private async send(method: string, target: string, body?: string): Promise<Response> {
-    const headers =
-      method === 'PATCH' ? { 'Content-Type': 'application/merge-patch+json' } : undefined;
+    const headers = {
+      'Content-Type': `application/${method === 'PATCH' ? 'merge-patch+json' : 'json'}`,
+    };
     const response = await fetch(this.url + target, { method, headers, body });
     if (!response.ok) {
       throw new Error(`${method} ${target}: ${await response.text()}`);

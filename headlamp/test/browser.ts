@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import { Browser, chromium, Locator, Page, Route } from 'playwright-core';
+import { Browser, chromium, Locator, Page, Route, WebSocket } from 'playwright-core';
 import { expect } from 'vitest';
 import { repository } from './host/site';
 
@@ -32,11 +32,13 @@ export interface TabOptions {
 export class Tab {
   readonly requests: string[] = [];
   readonly crashes: Error[] = [];
+  readonly sockets: WebSocket[] = [];
   loads = 0;
 
   private constructor(readonly page: Page, private readonly origin: string) {
     page.on('request', request => this.requests.push(request.url()));
     page.on('websocket', socket => this.requests.push(socket.url()));
+    page.on('websocket', socket => this.sockets.push(socket));
     page.on('pageerror', error => this.crashes.push(error));
     page.on('load', () => this.loads++);
   }
@@ -74,6 +76,25 @@ export class Tab {
 
   async load(route: string): Promise<void> {
     await this.page.goto(`${this.origin}/c/test/sluice/${route}`);
+  }
+
+  /** Goes to a page as the browser's Forward button would, which is much faster than a load. */
+  async go(route: string): Promise<void> {
+    await this.page.evaluate(path => {
+      history.pushState({}, '', path);
+      dispatchEvent(new PopStateEvent('popstate', { state: {} }));
+    }, `/c/test/sluice/${route}`);
+  }
+
+  async sortBy(column: string): Promise<void> {
+    await this.main.locator('thead').getByRole('button', { name: column, exact: true }).click();
+  }
+
+  /** Takes the one chosen namespace out of the filter. */
+  async clearNamespaces(): Promise<void> {
+    const filter = this.main.getByRole('combobox', { name: 'Namespaces' });
+    await filter.press('Backspace');
+    await filter.blur();
   }
 
   async choose(sidebarEntry: string): Promise<void> {

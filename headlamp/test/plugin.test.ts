@@ -7,4 +7,8 @@ import './chapters/gates';
 import './chapters/acting';
 import './chapters/pausing';
 import './chapters/teams';
+import './chapters/reasons';
+import './chapters/overrides';
+import './chapters/lists';
+import './chapters/narrow';
 import './chapters/faults';

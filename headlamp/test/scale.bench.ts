@@ -1,4 +1,4 @@
-// Prints how long the waiting page takes with 2,000 parked jobs.
+// Prints how long the waiting page takes with 2,000 parked jobs. The target for its first paint is 2 s.
 import { test } from 'vitest';
 import { Bed } from './bed';
 import { launchChromium, Tab, textOf } from './browser';

@@ -6,11 +6,13 @@ import { launchChromium, Tab, TabOptions } from './browser';
 import { buildSite } from './host/site';
 
 export const policies = '/apis/sluice.dev/v1alpha1/gatepolicies';
+export const kueue = '/apis/kueue.x-k8s.io/v1beta2';
 export const temperature = 'DCGM_FI_DEV_GPU_TEMP';
 
 let browser: Browser;
 export let bed: Bed;
 export let tab: Tab;
+let onCall: Tab | undefined;
 
 beforeAll(async () => {
   browser = await launchChromium();
@@ -23,9 +25,11 @@ beforeAll(async () => {
 afterEach(async ({ task }) => {
   if (task.result?.state === 'fail') {
     await tab.screenshot('failure');
+    await onCall?.screenshot('failure-on-call');
   }
   expect(tab.loads).toBe(1);
   expectWellBehaved(tab);
+  expectWellBehaved(onCall ?? tab);
 });
 
 afterAll(async () => {
@@ -49,6 +53,20 @@ export async function anotherTab(options?: TabOptions): Promise<Tab> {
     expectWellBehaved(other);
   });
   return other;
+}
+
+/** The tab of someone who may make overrides, and whose clock is 20 minutes slow. */
+export async function onCallTab(): Promise<Tab> {
+  if (!onCall) {
+    onCall = await Tab.create(browser, bed.url, { user: 'on-call' });
+    await onCall.page.addInitScript(() => {
+      const { now } = Date;
+      Date.now = () => now() - 20 * 60_000;
+    });
+    await onCall.load('gateproviders');
+    await onCall.row('prometheus').waitFor();
+  }
+  return onCall;
 }
 
 export async function started(namespace: string, job: string): Promise<boolean> {

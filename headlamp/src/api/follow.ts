@@ -1,10 +1,7 @@
-import { ApiProxy } from '@kinvolk/headlamp-plugin/lib';
 import type { KubeObjectInterface } from '@kinvolk/headlamp-plugin/lib/K8s/cluster';
-
-export interface Failure {
-  status?: number;
-  message: string;
-}
+import { clusterNow } from './clock';
+import { Failure, read } from './read';
+import { openSocket } from './socket';
 
 /** What is known of the objects at one path. */
 export interface Followed {
@@ -16,6 +13,11 @@ export interface Followed {
   lostAt?: number;
 }
 
+interface List {
+  metadata: { resourceVersion: string };
+  items: KubeObjectInterface[];
+}
+
 interface WatchEvent {
   type: string;
   object: KubeObjectInterface & { code?: number };
@@ -23,6 +25,8 @@ interface WatchEvent {
 
 /** A connection that has died silently shows only when the next one fails, so none is kept for longer. */
 const watchMilliseconds = 15_000;
+/** The API server then ends a watch whose closing a proxy has not passed on. A hidden tab may sleep for half of it. */
+const watchTimeoutSeconds = 120;
 const connectMilliseconds = 5000;
 const retryMilliseconds = 2000;
 const forbiddenMilliseconds = 15_000;
@@ -53,17 +57,14 @@ export class Follower {
   private async run(): Promise<void> {
     while (!this.stopped) {
       try {
-        if (!this.version) {
-          await this.list();
-        }
-        await this.watch();
+        await (this.version ? this.watch() : this.list());
       } catch (error) {
         const failure = error as Failure;
         this.version = '';
         const forbidden = failure.status === 403;
         this.publish(
           this.state.objects && !forbidden
-            ? { ...this.state, lostAt: this.state.lostAt ?? Date.now() }
+            ? { ...this.state, lostAt: this.state.lostAt ?? clusterNow() }
             : { objects: null, failure }
         );
         await sleep(forbidden ? forbiddenMilliseconds : retryMilliseconds);
@@ -76,39 +77,42 @@ export class Follower {
     this.notify();
   }
 
-  private url(more: Record<string, string>): string {
-    return `${this.path}?${new URLSearchParams({ ...this.query, ...more })}`;
-  }
-
   private async list(): Promise<void> {
-    const list = await ApiProxy.request(this.url({}), { cluster: this.cluster });
-    this.objects = new Map(list.items.map((it: KubeObjectInterface) => [it.metadata.uid, it]));
+    const list = await read<List>(this.cluster, this.path, { query: this.query });
+    this.objects = new Map(list.items.map(it => [it.metadata.uid, it]));
     this.version = list.metadata.resourceVersion;
     this.publish({ objects: [...this.objects.values()], lostAt: this.state.lostAt });
   }
 
   private async watch(): Promise<void> {
-    let ended = false;
-    const stream = ApiProxy.stream<WatchEvent>(
-      this.url({ watch: '1', allowWatchBookmarks: 'true', resourceVersion: this.version }),
-      event => this.apply(event),
-      { cluster: this.cluster, isJson: true, failCb: () => (ended = true) }
+    const query = new URLSearchParams({
+      ...this.query,
+      watch: '1',
+      allowWatchBookmarks: 'true',
+      timeoutSeconds: String(watchTimeoutSeconds),
+      resourceVersion: this.version,
+    });
+    const socket = openSocket<WatchEvent>(this.cluster, `${this.path}?${query}`, event =>
+      this.apply(event)
     );
+    const began = Date.now();
+    const goesOn = (): boolean =>
+      !this.stopped && this.version !== '' && Date.now() < began + watchMilliseconds;
     try {
-      const began = Date.now();
-      while (!this.stopped && this.version && Date.now() < began + watchMilliseconds) {
+      while (goesOn()) {
         await sleep(batchMilliseconds);
-        const open = stream.getSocket()?.readyState === WebSocket.OPEN;
-        if (this.version && (ended || (!open && Date.now() > began + connectMilliseconds))) {
+        const state = socket.state();
+        const late = state === 'opening' && Date.now() > began + connectMilliseconds;
+        if (this.version && (state === 'ended' || late)) {
           throw new Error('The watch has ended');
         }
-        if (open && (this.changed || this.state.lostAt)) {
+        if (state === 'open' && (this.changed || this.state.lostAt)) {
           this.changed = false;
           this.publish({ objects: [...this.objects.values()] });
         }
       }
     } finally {
-      stream.cancel();
+      socket.close();
     }
   }
 

@@ -20,7 +20,8 @@ export async function read<T>(
   { query, accept = 'application/json' }: Options = {}
 ): Promise<T> {
   // Headlamp with --cache-enabled passes on a request that has a query. Its older versions do not.
-  const search = new URLSearchParams({ ...query, timeout: '60s' });
+  // The API server indents its JSON for a browser unless told not to, which doubles its size.
+  const search = new URLSearchParams({ ...query, pretty: 'false' });
   const askedAt = Date.now();
   const reply: Response = await ApiProxy.request(`${path}?${search}`, {
     cluster,

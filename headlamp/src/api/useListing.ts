@@ -2,15 +2,15 @@ import { K8s } from '@kinvolk/headlamp-plugin/lib';
 import type { KubeObjectClass } from '@kinvolk/headlamp-plugin/lib/K8s/cluster';
 import { useMemo } from 'react';
 import { useApiGroups } from './Discovery';
-import { Failure } from './follow';
 import { useFollowed } from './followers';
+import { Failure } from './read';
 
 /** The objects of one kind, kept up to date by a watch. */
 export interface Listing<T> {
   kind: KubeObjectClass;
   /** Null while loading, and if there is nothing but a problem. */
   items: T[] | null;
-  /** False if the cluster serves none of the kind's versions. */
+  /** False if the cluster does not serve the kind's version. */
   installed: boolean;
   /** Set if it is of some namespaces only. */
   partial: boolean;

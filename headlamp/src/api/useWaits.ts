@@ -4,6 +4,7 @@ import { ClusterQueue } from '../model/ClusterQueue';
 import { LocalQueue } from '../model/LocalQueue';
 import { faultsIn, Wait, waitsOf } from '../model/waiting';
 import { Workload } from '../model/Workload';
+import { clusterNow } from './clock';
 import { useLostAt } from './followers';
 import { Listing, useListing } from './useListing';
 
@@ -19,7 +20,7 @@ export function useWaits(namespaces: string[]): { workloads: Listing<Workload>; 
       waitsOf(
         workloads.items ?? [],
         faultsIn(checks ?? [], clusterQueues ?? [], localQueues ?? []),
-        lostAt ?? Date.now()
+        lostAt ?? clusterNow()
       ),
     [workloads.items, checks, clusterQueues, localQueues, lostAt]
   );

@@ -40,7 +40,7 @@ export function BudgetSection({ policy, spec }: { policy: string; spec: GateSpec
       </Box>
     );
   return (
-    <SectionBox title={t('Budget {{gate}}, in hours', { gate })}>
+    <SectionBox title={t('Budget of gate {{gate}}', { gate })}>
       <Typography variant="body2" mb={2} sx={{ overflowWrap: 'anywhere' }}>
         {periodEnd && t('It renews at {{time}}.', { time: Utils.localeDate(periodEnd) })}{' '}
         {budget.limits

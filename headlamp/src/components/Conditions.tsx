@@ -1,8 +1,9 @@
 import { useTranslation } from '@kinvolk/headlamp-plugin/lib';
-import { DateLabel, SectionBox } from '@kinvolk/headlamp-plugin/lib/CommonComponents';
+import { SectionBox } from '@kinvolk/headlamp-plugin/lib/CommonComponents';
 import { ReactElement } from 'react';
-import { Resource } from '../model/common';
+import { Resource, timeOf } from '../model/common';
 import { Rows } from './Rows';
+import { Age } from './time';
 
 /** Headlamp's own table hides the message, which is the useful part, in a tooltip. */
 export function Conditions({ resource }: { resource: Resource<unknown> }): ReactElement {
@@ -20,8 +21,7 @@ export function Conditions({ resource }: { resource: Resource<unknown> }): React
           { label: t('Message'), render: ({ message }) => message, wide: true },
           {
             label: t('Since'),
-            render: ({ lastTransitionTime: time }) =>
-              time && <DateLabel key={time} date={time} format="mini" />,
+            render: ({ lastTransitionTime }) => <Age time={timeOf(lastTransitionTime)} />,
           },
         ]}
       />

@@ -16,7 +16,7 @@ export function GaugeBar({ gate }: { gate: Gate }): ReactElement | null {
   const { value, bound, closesAt, claimed } = gauge;
   const terms = [
     bound === undefined ? t('free') : bound && t('must be {{bound}}', { bound }),
-    closesAt && t('as it closed at {{closesAt}}', { closesAt }),
+    closesAt && t('and once open it closes at {{closesAt}}', { closesAt }),
     claimed &&
       (spec.budget
         ? t('{{claimed}} more promised', { claimed })

@@ -4,15 +4,14 @@ import { ReactElement } from 'react';
 import { useListing } from '../api/useListing';
 import { Event } from '../model/core';
 import { Finding } from '../model/decision';
-import { formatSpan } from '../model/format';
 import { GatePolicy } from '../model/GatePolicy';
-import { Wait } from '../model/waiting';
+import { findingsOf, Wait } from '../model/waiting';
 import { Workload } from '../model/Workload';
 import { Aside, StateLabel } from './labels';
 import { PageLink } from './links';
 import { Loaded } from './Loaded';
 import { Rows } from './Rows';
-import { Ticking } from './time';
+import { Age } from './time';
 import { CheckLink } from './WaitCells';
 
 export function JobChecks({ workload }: { workload: Workload }): ReactElement {
@@ -33,13 +32,26 @@ export function JobChecks({ workload }: { workload: Workload }): ReactElement {
   );
 }
 
-/** The gates that hold the job, or that it was let past. */
+/** The gates that hold, steer or rejected the job, or that it was let past. */
 export function JobGates({ workload, wait }: { workload: Workload; wait?: Wait }): ReactElement {
   const { t } = useTranslation();
   const maySeePolicies = Boolean(useListing(GatePolicy).items);
-  const findings = wait
-    ? wait.holds.flatMap(({ reasons }) => reasons.flatMap(({ finding }) => finding ?? []))
-    : workload.decision?.passed ?? [];
+  const { decision, rejected, steeredFrom } = workload;
+  const decided = (rejected ? decision?.holds : decision?.passed) ?? [];
+  const findings = wait ? findingsOf(wait.holds) : decided;
+
+  function withNone(): string {
+    if (rejected) {
+      return t('It was rejected, and no gate is on record. Its events may say why.');
+    }
+    if (steeredFrom.length > 0) {
+      return t('A gate has steered it away from {{labels}}.', { labels: steeredFrom.join(', ') });
+    }
+    return wait?.stage === 'QueueInactive'
+      ? t('No gate judges it while its queue is inactive.')
+      : t('No gate holds it.');
+  }
+
   const details = ({ text, opensAt, passedBy, by }: Finding): ReactElement => (
     <>
       {text}
@@ -55,7 +67,7 @@ export function JobGates({ workload, wait }: { workload: Workload; wait?: Wait }
       <Rows
         items={findings}
         keyOf={({ policy, gate }) => `${policy}/${gate}`}
-        emptyMessage={t('No gate holds it.')}
+        emptyMessage={withNone()}
         columns={[
           { label: t('Gate'), render: ({ gate }) => gate },
           {
@@ -88,7 +100,7 @@ export function JobEvents({ workload: { metadata } }: { workload: Workload }): R
             emptyMessage={t('It has no events. Kubernetes keeps them for about an hour.')}
             columns={[
               { label: t('Event'), render: ({ jsonData }) => jsonData.reason },
-              { label: t('Age'), render: ({ at }) => <Ticking time={at}>{formatSpan}</Ticking> },
+              { label: t('Age'), render: ({ at }) => <Age time={at} /> },
               { label: t('Message'), render: ({ jsonData }) => jsonData.message, wide: true },
             ]}
           />

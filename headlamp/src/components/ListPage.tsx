@@ -1,23 +1,19 @@
-import {
-  DateLabel,
-  SectionBox,
-  SectionHeader,
-} from '@kinvolk/headlamp-plugin/lib/CommonComponents';
+import { SectionBox, SectionHeader } from '@kinvolk/headlamp-plugin/lib/CommonComponents';
 import type { KubeObject } from '@kinvolk/headlamp-plugin/lib/K8s/cluster';
 import { Box } from '@mui/material';
-import { ReactElement, useState } from 'react';
+import { ReactElement } from 'react';
 import { Listing } from '../api/useListing';
 import { timeOf } from '../model/common';
 import { Loaded } from './Loaded';
 import { Column, Rows, SearchField } from './Rows';
+import { Age } from './time';
+import { useKept } from './useKept';
 
 interface Props<T> {
   title: string;
   emptyMessage: string;
   listing: Listing<T>;
   columns: Column<T>[];
-  /** Default: by name. */
-  order?: (a: T, b: T) => number;
 }
 
 export function ListPage<T extends KubeObject>({
@@ -25,9 +21,8 @@ export function ListPage<T extends KubeObject>({
   emptyMessage,
   listing,
   columns,
-  order = (a, b) => a.getName().localeCompare(b.getName()),
 }: Props<T>): ReactElement {
-  const [search, setSearch] = useState('');
+  const [search, setSearch] = useKept('search', '');
   return (
     <SectionBox title={<SectionHeader title={title} />}>
       <Box display="flex" mb={2}>
@@ -36,7 +31,8 @@ export function ListPage<T extends KubeObject>({
       <Loaded listing={listing}>
         {items => (
           <Rows
-            items={[...items].sort(order)}
+            keptAs="list"
+            items={[...items].sort((a, b) => a.getName().localeCompare(b.getName()))}
             keyOf={item => item.metadata.uid}
             {...{ columns, emptyMessage, search }}
           />
@@ -50,6 +46,6 @@ export function ageColumn<T extends KubeObject>(label: string): Column<T> {
   return {
     label,
     sortBy: ({ metadata }) => -(timeOf(metadata.creationTimestamp) ?? 0),
-    render: ({ metadata }) => <DateLabel date={metadata.creationTimestamp} format="mini" />,
+    render: ({ metadata }) => <Age time={timeOf(metadata.creationTimestamp)} />,
   };
 }

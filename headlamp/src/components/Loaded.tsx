@@ -1,5 +1,5 @@
 import { useTranslation } from '@kinvolk/headlamp-plugin/lib';
-import { Loader } from '@kinvolk/headlamp-plugin/lib/CommonComponents';
+import { EmptyContent } from '@kinvolk/headlamp-plugin/lib/CommonComponents';
 import { ReactElement, ReactNode } from 'react';
 import { Listing } from '../api/useListing';
 import { Notice } from './Notice';
@@ -18,7 +18,10 @@ export function Loaded<T>({ listing, children }: Props<T>): ReactElement {
     const product = kind.apiGroupName === 'sluice.dev' ? 'Sluice' : 'Kueue';
     return (
       <Notice severity="info" title={t('{{product}} is not installed', { product })}>
-        {t('This cluster does not serve {{resource}}.', { resource })}
+        {t('This cluster does not serve {{resource}} in {{version}}.', {
+          resource,
+          version: kind.apiVersion,
+        })}
       </Notice>
     );
   }
@@ -41,7 +44,8 @@ export function Loaded<T>({ listing, children }: Props<T>): ReactElement {
           {error.message}
         </Notice>
       )}
-      {items ? children(items) : !error && <Loader title={t('Loading')} />}
+      {/* Without a GPU, a spinner takes time from the large list that it stands in for. */}
+      {items ? children(items) : !error && <EmptyContent>{t('Loading…')}</EmptyContent>}
     </>
   );
 }

@@ -11,7 +11,7 @@ import {
 } from '@mui/material';
 import { useSnackbar } from 'notistack';
 import { FormEvent, ReactElement, ReactNode, useState } from 'react';
-import { useStoppedAt } from '../api/Heartbeat';
+import { useSilence } from '../api/Heartbeat';
 import { createOverride } from '../api/overrides';
 import { parseDuration } from '../model/format';
 import { OverrideSpec } from '../model/GateOverride';
@@ -44,7 +44,7 @@ export function OverrideDialog(props: Props): ReactElement {
   const [length, setLength] = useState(usualLength ?? '');
   const [sending, setSending] = useState(false);
   const [error, setError] = useState<Error>();
-  const stoppedAt = useStoppedAt();
+  const silence = useSilence();
   const { enqueueSnackbar } = useSnackbar();
 
   function confirm(): void {
@@ -69,7 +69,7 @@ export function OverrideDialog(props: Props): ReactElement {
         <DialogContent>
           <Stack gap={2} sx={{ overflowWrap: 'anywhere' }}>
             {children}
-            {stoppedAt !== undefined && (
+            {silence && silence.cause !== 'cached' && (
               <Notice severity="warning">
                 {t('Sluice is not deciding, so this takes effect only once it is.')}
               </Notice>

@@ -1,5 +1,5 @@
 import { useTranslation } from '@kinvolk/headlamp-plugin/lib';
-import { Box, Stack } from '@mui/material';
+import { Box, Stack, Typography } from '@mui/material';
 import { ReactElement, useState } from 'react';
 import { usePastPeriods } from '../api/usePastPeriods';
 import { entriesOf } from '../model/GateBudget';
@@ -20,6 +20,11 @@ export function PastPeriods({ record, budget }: Props): ReactElement {
   const { loaded, loading, failure, loadMore } = usePastPeriods(record);
   return (
     <Stack role="group" aria-label={t('Past periods')} gap={1} my={2}>
+      {loaded && (
+        <Typography component="h3" fontWeight="bold">
+          {t('Past periods')}
+        </Typography>
+      )}
       {loaded && <PeriodRows periods={loaded.periods} budget={budget} />}
       {failure && (
         <Notice severity={failure.status === 403 ? 'warning' : 'error'}>

@@ -47,12 +47,15 @@ interface Order {
 const pageSizes = [25, 100];
 
 const wideCell = { width: '50%', overflowWrap: 'anywhere' };
-const longCell = { minWidth: '5rem', overflowWrap: 'anywhere' };
+const longCell = { width: '18%', minWidth: '5rem', overflowWrap: 'anywhere' };
 
-/** On a narrow screen each row becomes a block, and each cell a line with its column's name. */
+/** On a narrow screen each row becomes a block, and each cell a line with its column's name. Only headings that sort stay. */
 const stacked = {
   '@media (max-width: 899px)': {
-    '& thead': { display: 'none' },
+    '& th': { display: 'none' },
+    '& th[data-sorts=true]': { display: 'inline-block', border: 0, py: 0.25, pr: 0 },
+    '& thead tr:not(:has([data-sorts=true]))': { display: 'none' },
+    '& th svg': { opacity: 0.4 },
     '& tr': { display: 'block', py: 1, borderBottom: 1, borderColor: 'divider' },
     '& td': { display: 'block', width: 'auto', border: 0, py: 0.25, overflowWrap: 'anywhere' },
     '& td:empty': { display: 'none' },
@@ -101,7 +104,11 @@ export function Rows<T>({
         <TableHead>
           <TableRow>
             {columns.map(({ label, text, sortBy }, column) => (
-              <TableCell key={column} sx={{ fontWeight: 'bold', whiteSpace: 'nowrap' }}>
+              <TableCell
+                key={column}
+                data-sorts={Boolean(text || sortBy)}
+                sx={{ fontWeight: 'bold', whiteSpace: 'nowrap' }}
+              >
                 {text || sortBy ? (
                   <TableSortLabel
                     active={order?.column === column}

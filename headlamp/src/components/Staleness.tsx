@@ -2,28 +2,50 @@ import { useTranslation, Utils } from '@kinvolk/headlamp-plugin/lib';
 import { Alert, AlertTitle } from '@mui/material';
 import { ReactElement } from 'react';
 import { useLostAt } from '../api/followers';
-import { useStoppedAt } from '../api/Heartbeat';
+import { useSilence } from '../api/Heartbeat';
+
+function useWarning(): [title: string, words: string] | undefined {
+  const { t } = useTranslation();
+  const [lostAt, silence] = [useLostAt(), useSilence()];
+  if (silence?.cause === 'cached') {
+    return [
+      t('This page is not live'),
+      t(
+        'Headlamp answers from its cache, which may be ten minutes old. Upgrade it, or start it without --cache-enabled.'
+      ),
+    ];
+  }
+  if (lostAt !== undefined) {
+    const time = Utils.localeDate(lostAt);
+    return [
+      t('This page is not live'),
+      t('Its connection to the cluster ended at {{time}}. It keeps trying to reconnect.', { time }),
+    ];
+  }
+  if (!silence) {
+    return undefined;
+  }
+  const sign =
+    silence.cause === 'stopped'
+      ? t('Its last pass was at {{time}}.', { time: Utils.localeDate(silence.lastPass) })
+      : t('There is no Lease sluice-passes in {{namespace}}, so it may never have run.', silence);
+  const effect = t(
+    'No job in a gated queue starts, running jobs go on, and what Sluice last said may be out of date.'
+  );
+  return [t('Sluice is not deciding'), `${sign} ${effect}`];
+}
 
 /** Says, above every page and however far that is scrolled, that it may be out of date. */
 export function Staleness(): ReactElement | null {
-  const { t } = useTranslation();
-  const [lostAt, stoppedAt] = [useLostAt(), useStoppedAt()];
-  const since = lostAt ?? stoppedAt;
-  if (since === undefined) {
+  const warning = useWarning();
+  if (!warning) {
     return null;
   }
-  const time = Utils.localeDate(since);
+  const [title, words] = warning;
   return (
     <Alert variant="filled" severity="error" sx={{ position: 'sticky', top: 0, zIndex: 2, mt: 1 }}>
-      <AlertTitle>{lostAt ? t('This page is not live') : t('Sluice is not deciding')}</AlertTitle>
-      {lostAt
-        ? t('Its connection to the cluster ended at {{time}}. It keeps trying to reconnect.', {
-            time,
-          })
-        : t(
-            'Its last pass was at {{time}}. No job in a gated queue starts, running jobs go on, and what Sluice last said may be out of date.',
-            { time }
-          )}
+      <AlertTitle>{title}</AlertTitle>
+      {words}
     </Alert>
   );
 }

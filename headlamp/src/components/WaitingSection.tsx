@@ -1,24 +1,24 @@
 import { useTranslation } from '@kinvolk/headlamp-plugin/lib';
 import { SectionBox, SectionHeader } from '@kinvolk/headlamp-plugin/lib/CommonComponents';
 import { Box } from '@mui/material';
-import { ReactElement, useState } from 'react';
+import { ReactElement } from 'react';
 import { overridesCrd } from '../api/overrides';
 import { useMay } from '../api/useMay';
 import { useWaits } from '../api/useWaits';
-import { formatSpan } from '../model/format';
 import { Wait } from '../model/waiting';
+import { JobPass } from './JobPass';
 import { Loaded } from './Loaded';
 import { NamespaceField, useChosenNamespaces } from './NamespaceField';
-import { mayPass, PassButton } from './PassButton';
 import { Column, Rows, SearchField } from './Rows';
-import { Ticking } from './time';
+import { Age } from './time';
+import { useKept } from './useKept';
 import { useWaitWords } from './useWaitWords';
 import { Standing, Who, Why } from './WaitCells';
 
 /** The Workloads that wait on the given checks. With none given it is a page of its own, of all. */
 export function WaitingSection({ checks }: { checks?: string[] }): ReactElement {
   const { t } = useTranslation();
-  const [search, setSearch] = useState('');
+  const [search, setSearch] = useKept('waiting search', '');
   const namespaces = useChosenNamespaces();
   const { workloads, waits } = useWaits(namespaces);
   const words = useWaitWords(workloads.partial);
@@ -29,7 +29,12 @@ export function WaitingSection({ checks }: { checks?: string[] }): ReactElement 
       text: ({ workload }) => `${workload.job.name} ${words.origin(workload)}`,
       render: ({ workload }) => <Who workload={workload} words={words} />,
     },
-    { label: t('Namespace'), text: ({ workload }) => workload.getNamespace() ?? '' },
+    {
+      label: t('Namespace'),
+      // Other pages name a job like this, so a search must find it.
+      text: ({ workload: { job } }) => `${job.namespace}/${job.name}`,
+      render: ({ workload }) => workload.getNamespace(),
+    },
     {
       label: t('Held by'),
       wide: true,
@@ -37,14 +42,14 @@ export function WaitingSection({ checks }: { checks?: string[] }): ReactElement 
       render: wait => (
         <>
           <Why wait={wait} words={words} />
-          {mayOverride && mayPass(wait) && <PassButton wait={wait} />}
+          <JobPass workload={wait.workload} wait={wait} mayOverride={mayOverride} />
         </>
       ),
     },
     {
       label: t('Waited'),
       sortBy: ({ since }) => -since,
-      render: ({ since }) => <Ticking time={since}>{formatSpan}</Ticking>,
+      render: ({ since }) => <Age time={since} />,
     },
     {
       label: t('State'),
@@ -68,6 +73,7 @@ export function WaitingSection({ checks }: { checks?: string[] }): ReactElement 
       <Loaded listing={workloads}>
         {() => (
           <Rows
+            keptAs="waiting"
             items={waits.filter(
               ({ holds, workload }) =>
                 !checks ||

@@ -1,5 +1,6 @@
 import { useTranslation, Utils } from '@kinvolk/headlamp-plugin/lib';
 import { Link, StatusLabel } from '@kinvolk/headlamp-plugin/lib/CommonComponents';
+import { Box } from '@mui/material';
 import { ReactElement } from 'react';
 import { useOutdated } from '../api/Heartbeat';
 import { overridesCrd } from '../api/overrides';
@@ -93,7 +94,9 @@ export function useStandingColumn(): Column<ListedOverride> {
     render: row => (
       <>
         <StatusLabel status={looks[row.standing][0]}>{looks[row.standing][1]}</StatusLabel>
-        <Aside>{when(row)}</Aside>
+        <Box mt={0.5} minWidth="8rem">
+          <Aside>{when(row)}</Aside>
+        </Box>
         {mayEnd && row.object && <EndButton override={row.object} />}
       </>
     ),

@@ -31,6 +31,6 @@ export function Ticking({ time, children }: Props): ReactElement {
 }
 
 /** Headlamp's own goes by the browser's clock. */
-export function Age({ time }: { time: number }): ReactElement {
-  return <Ticking time={time}>{formatSpan}</Ticking>;
+export function Age({ time }: { time?: number }): ReactElement | null {
+  return time === undefined ? null : <Ticking time={time}>{formatSpan}</Ticking>;
 }

@@ -5,14 +5,11 @@ import { named } from '../model/common';
 import { formatDelay } from '../model/format';
 import { GatePolicy } from '../model/GatePolicy';
 
-/** Gives a check's retry delay in words. For Sluice's checks it is the policy's backoff. */
+/** Gives a check's retry delay in words. It is the policy's backoff, so only Sluice's checks have one. */
 export function useRetryDelay(): (check: AdmissionCheck) => string {
   const { t } = useTranslation();
   const policies = useListing(GatePolicy).items;
-  return ({ policyName, retryDelayMinutes: minutes }) => {
-    if (!policyName) {
-      return minutes === undefined ? '-' : t('{{minutes}}m (ignored by Kueue)', { minutes });
-    }
+  return ({ policyName }) => {
     const policy = named(policies, policyName);
     if (!policy) {
       return '-';

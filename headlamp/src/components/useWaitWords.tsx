@@ -23,12 +23,16 @@ export function useWaitWords(partial: boolean): WaitWords {
     BackingOff: t('Backing off'),
     Parked: t('Parked'),
     Paused: t('Paused'),
+    Queued: t('Queued'),
     Steered: t('Steered'),
     QueueInactive: t('Queue inactive'),
   };
   const [kept, givenBack, none] = [t('keeps its quota'), t('quota given back'), t('has no quota')];
   const stopping = t('its pods are stopping');
   const silence = [{ text: t('The check has given no reason.') }];
+  const noStatus = [
+    { text: t('The check has no status, which halts its queues. Is its controller running?') },
+  ];
   const words: WaitWords = {
     origin: ({ job: { kind }, queueName: queue }) =>
       t('{{kind}} in queue {{queue}}', { kind, queue }),
@@ -45,7 +49,12 @@ export function useWaitWords(partial: boolean): WaitWords {
       steeredFrom.length > 0
         ? t('Steered away from {{labels}}.', { labels: steeredFrom.join(', ') })
         : '',
-    reasons: ({ reasons }) => (reasons.length > 0 ? reasons : silence),
+    reasons: ({ reasons, unreported }) => {
+      if (reasons.length > 0) {
+        return reasons;
+      }
+      return unreported ? noStatus : silence;
+    },
     place: ({ place }) => {
       if (!place) {
         return '';
@@ -56,7 +65,7 @@ export function useWaitWords(partial: boolean): WaitWords {
     },
     check: t('Check'),
     // Of the other stages, the State column says it.
-    next: ({ stage }, { next = '' }) => (stage === 'Held' || stage === 'Paused' ? next : ''),
+    next: ({ stage }, { next = '' }) => (['Held', 'Paused', 'Queued'].includes(stage) ? next : ''),
     why: wait =>
       wait.holds
         .flatMap(hold => [

@@ -1,6 +1,6 @@
 import { KubeObject } from '@kinvolk/headlamp-plugin/lib/K8s/cluster';
 import { routes } from '../routes';
-import { Health, healthOf, kueueVersions, Resource } from './common';
+import { conditionOf, Health, healthOf, kueueVersion, Resource } from './common';
 
 export interface Parameters {
   apiGroup: string;
@@ -11,14 +11,12 @@ export interface Parameters {
 interface Spec {
   controllerName: string;
   parameters?: Parameters;
-  /** Only in v1beta1, and Kueue ignores it. */
-  retryDelayMinutes?: number;
 }
 
 export class AdmissionCheck extends KubeObject<Resource<Spec>> {
   static kind = 'AdmissionCheck';
   static apiName = 'admissionchecks';
-  static apiVersion = kueueVersions;
+  static apiVersion = kueueVersion;
   static isNamespaced = false;
 
   static get detailsRoute(): string {
@@ -37,10 +35,6 @@ export class AdmissionCheck extends KubeObject<Resource<Spec>> {
     return this.jsonData.spec?.parameters;
   }
 
-  get retryDelayMinutes(): number | undefined {
-    return this.jsonData.spec?.retryDelayMinutes;
-  }
-
   get foreign(): boolean {
     return this.controllerName !== 'sluice.dev/admission-check';
   }
@@ -50,6 +44,11 @@ export class AdmissionCheck extends KubeObject<Resource<Spec>> {
     return !this.foreign && this.parameters && isGatePolicy(this.parameters)
       ? this.parameters.name
       : undefined;
+  }
+
+  /** Kueue halts every queue of a check that is not, also if that has no status at all. */
+  get active(): boolean {
+    return conditionOf(this.jsonData, 'Active')?.status === 'True';
   }
 
   get health(): Health {

@@ -105,13 +105,20 @@ export class GatePolicy extends KubeObject<Resource<Spec, Status>> {
     return backoff;
   }
 
+  /** The gates' names, by how long a job that they hold keeps its quota. */
+  get gatesByHold(): Map<string, string[]> {
+    const all = new Map<string, string[]>();
+    for (const { spec } of this.gates) {
+      const slow = spec.tenantQuota ?? spec.budget ?? spec.schedule;
+      const hold = spec.hold ?? (slow ? '0s' : this.backoff.hold);
+      all.set(hold, [...(all.get(hold) ?? []), spec.name]);
+    }
+    return all.size > 0 ? all : new Map([[this.backoff.hold, []]]);
+  }
+
   /** Whether a held Workload is ever sent to Retry. */
   get retries(): boolean {
-    const holds = this.gates.map(
-      ({ spec }) =>
-        spec.hold ?? (spec.tenantQuota ?? spec.budget ?? spec.schedule ? '0s' : this.backoff.hold)
-    );
-    return [this.backoff.hold, ...holds].some(hold => hold !== 'Forever');
+    return [this.backoff.hold, ...this.gatesByHold.keys()].some(hold => hold !== 'Forever');
   }
 
   /** Whether no version of it can be applied. */

@@ -1,10 +1,10 @@
 import { KubeObject } from '@kinvolk/headlamp-plugin/lib/K8s/cluster';
-import { kueueVersions, Resource } from './common';
+import { kueueVersion, Resource } from './common';
 
 export class LocalQueue extends KubeObject<Resource<{ clusterQueue?: string }>> {
   static kind = 'LocalQueue';
   static apiName = 'localqueues';
-  static apiVersion = kueueVersions;
+  static apiVersion = kueueVersion;
   static isNamespaced = true;
 
   get clusterQueue(): string | undefined {

@@ -1,5 +1,5 @@
 import { KubeObject } from '@kinvolk/headlamp-plugin/lib/K8s/cluster';
-import { Condition, conditionOf, kueueVersions, named, Resource, timeOf } from './common';
+import { Condition, conditionOf, kueueVersion, named, Resource, timeOf } from './common';
 import { Decision, decisionIn, PauseRecord } from './decision';
 import { JobReference } from './GateOverride';
 import { JobSize, PodSpec, sizeOf } from './size';
@@ -31,14 +31,12 @@ interface Status {
   admissionChecks?: CheckEntry[];
   requeueState?: { requeueAt?: string };
   accumulatedPastExecutionTimeSeconds?: number;
-  /** The same, as v1beta1 spells it. */
-  accumulatedPastExexcutionTimeSeconds?: number;
 }
 
 export class Workload extends KubeObject<Resource<Spec, Status>> {
   static kind = 'Workload';
   static apiName = 'workloads';
-  static apiVersion = kueueVersions;
+  static apiVersion = kueueVersion;
   static isNamespaced = true;
 
   private decoded?: { decision?: Decision };
@@ -97,6 +95,13 @@ export class Workload extends KubeObject<Resource<Spec, Status>> {
     return inactive ? 'Deactivated' : undefined;
   }
 
+  /** Kueue deactivates a rejected Workload, and then resets its checks. */
+  get rejected(): boolean {
+    const said =
+      this.decision?.reason === 'Rejected' || this.checks.some(({ state }) => state === 'Rejected');
+    return said && this.past === 'Deactivated';
+  }
+
   /** The pause that it has not yet started again from. */
   get pause(): PauseRecord | undefined {
     return this.pauseBy(this.decision);
@@ -135,9 +140,7 @@ export class Workload extends KubeObject<Resource<Spec, Status>> {
   }
 
   private get secondsRun(): number | undefined {
-    const { accumulatedPastExecutionTimeSeconds: ran, accumulatedPastExexcutionTimeSeconds: old } =
-      this.jsonData.status ?? {};
-    return ran ?? old;
+    return this.jsonData.status?.accumulatedPastExecutionTimeSeconds;
   }
 
   private decode(): Decision | undefined {

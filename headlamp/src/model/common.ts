@@ -1,6 +1,6 @@
 import type { KubeObjectInterface } from '@kinvolk/headlamp-plugin/lib/K8s/cluster';
 
-export const kueueVersions = ['kueue.x-k8s.io/v1beta2', 'kueue.x-k8s.io/v1beta1'];
+export const kueueVersion = 'kueue.x-k8s.io/v1beta2';
 export const sluiceVersion = 'sluice.dev/v1alpha1';
 
 export interface Condition {

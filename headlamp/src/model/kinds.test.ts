@@ -40,7 +40,6 @@ describe('AdmissionCheck', () => {
 
 describe('ClusterQueue', () => {
   test.each([
-    [{ admissionChecks: ['heat'] }, []],
     [{ admissionChecksStrategy: { admissionChecks: [{ name: 'heat' }] } }, []],
     [
       { admissionChecksStrategy: { admissionChecks: [{ name: 'heat', onFlavors: ['h100'] }] } },

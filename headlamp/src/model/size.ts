@@ -104,3 +104,15 @@ export function sizeOf(
     .map(([name, total]) => [name, written(Math.min(total, mostThousandths))]);
   return { pods, requests: Object.fromEntries(requests), maxRunSeconds };
 }
+
+/** Whether a job is no larger than its pass allows. */
+export function fitsIn(size: JobSize, allowed: JobSize): boolean {
+  const limits = parsed(allowed.requests);
+  const asked = Object.entries(parsed(size.requests));
+  const runs = size.maxRunSeconds || Infinity;
+  return (
+    size.pods <= allowed.pods &&
+    runs <= (allowed.maxRunSeconds || Infinity) &&
+    asked.every(([name, amount]) => amount <= (limits[name] ?? 0))
+  );
+}

@@ -113,6 +113,35 @@ test('a parked Workload is listed for as long as its Retry stands', () => {
   ).toMatchObject({ stage: 'Parked', retryAt: undefined });
 });
 
+test('a Workload that is queued behind a closed gate waits, until it has quota or starts', () => {
+  const queued = decided('Queued', { reservedAt: undefined });
+  expect(wait([queued])).toMatchObject({
+    stage: 'Queued',
+    since: at(5),
+    retryAt: undefined,
+    holds: [{ check: 'training', reasons: [{ gate: 'heat' }] }],
+  });
+  expect(wait([queued, quota])?.stage).toBe('Held');
+  expect(wait([queued, quota, condition('Admitted', 21)])).toBeUndefined();
+});
+
+test('a steered Workload names the gate that its Decision has', () => {
+  const matchExpressions = [{ key: 'sluice.dev/steered' }, { key: 'room', values: ['hot'] }];
+  const required = { nodeSelectorTerms: [{ matchExpressions }] };
+  const nodeAffinity = { requiredDuringSchedulingIgnoredDuringExecution: required };
+  const spec = { podSets: [{ template: { spec: { affinity: { nodeAffinity } } } }] };
+  expect(wait([decided('AwaitingQuota')], {}, spec)).toMatchObject({
+    stage: 'Steered',
+    holds: [{ reasons: [{ gate: 'heat' }] }],
+  });
+  expect(wait([], {}, spec)).toMatchObject({ stage: 'Steered', holds: [] });
+});
+
+test('a Workload is rejected only until it is activated again', () => {
+  expect(workload([decided('Rejected')], {}, { active: false }).rejected).toBe(true);
+  expect(workload([decided('Rejected')], {}, { active: true }).rejected).toBe(false);
+});
+
 const record = { at: stamp(25), policy: 'p', gate: 'heat', text: '99' };
 const paused = (reason = 'Paused', more: object = {}): object =>
   decided(reason, { heldSince: stamp(25), pause: record, ...more });
@@ -190,7 +219,13 @@ test('a Workload behind an inactive check has its fault, whether or not it has t
         })
       ),
     ],
-    [new ClusterQueue(resource('pool', { spec: { admissionChecks: ['training'] } }))],
+    [
+      new ClusterQueue(
+        resource('pool', {
+          spec: { admissionChecksStrategy: { admissionChecks: [{ name: 'training' }] } },
+        })
+      ),
+    ],
     [new LocalQueue(resource('gpu', { spec: { clusterQueue: 'pool' } }, { namespace: 'a' }))]
   );
   const fault = {

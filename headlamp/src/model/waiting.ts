@@ -19,9 +19,18 @@ export interface Hold {
   reasons: Reason[];
   /** What Sluice says happens next. */
   next?: string;
+  /** Set if the check halts the queue by having no status. */
+  unreported?: boolean;
 }
 
-export type Stage = 'Held' | 'BackingOff' | 'Parked' | 'Paused' | 'Steered' | 'QueueInactive';
+export type Stage =
+  | 'Held'
+  | 'BackingOff'
+  | 'Parked'
+  | 'Paused'
+  | 'Queued'
+  | 'Steered'
+  | 'QueueInactive';
 
 export interface Wait {
   workload: Workload;
@@ -41,7 +50,7 @@ export function faultsIn(
   clusterQueues: ClusterQueue[],
   localQueues: LocalQueue[]
 ): FaultsOf {
-  const inactive = checks.filter(({ health }) => health.state === 'bad');
+  const inactive = checks.filter(({ active }) => !active);
   const queues = new Map(
     localQueues.map(local => [
       `${local.getNamespace()}/${local.getName()}`,
@@ -57,7 +66,17 @@ export function faultsIn(
             .get(`${workload.getNamespace()}/${workload.queueName}`)
             ?.flavorsCheckedBy(check.getName())
       )
-      .map(check => ({ check: check.getName(), reasons: [{ text: check.health.message ?? '' }] }));
+      .map(faultOf);
+}
+
+function faultOf(check: AdmissionCheck): Hold {
+  const text = check.health.message;
+  const unreported = check.health.state === 'unreported';
+  return { check: check.getName(), reasons: text ? [{ text }] : [], unreported };
+}
+
+export function findingsOf(holds: Hold[]): Finding[] {
+  return holds.flatMap(({ reasons }) => reasons.flatMap(({ finding }) => finding ?? []));
 }
 
 /** Why a Workload waits, unless it is running, or only waiting for quota. */
@@ -114,7 +133,20 @@ function standingOf(
   if (queueFault) {
     return { stage: 'QueueInactive', holds: [{ reasons: [{ text: queueFault }] }] };
   }
-  return workload.steeredFrom.length > 0 ? { stage: 'Steered', holds: [] } : undefined;
+  if (decision?.reason === 'Queued') {
+    return { stage: 'Queued', holds: decidedHolds(workload) };
+  }
+  return workload.steeredFrom.length > 0
+    ? { stage: 'Steered', holds: decidedHolds(workload) }
+    : undefined;
+}
+
+/** The checks whose gates the Decision names. Without quota, their entries say nothing. */
+function decidedHolds(workload: Workload): Hold[] {
+  const { checks = [], holds = [] } = workload.decision ?? {};
+  return checks
+    .filter(({ policy }) => holds.some(finding => finding.policy === policy))
+    .map(({ name }) => holdOf(workload, name, true));
 }
 
 /** Goes by the Decision if that is about this wait, and else shows the check's message as it is. */

@@ -30,7 +30,7 @@ export function GateOverrideList(): ReactElement {
     {
       label: t('Age'),
       sortBy: ({ madeAt = 0 }) => -madeAt,
-      render: ({ madeAt }) => madeAt && <Age time={madeAt} />,
+      render: ({ madeAt }) => <Age time={madeAt} />,
     },
   ];
   return (

@@ -3,6 +3,7 @@ import { NameValueTableRow, SectionBox } from '@kinvolk/headlamp-plugin/lib/Comm
 import { Box } from '@mui/material';
 import { ReactElement } from 'react';
 import { useListing } from '../api/useListing';
+import { BackoffTerms } from '../components/BackoffTerms';
 import { BudgetSection } from '../components/BudgetSection';
 import { Conditions } from '../components/Conditions';
 import { DetailPage } from '../components/DetailPage';
@@ -14,7 +15,6 @@ import { PolicyActions } from '../components/PolicyActions';
 import { ModeBanners } from '../components/PolicyMode';
 import { WaitingSection } from '../components/WaitingSection';
 import { AdmissionCheck } from '../model/AdmissionCheck';
-import { formatDelay } from '../model/format';
 import { GatePolicy } from '../model/GatePolicy';
 
 export function GatePolicyDetail(): ReactElement {
@@ -24,18 +24,6 @@ export function GatePolicyDetail(): ReactElement {
     (checks.items ?? [])
       .filter(check => check.policyName === policy.getName())
       .map(check => check.getName());
-
-  function backoffWords({ backoff, retries }: GatePolicy): string {
-    const terms = { hold: backoff.hold, delay: formatDelay(backoff) };
-    if (backoff.hold === 'Forever') {
-      return retries
-        ? t('Retries in {{delay}}, only at gates with a hold of their own', terms)
-        : t('Never retries');
-    }
-    return backoff.releaseQuota
-      ? t('After {{hold}}, gives the quota back and retries in {{delay}}', terms)
-      : t('After {{hold}}, retries in {{delay}} and keeps the quota meanwhile', terms);
-  }
 
   function deadlineWords({ spec: { deadline } }: GatePolicy): string {
     if (deadline?.then !== 'Admit') {
@@ -61,7 +49,7 @@ export function GatePolicyDetail(): ReactElement {
           </Loaded>
         ),
       },
-      { name: t('Backoff'), value: backoffWords(policy) },
+      { name: t('Backoff'), value: <BackoffTerms policy={policy} /> },
       { name: t('Steering'), value: t('A held job moves to a flavor that is open'), hide: !steer },
       { name: t('Queueing'), value: queueing, hide: queueing !== 'StrictFIFO' },
       {

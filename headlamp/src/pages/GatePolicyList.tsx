@@ -6,6 +6,7 @@ import { nameColumn } from '../components/links';
 import { ageColumn, ListPage } from '../components/ListPage';
 import { ModeLabels } from '../components/PolicyMode';
 import { useOverrideWords } from '../components/useOverrideWords';
+import { useWaitingColumn } from '../components/useWaitingColumn';
 import { GatePolicy } from '../model/GatePolicy';
 
 export function GatePolicyList(): ReactElement {
@@ -43,7 +44,7 @@ export function GatePolicyList(): ReactElement {
             </Wrapped>
           ),
         },
-        { label: t('Waiting'), text: policy => String(policy.waiting) },
+        useWaitingColumn(),
         useHealthColumn('Ready'),
         ageColumn(t('Age')),
       ]}

@@ -9,15 +9,15 @@ import { ReactElement } from 'react';
 import { useParams } from 'react-router-dom';
 import { overridesCrd } from '../api/overrides';
 import { useMay } from '../api/useMay';
+import { usePasses } from '../api/usePasses';
 import { useWaits } from '../api/useWaits';
+import { JobPass } from '../components/JobPass';
 import { JobChecks, JobEvents, JobGates } from '../components/JobSections';
 import { Loaded } from '../components/Loaded';
 import { Notice } from '../components/Notice';
-import { mayPass, PassButton } from '../components/PassButton';
-import { Ticking } from '../components/time';
+import { Age } from '../components/time';
 import { useWaitWords } from '../components/useWaitWords';
 import { Standing, Why } from '../components/WaitCells';
-import { formatSpan } from '../model/format';
 import { Wait } from '../model/waiting';
 import { findWorkload, Workload } from '../model/Workload';
 import { routes } from '../routes';
@@ -47,7 +47,9 @@ export function JobDetail(): ReactElement {
   const wait = waits.find(it => it.workload.metadata.uid === workload.metadata.uid);
   return (
     <Box pb={4}>
-      <Summary workload={workload} wait={wait} partial={workloads.partial} />
+      <Box sx={{ overflowWrap: 'anywhere' }}>
+        <Summary workload={workload} wait={wait} partial={workloads.partial} />
+      </Box>
       <JobChecks workload={workload} />
       <JobGates workload={workload} wait={wait} />
       <JobEvents workload={workload} />
@@ -66,14 +68,19 @@ function Summary({ workload, wait, partial }: Props): ReactElement {
   const words = useWaitWords(partial);
   const mayOverride = useMay('create', overridesCrd);
   const { past, reservedAt, job, pause } = workload;
+  const passes = usePasses(workload).all;
   const balances = workload.decision?.balances ?? [];
-  const states = { Finished: t('Finished'), Running: t('Running'), Deactivated: t('Deactivated') };
+  const states = {
+    Finished: t('Finished'),
+    Running: t('Running'),
+    Deactivated: workload.rejected ? t('Rejected') : t('Deactivated'),
+  };
   const unheld = reservedAt === undefined ? t('Waiting for quota') : t('Starting');
   const kueueSays = workload.condition(past === 'Deactivated' ? 'Evicted' : 'QuotaReserved');
   const why = wait ? (
     <div>
       <Why wait={wait} words={words} />
-      {mayOverride && mayPass(wait) && <PassButton wait={wait} />}
+      <JobPass {...{ workload, wait, mayOverride }} />
     </div>
   ) : (
     `${kueueSays?.message ?? ''} ${words.steering(workload)}`.trim()
@@ -82,7 +89,6 @@ function Summary({ workload, wait, partial }: Props): ReactElement {
     <SectionBox
       title={<SectionHeader title={`${job.kind} ${job.name}`} />}
       backLink={Router.createRouteURL(routes.waiting)}
-      sx={{ overflowWrap: 'anywhere' }}
     >
       <NameValueTable
         rows={[
@@ -102,6 +108,11 @@ function Summary({ workload, wait, partial }: Props): ReactElement {
           },
           { name: t('Why'), value: why, hide: !why },
           {
+            name: t('Pass'),
+            value: <JobPass workload={workload} mayOverride={false} />,
+            hide: Boolean(wait) || passes.length === 0,
+          },
+          {
             name: t('Budget when last judged'),
             value: balances.map(({ policy, gate, text }) => (
               <div key={`${policy}/${gate}`}>
@@ -112,7 +123,7 @@ function Summary({ workload, wait, partial }: Props): ReactElement {
           },
           {
             name: t('Waited'),
-            value: wait && <Ticking time={wait.since}>{formatSpan}</Ticking>,
+            value: <Age time={wait?.since} />,
             hide: !wait,
           },
           { name: t('Namespace'), value: job.namespace },

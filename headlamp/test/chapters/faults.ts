@@ -1,8 +1,11 @@
+import { Route } from 'playwright-core';
 import { expect, test } from 'vitest';
 import { textOf } from '../browser';
 import { anotherTab, bed, policies, tab } from '../story';
 
 test('a page that has lost its watch says so, stops its clocks, and catches up', async () => {
+  await tab.choose('Waiting Workloads');
+  await tab.row('reindex-archive').waitFor();
   await bed.fault('watches/cut');
   await textOf(tab.main.getByRole('alert')).toContain('This page is not live');
   const clock = tab.row('reindex-archive').locator('[data-label=Waited]');
@@ -16,12 +19,44 @@ test('a page that has lost its watch says so, stops its clocks, and catches up',
   await textOf(tab.row('meanwhile')).toContain('power-price');
 });
 
-test('with Sluice frozen, nothing reads as Open or Ready', async () => {
+test('a page that is left while it lists opens no watch', async () => {
+  const list = /\/gateproviders\?/;
+  const held: Route[] = [];
+  await tab.page.route(list, route => held.push(route));
+  await tab.choose('Gate Providers');
+  await expect.poll(() => held).toHaveLength(1);
+  await tab.choose('Overrides');
+  // A list is followed for a second after its page has gone.
+  await tab.page.waitForTimeout(1500);
+  await held[0].continue();
+  await tab.page.unroute(list);
+  await tab.page.waitForTimeout(1000);
+  await expect
+    .poll(() => tab.sockets.filter(it => list.test(it.url()) && !it.isClosed()))
+    .toEqual([]);
+});
+
+test("a reply from Headlamp's cache is never shown as live", async () => {
+  // A recent Headlamp caches only what has no query.
+  const reads = tab.requests.filter(url => /\/(leases|sluice\.dev\/v1alpha1)\//.test(url));
+  expect(reads.filter(url => !new URL(url).search)).toEqual([]);
+  const cached = /\/(gateproviders|sluice-passes)\?/;
+  const old = { json: { items: [] }, headers: { 'X-Headlamp-Cache': 'true' } };
+  await tab.page.route(cached, route => route.fulfill(old));
+  await tab.choose('Gate Providers');
+  await textOf(tab.main.getByRole('alert')).toMatch(/not live.* --cache-enabled.* Could not list/);
+  await tab.page.unroute(cached);
+  await tab.row('prometheus').waitFor();
+});
+
+test('with Sluice frozen, nothing reads as Open or Ready, and a missing Lease is noticed', async () => {
   await tab.choose('Gate Policies');
   await bed.fault('sluice/freeze');
   await textOf(tab.main.getByRole('alert')).toContain('Sluice is not deciding');
   await textOf(tab.row('training')).toMatch(/temperature: Was Open.* Was Ready/);
   await tab.screenshot('frozen');
+  await bed.delete('/apis/coordination.k8s.io/v1/namespaces/sluice-system/leases/sluice-passes');
+  await textOf(tab.main.getByRole('alert')).toContain('There is no Lease sluice-passes');
   await bed.fault('sluice/thaw');
   await textOf(tab.main.getByRole('alert')).toBe('');
   await tab.follow('training');
@@ -48,42 +83,13 @@ test("a deleted policy's page says that it is gone", async () => {
   await textOf(tab.main).toBe('There is no GatePolicy named training.');
 });
 
-test('a Kueue that serves only v1beta1 works too', async () => {
-  // This Kueue stores v1beta2, which drops the field. An older one would return it.
-  await tab.page.route(/v1beta1\/admissionchecks\?$/, async route => {
-    const response = await route.fetch();
-    if (!response.ok()) {
-      return route.fulfill({ response });
-    }
-    const json = await response.json();
-    for (const { spec } of json.items ?? []) {
-      spec.retryDelayMinutes = 15;
-    }
-    await route.fulfill({ response, json });
-  });
+test('with no Sluice and too old a Kueue, the pages say which is missing', async () => {
   await bed.serveOnly('kueue.x-k8s.io', ['v1beta1']);
+  await bed.serveOnly('sluice.dev', []);
   await expect.poll(() => bed.versionsOf('kueue.x-k8s.io')).toEqual(['v1beta1']);
-  // The API server refuses lists while it rebuilds its caches.
-  for (const plural of ['admissionchecks', 'clusterqueues', 'workloads']) {
-    await expect
-      .poll(() => bed.get(`/apis/kueue.x-k8s.io/v1beta1/${plural}`))
-      .toHaveProperty('items');
-  }
-  await tab.choose('Admission Checks');
-  await textOf(tab.row('cheap-power')).toContain('20m – 1h');
-  await textOf(tab.row('autoscaler')).toContain('15m (ignored by Kueue)');
-  await tab.follow('cheap-power');
-  await textOf(tab.row('night-pool')).toContain('h100');
-  await textOf(tab.row('reindex-archive')).toContain('attempt 1');
-});
-
-test('without Kueue or Sluice the pages say which is missing', async () => {
-  for (const group of ['kueue.x-k8s.io', 'sluice.dev']) {
-    await bed.serveOnly(group, []);
-    await expect.poll(() => bed.versionsOf(group)).toEqual([]);
-  }
+  await expect.poll(() => bed.versionsOf('sluice.dev')).toEqual([]);
   await tab.choose('Waiting Workloads');
-  await textOf(tab.main.getByRole('alert')).toContain('Kueue is not installed');
+  await textOf(tab.main.getByRole('alert')).toMatch(/Kueue is not installed.*v1beta2/);
   await tab.screenshot('not-installed');
   await tab.choose('Gate Policies');
   await textOf(tab.main.getByRole('alert')).toContain('Sluice is not installed');

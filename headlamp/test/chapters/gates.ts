@@ -27,7 +27,9 @@ test('every type of gate has its card, and a steered job says so', async () => {
   await textOf(tab.row('azure')).toMatch(/^azure azure 0000.*, eastus2 Ready/);
   await tab.choose('Gate Policies');
   await tab.follow('everything');
-  await textOf(tab.gate('room-heat')).toContain('Closed 40 must be below 28, as it closed at 35');
+  await textOf(tab.gate('room-heat')).toContain(
+    'Closed 40 must be below 28, and once open it closes at 35'
+  );
   await textOf(tab.gate('freeze')).toMatch(/http calendar.* Open .*path \/bed\/freeze/);
   await textOf(tab.gate('nights')).toMatch(/schedule.* Now: \w+ \d\d:\d\d Europe\/Berlin/);
   await tab.gate('nights').getByTitle('Open Sat 00:00–06:00').waitFor();
@@ -41,12 +43,18 @@ test('every type of gate has its card, and a steered job says so', async () => {
   await textOf(tab.gate('gpu-hours')).toMatch(/budget.* must be at most 500, [\d.]+ more promised/);
   await textOf(tab.row('nvidia.com/gpu')).toMatch(/^vision nvidia.com\/gpu [\d.]+ [\d.]+ 492 500$/);
   await tab.screenshot('every-gate');
+  await tab.follow('next-in');
+  await textOf(tab.main).toMatch(
+    /State Steered .* Gates .*(room-heat|steered it away from room=hot)/
+  );
+  await textOf(tab.main).not.toContain('No gate holds it');
 });
 
 test("a job behind a broken policy is listed with the policy's fault", async () => {
   await bed.queue('broken', ['h100']);
   await bed.submit('vision', 'stuck', 'broken', 1);
   await tab.choose('Gate Policies');
+  await textOf(tab.row('broken')).toContain('1 in inactive queues');
   await tab.search('not ready');
   await tab.listed().toEqual(['broken']);
   await tab.search('bad');

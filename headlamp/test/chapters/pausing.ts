@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { textOf } from '../browser';
-import { anotherTab, bed, policies, started, tab } from '../story';
+import { bed, onCallTab, policies, started, tab } from '../story';
 
 /** No Job controller runs here, so the pods take as long to stop as the test wants. */
 function setActivePods(active: number): Promise<void> {
@@ -28,9 +28,8 @@ test('a paused Job waits, also while its pods stop, and a pass starts it again',
   await bed.patch(`${policies}/site`, { spec: { mode: 'Enforce' } });
   await textOf(tab.row('long-run')).toMatch(/repairs: .* Paused its pods are stopping$/);
 
-  const onCall = await anotherTab({ user: 'on-call' });
-  await onCall.load('waiting');
-  await onCall.follow('long-run');
+  const onCall = await onCallTab();
+  await onCall.go('waiting/vision/long-run');
   await textOf(onCall.main).toMatch(
     /State Paused its pods are stopping Paused by Gate repairs of policy site, at .*new <b>chillers<\/b> & pumps.* Why repairs: .* Let this job through/
   );
@@ -42,10 +41,8 @@ test('a paused Job waits, also while its pods stop, and a pass starts it again',
   await textOf(tab.gate('repairs')).toMatch(/1 waiting .* Pauses running jobs .* 1 paused/);
   await tab.screenshot('paused');
 
-  const dialog = onCall.page.getByRole('dialog');
   await onCall.main.getByText('Let this job through').click();
-  await dialog.getByRole('textbox', { name: 'Reason' }).fill('nearly done');
-  await dialog.getByRole('button', { name: 'Let it through' }).click();
+  await onCall.confirm('Let it through', 'nearly done');
   await expect.poll(() => started('vision', 'long-run')).toBe(true);
   await textOf(onCall.main).toContain('State Running Why');
   await tab.choose('Waiting Workloads');

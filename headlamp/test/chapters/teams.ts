@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { textOf } from '../browser';
-import { anotherTab, bed, started, tab } from '../story';
+import { bed, onCallTab, started, tab } from '../story';
 
 test("cards show weights and each team's own limit, and a week shows its closures", async () => {
   await bed.applyFile('teams.yaml');
@@ -32,9 +32,9 @@ test("cards show weights and each team's own limit, and a week shows its closure
 test("a top-up starts a job that its team could not afford, and the job's page has the balance", async () => {
   await bed.submit('vision', 'costly', 'teams', 4);
   await textOf(tab.row('costly')).toContain('hours: ');
-  const onCall = await anotherTab({ user: 'on-call' });
+  const onCall = await onCallTab();
   const team = onCall.row('vision').filter({ has: onCall.page.getByRole('meter') });
-  await onCall.load('gatepolicies/teams');
+  await onCall.go('gatepolicies/teams');
   await team.getByRole('button', { name: 'Top up' }).click();
   await onCall.field('Hours').fill('0');
   await onCall.field('Reason').fill('camera-ready');
@@ -63,7 +63,7 @@ test("a top-up starts a job that its team could not afford, and the job's page h
   await textOf(onCall.row('camera-ready')).toMatch(
     /^Top up vision by 20.5 hours of gpu policy teams, only at hours In force .* more hours of gpu/
   );
-  await onCall.load('waiting/vision/costly');
+  await onCall.go('waiting/vision/costly');
   await textOf(onCall.main).toMatch(/State Running .*Budget when last judged hours: .*30.5/);
   await onCall.screenshot('balance');
 });
@@ -73,7 +73,7 @@ test('past periods are fetched on demand, a few at a time', async () => {
     const [from, to] = [month - 1, month].map(it => new Date(Date.UTC(2090, it)));
     const end = String(to.getTime() / 1000);
     const tenants = [{ name: 'speech', resources: { gpu: { spent: month, limit: 100 } } }];
-    return JSON.stringify({
+    return {
       apiVersion: 'sluice.dev/v1alpha1',
       kind: 'GateUsage',
       metadata: {
@@ -89,9 +89,9 @@ test('past periods are fetched on demand, a few at a time', async () => {
         to,
         tenants,
       },
-    });
+    };
   });
-  await bed.apply(usages.map(it => `---\n${it}\n`).join(''));
+  await bed.applyAll(usages);
   const past = tab.main.getByRole('group', { name: 'Past periods' });
   expect(tab.requests.filter(url => url.includes('/gateusages'))).toEqual([]);
   await past.getByText('Show past periods').click();
@@ -105,8 +105,8 @@ test('past periods are fetched on demand, a few at a time', async () => {
 });
 
 test('a closure for one namespace says so, warns of another, and is ended from the policy', async () => {
-  const onCall = await anotherTab({ user: 'on-call' });
-  await onCall.load('gatepolicies/teams');
+  const onCall = await onCallTab();
+  await onCall.go('gatepolicies/teams');
   await onCall.main.getByText('Close for…').click();
   await onCall.field('Namespace').fill('reserch');
   await textOf(onCall.dialog).toContain('There is no such namespace.');

@@ -52,6 +52,9 @@ test('a held Job appears with its reason, and goes when the metric falls', async
   expect(await fill.evaluate(bar => getComputedStyle(bar).backgroundColor)).toBe(
     'rgb(198, 40, 40)'
   );
+  await textOf(tab.main).toMatch(
+    /temperature, licences: After 30m, gives .* team-gpus: At once, gives/
+  );
   await tab.screenshot('policy');
 
   await bed.set({ [temperature]: 40 });
@@ -93,7 +96,6 @@ test('a search keeps the rows that show what was typed, also when the namespaces
   await textOf(tab.main).toContain('No row contains that text.');
   await tab.search('');
   await tab.listed().toEqual(['reindex-archive']);
-  await filter.press('Backspace');
-  await filter.blur();
+  await tab.clearNamespaces();
   await tab.listed().toEqual(['ablation-sweep', 'reindex-archive']);
 });
