@@ -9,7 +9,7 @@ export CGO_ENABLED := 0
 # `make lint` runs go vet. Left on here, it would go through every dependency twice more.
 GO_TEST := go test -vet=off
 
-.PHONY: help build demo test test-go test-unit test-e2e testbed test-tools bench generate generate-api lint
+.PHONY: help build demo test test-go test-unit test-e2e testbed test-tools bench generate generate-api generate-trace lint
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -48,6 +48,11 @@ test-tools: testbed
 	@test/tools/install.sh moto_server promtool victoria-metrics alertmanager
 
 generate: generate-api ## Regenerate the deep copies, CRDs, RBAC, chart files and references
+
+generate: generate-trace
+
+generate-trace:
+	go run ./test/whatif > config/what-if/jobs.csv
 
 generate-api:
 	@test/tools/install.sh controller-gen

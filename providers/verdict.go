@@ -42,7 +42,7 @@ type Verdict struct {
 	Own bool
 	// Hopeless is set if waiting cannot help. Such a Workload blocks nobody under StrictFIFO.
 	Hopeless bool
-	// OpensAt is when a Closed gate opens to this Workload, if it knows.
+	// OpensAt is the soonest that a Closed gate can open to this Workload, if it knows.
 	OpensAt time.Time
 	// UnknownSince is when an Unknown gate last had a usable answer for this Workload, or began asking.
 	// While it is zero, onUnknown: Admit does not apply.

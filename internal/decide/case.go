@@ -51,6 +51,11 @@ type Holder struct {
 type Waiter struct {
 	Outcome forecast.Outcome
 	Avoids  []workload.Exclusion
+	// SteeredBy are its findings on a flavor that it avoids.
+	SteeredBy judge.Findings
+	// Waits is set if it is queued, and gates would hold it on any flavor. GatedSince is how long they have held or steered it.
+	Waits      bool
+	GatedSince time.Time
 	// SizeGuessed is set if Kueue has tried neither it nor one like it.
 	SizeGuessed bool
 	// CouldPreempt is set if it lacks some quota, and there is anyone whom it may evict.

@@ -43,6 +43,8 @@ const (
 	Hold
 	// EndEviction takes back the Evicted condition. While that stands, Kueue does not follow edits to the job.
 	EndEviction
+	// Tell says why a queued Workload waits or is steered, and changes nothing else.
+	Tell
 	// Kinds is their number.
 	Kinds
 )
@@ -90,6 +92,8 @@ func (c *Case) whenQueued() Intent {
 		return Intent{Kind: Steer}
 	case c.Workload.AsksToPreempt && !parks && !c.awaitsFirstAnswer():
 		return Intent{Kind: LetPreempt}
+	case !parks && c.dueToBeTold():
+		return Intent{Kind: Tell}
 	default:
 		return Intent{}
 	}

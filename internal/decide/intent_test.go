@@ -110,6 +110,13 @@ func justWoken(c *decide.Case) {
 	c.Workload.Decision = &workload.Decision{Reason: workload.AwaitingQuota, At: now}
 }
 
+func gated(d time.Duration) func(*decide.Case) {
+	return func(c *decide.Case) { c.Waiter.Waits, c.Waiter.GatedSince = true, now.Add(-d) }
+}
+func toldQueued(c *decide.Case) {
+	c.Workload.Decision = &workload.Decision{Reason: workload.QueuedBehind}
+}
+
 func chosen(c *decide.Case) {
 	heldBy(judge.Over, providers.Closed, now)(c)
 	c.Chosen, c.Workload.Resumable = &decide.Chosen{}, true
@@ -152,7 +159,11 @@ var rows = []struct {
 	{"It waits at our preemption gate, and is not about to be parked", decide.LetPreempt, []example{
 		{asksToPreempt}, {unsure, asksToPreempt}, {silent, asksToPreempt}, {closed, asksToPreempt, scaleUp},
 	}},
+	{"Gates have held or steered it for a while, or it was told so and they no longer do", decide.Tell, []example{
+		{closed, gated(long)}, {toldQueued},
+	}},
 	{"Otherwise", decide.Nothing, []example{
+		{closed, gated(time.Minute)}, {closed, gated(long), isNew}, {starting, toldQueued},
 		{closed, asksToPreempt, isNew}, {starting, asksToPreempt},
 		{}, {closed}, {unsure, inTheWay}, {silent, inTheWay}, {own, waited(day)}, {own, setAside}, {own, isNew}, {own, justWoken}, {own, scaleUp},
 	}},

@@ -84,12 +84,15 @@ func (p *pass) bookRunning(t *tracked) {
 		if len(policies) == 0 && t.grant() == nil {
 			continue
 		}
-		claims := p.round.Taken(policies, p.engine.viewOf(t), t.grant())
+		claims := p.takenWhileRunning(t, policies)
 		for _, claim := range claims {
 			// A run time counts from the admission, whether the pods are ready or not.
 			if !claim.Settles && newest {
 				p.round.Book(claim.Claim, t.object.AdmittedAt)
 			}
+		}
+		if !slices.ContainsFunc(claims, func(claim ledger.Claim) bool { return claim.Settles }) {
+			continue
 		}
 		for _, claim := range ledger.Less(claims, p.creditOf(t)) {
 			if claim.Settles {
@@ -97,6 +100,25 @@ func (p *pass) bookRunning(t *tracked) {
 			}
 		}
 	}
+}
+
+// taken is what a running Workload takes under some policies.
+type taken struct {
+	policies []*policy.Policy
+	claims   []ledger.Claim
+}
+
+// takenWhileRunning asks the gates again only if their answer could change.
+func (p *pass) takenWhileRunning(t *tracked, policies []*policy.Policy) []ledger.Claim {
+	if t.taken != nil && slices.Equal(t.taken.policies, policies) {
+		return t.taken.claims
+	}
+	claims := p.round.Taken(policies, p.engine.viewOf(t), t.grant())
+	t.taken = nil
+	if p.round.Steady(policies, claims) {
+		t.taken = &taken{policies, claims}
+	}
+	return claims
 }
 
 // creditOf is what an elastic scale-up has already.

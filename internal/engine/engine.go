@@ -48,7 +48,10 @@ type Engine struct {
 
 	pace    pace
 	planned []*Action
-	// round and crashes are those of the last pass.
+	// simulation is nil in the controller.
+	simulation *Simulation
+	// pass, round and crashes are those of the last pass.
+	pass    *pass
 	round   *judge.Round
 	crashes []Crash
 }
@@ -143,7 +146,8 @@ func (e *Engine) Decide(now time.Time) {
 	e.meter.Charge(meter.Setting{Checks: e.checks, Cluster: e.cluster, Queues: e.queues}, now)
 	setting := judge.Setting{Now: now, Snapshots: e.snapshotOf, Spent: e.meter.Book(), Stopwatch: e.stopwatch}
 	e.round, e.crashes = judge.NewRound(e.round, maps.Values(e.checks), setting), nil
-	e.planned = newPass(e, now).run()
+	e.pass = newPass(e, now)
+	e.planned = e.pass.run()
 }
 
 // Round is how the policies stood in the last pass.

@@ -84,7 +84,7 @@ func (e *Engine) update(t *tracked, wl *workload.Digest, now time.Time) {
 		t.unsteeredUntil = now.Add(unsteeredFor)
 	}
 	if wl.Assignment != nil {
-		t.due = due{}
+		t.due, t.gatedSince = due{}, time.Time{}
 	}
 	if !t.isAt(wl) {
 		t.write.sawNewVersion()

@@ -20,6 +20,8 @@ const (
 	// parks, with renewals and steering, cost Kueue one request each, and wakes two.
 	parks
 	wakes
+	// tellings cost Kueue no request, and can wait.
+	tellings
 	limits
 )
 
@@ -32,6 +34,8 @@ func limitOf(kind decide.Kind, retries limit) limit {
 		return parks
 	case decide.Wake:
 		return wakes
+	case decide.Tell:
+		return tellings
 	default:
 		return unlimited
 	}
@@ -52,6 +56,7 @@ func newPace() pace {
 			otherRetries:  rate.NewLimiter(0.5, 22),
 			parks:         rate.NewLimiter(30, 100),
 			wakes:         rate.NewLimiter(20, 200),
+			tellings:      rate.NewLimiter(10, 20),
 		},
 		lastRetry: map[string]int{},
 	}

@@ -24,7 +24,8 @@ type pass struct {
 	inQueues map[*queues.Queue]*inQueue
 	wants    wants
 	// pauses is nil unless some gate has a pause.
-	pauses *pauses
+	pauses  *pauses
+	anyRuns bool
 
 	// These are served once all others have had their turn. notDue would pass, and the other two are held.
 	notDue, parkable []*waiter
@@ -49,12 +50,16 @@ func newPass(e *Engine, now time.Time) *pass {
 
 // run books all that is beyond recall, then looks again at what was granted, and only then serves those who wait.
 func (p *pass) run() []*Action {
+	if p.engine.simulation != nil {
+		p.engine.simulation.next = time.Time{}
+	}
 	p.servePauses()
 	p.countDepartures()
 	var awaitingTopology, granted, partlyGranted, waiting []*tracked
 	for _, t := range p.engine.inOrder {
 		p.guarded(t, func() {
 			p.bookRunning(t)
+			p.anyRuns = p.anyRuns || t.object.Stage == workload.Running
 			switch stage := t.stage(); {
 			case stage == decide.Granted && p.subjectOf(t).AwaitsOnlyTopology():
 				awaitingTopology = append(awaitingTopology, t)
@@ -80,6 +85,12 @@ func (p *pass) run() []*Action {
 	}
 	p.planParks()
 	p.planRetries()
+	p.followShadowHolds()
+	if p.engine.simulation != nil {
+		p.followPauses()
+	}
+	// The pass outlives its plan, and should not keep a backlog's findings in memory.
+	p.notDue, p.parkable, p.held, p.wants = nil, nil, nil, wants{}
 	return p.plan.inOrder()
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"sluice.dev/sluice/internal/decide"
 	"sluice.dev/sluice/internal/patch"
+	"sluice.dev/sluice/internal/workload"
 )
 
 const (
@@ -41,30 +42,45 @@ func (p *pass) planFor(s *subject) decide.Kind { return p.planWithin(s, otherRet
 // planWithin takes the limit that a Retry would count against.
 func (p *pass) planWithin(s *subject, retries limit) decide.Kind {
 	intent := decide.IntentOf(&s.Case)
-	order := patch.Order{Case: &s.Case, Intent: intent, Priority: s.turn.Priority}
-	list, limit := &p.plan.byKind[intent.Kind], limitOf(intent.Kind, retries)
-	if intent.Kind == decide.Nothing || s.write.busy(p.now) {
-		return intent.Kind
-	}
-	if intent.Kind == decide.Hold {
-		switch order.Told() {
-		case patch.PresentReasons:
-			return intent.Kind
-		case patch.OldReasons:
-			list = &p.plan.rewordings
-		case patch.NoReason:
-		}
-	}
-	if p.plan.tokens[limit] > 0 && len(*list) < maxPlanned {
-		order.Spread = p.slotFrom
-		*list = append(*list, newAction(s.tracked, order, limit))
-		p.plan.tokens[limit]--
+	planned := p.add(s, intent, limitOf(intent.Kind, retries))
+	if p.engine.simulation != nil {
+		p.follow(s, intent.Kind, planned)
 	}
 	return intent.Kind
 }
 
+// add reports whether the write is in the plan.
+func (p *pass) add(s *subject, intent decide.Intent, limit limit) bool {
+	if intent.Kind == decide.Nothing || s.write.busy(p.now) || p.plan.tokens[limit] <= 0 {
+		return false
+	}
+	order := patch.Order{Case: &s.Case, Intent: intent, Priority: s.turn.Priority}
+	list := &p.plan.byKind[intent.Kind]
+	if intent.Kind == decide.Hold || intent.Kind == decide.Tell {
+		told := order.Told()
+		// Nobody reads the words in a simulation.
+		unread := p.engine.simulation != nil && (told == patch.OldReasons || intent.Kind == decide.Tell)
+		if told == patch.PresentReasons || unread {
+			return false
+		}
+		if told == patch.OldReasons {
+			list = &p.plan.rewordings
+		}
+	}
+	if len(*list) >= maxPlanned {
+		return false
+	}
+	order.Spread = p.slotFrom
+	*list = append(*list, newAction(s, order, limit))
+	p.plan.tokens[limit]--
+	return true
+}
+
 // slotFrom takes the first time, from the given one on, at which few other delays end.
 func (p *pass) slotFrom(at time.Time) time.Time {
+	if p.engine.simulation != nil {
+		return workload.Later(at, p.now.Add(simulatedPark))
+	}
 	if p.plan.ends == nil {
 		p.plan.ends = p.engine.endsOfDelays()
 	}

@@ -30,10 +30,17 @@ type tracked struct {
 	viewFault error
 	uses      []workload.Use
 	choices   *forecast.Choices
+	taken     *taken
 
 	// admittedAt and startedAt are the latest moments that those times in object can stand for.
 	admittedAt, startedAt time.Time
 	due                   due
+	// gatedSince is how long gates have held or steered it while it was queued.
+	gatedSince time.Time
+	// shadowPassed is set once Enforce would have let it pass too.
+	shadowPassed bool
+	// heldBy is kept only in a simulation.
+	heldBy holder
 	// keepsQuota is set if the last pass found it held, with no Retry ahead.
 	keepsQuota bool
 	// gambledBefore is the count of runs that its cohort must reach before it is woken on another gamble.
@@ -73,7 +80,7 @@ func (t *tracked) grantedClaims() []ledger.Claim {
 }
 
 func (t *tracked) forgetViews() {
-	t.view, t.uses, t.choices = nil, nil, nil
+	t.view, t.uses, t.choices, t.taken = nil, nil, nil, nil
 }
 
 // quotaInUse is only for a Workload with quota.

@@ -1,9 +1,14 @@
 package engine
 
 import (
+	"cmp"
+	"time"
+
 	"sluice.dev/sluice/internal/decide"
 	"sluice.dev/sluice/internal/forecast"
+	"sluice.dev/sluice/internal/judge"
 	"sluice.dev/sluice/internal/queues"
+	"sluice.dev/sluice/internal/workload"
 )
 
 // inQueue is what a pass has met so far among one queue's waiters.
@@ -33,6 +38,7 @@ func (p *pass) serveWaiter(t *tracked) {
 	w.Expect(w.choices.Checks, p.engine.checks)
 	w.Findings = w.forecast.Findings
 	w.Waiter = decide.Waiter{Outcome: w.forecast.Outcome, Avoids: w.forecast.Avoids, SizeGuessed: w.choices.Guessed, CouldPreempt: w.couldPreempt}
+	p.noteGating(w)
 	if w.forecast.Outcome != forecast.Passes {
 		t.due = due{}
 		if w.schedulable() {
@@ -58,9 +64,31 @@ func (p *pass) serveWaiter(t *tracked) {
 	p.finishPassing(w)
 }
 
+// noteGating counts a queued Workload as waiting if gates would hold it, though it has met none yet.
+func (p *pass) noteGating(w *waiter) {
+	if len(w.forecast.Avoids) > 0 {
+		w.Waiter.SteeredBy = w.forecast.SteeredBy
+	}
+	onEveryOption := w.forecast.Outcome >= forecast.InDoubt || len(w.choices.Options) == 1
+	answered := w.Findings.HoldBy(func(f *judge.Finding) bool { return !f.Unanswered() })
+	w.Waiter.Waits = w.Stage == decide.Queued && onEveryOption && answered && w.asksForQuota()
+	if !w.Waiter.Waits && w.Waiter.SteeredBy == nil {
+		w.gatedSince = time.Time{}
+		return
+	}
+	if w.gatedSince.IsZero() && w.object.Decision != nil {
+		w.gatedSince = w.object.Decision.QueuedSince
+	}
+	w.gatedSince = cmp.Or(w.gatedSince, p.now.Truncate(time.Second))
+	w.Waiter.GatedSince = w.gatedSince
+	if w.Waiter.Waits {
+		p.round.CountWaiting(w.Findings, w.forecast.Option.View, cmp.Or(w.HeldSince, w.gatedSince), workload.QueuedBehind)
+	}
+}
+
 // isOfNoConcern is true of a queued Workload that shares no quota with any that Sluice can hold.
 func (p *pass) isOfNoConcern(t *tracked) bool {
-	if t.situation.Stage != decide.Queued || len(t.object.Avoids) > 0 || t.object.AsksToPreempt {
+	if t.situation.Stage != decide.Queued || len(t.object.Avoids) > 0 || t.object.AsksToPreempt || t.object.Wait().OnlyQueued {
 		return false
 	}
 	queue, _ := p.engine.queues.Of(t.object)

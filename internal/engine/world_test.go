@@ -200,25 +200,7 @@ func (w *world) land(action *engine.Action) (engine.Outcome, *workload.Digest) {
 	if action.Kind == decide.Steer && w.get(name).Status.Admission != nil {
 		w.Fatalf("%s was steered while it had quota", name)
 	}
-	return engine.Written, workload.DigestOf(w.update(name, func(wl *kueue.Workload) {
-		if action.Kind == decide.Steer {
-			wl.Spec.PodSets[0].Template.Spec.Affinity = action.Affinities[0]
-			return
-		}
-		wl.Status.AdmissionChecks = action.Checks
-		if conditions := action.Conditions(); len(conditions) > 0 {
-			wl.Status.Conditions = conditions
-		}
-		if len(action.PreemptionGates) > 0 {
-			wl.Status.PreemptionGates = action.PreemptionGates
-		}
-		if action.ClearAdmission {
-			wl.Status.Admission = nil
-		}
-		if action.ClearRequeueAt {
-			wl.Status.RequeueState = nil
-		}
-	}))
+	return engine.Written, workload.DigestOf(w.update(name, action.ApplyTo))
 }
 
 func (w *world) hasAPause() bool {

@@ -19,6 +19,7 @@ const (
 type Action struct {
 	*patch.Patch
 	tracked *tracked
+	subject *subject
 	// expires, if set, is when the readings behind it run out.
 	expires time.Time
 	// limit is what it counts against, and policy the one that asks for a Retry.
@@ -27,8 +28,8 @@ type Action struct {
 	gambledBefore int
 }
 
-func newAction(t *tracked, order patch.Order, limit limit) *Action {
-	action := &Action{Patch: patch.For(order), tracked: t, limit: limit}
+func newAction(s *subject, order patch.Order, limit limit) *Action {
+	action := &Action{Patch: patch.For(order), tracked: s.tracked, subject: s, limit: limit}
 	if order.Kind == decide.Grant {
 		action.expires = order.Findings.Expires()
 	}
@@ -98,6 +99,9 @@ func (e *Engine) Next(now time.Time) (*Action, bool) {
 		allowed := e.pace.take(action, now)
 		if !allowed {
 			continue
+		}
+		if action.Waits() && e.simulation == nil {
+			action.SetStart(e.pass.startOf(action.subject))
 		}
 		t.write.inFlight, t.write.requeueAtSent = true, action.Decision.RequeueAt
 		if action.Kind == decide.Grant {

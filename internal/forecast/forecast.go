@@ -46,6 +46,8 @@ type Forecast struct {
 	Findings judge.Findings
 	// Avoids is how the Workload should be steered.
 	Avoids []workload.Exclusion
+	// SteeredBy are the findings on the first option that it avoids.
+	SteeredBy judge.Findings
 	// Gamble is set if it passes only provided that Kueue does not give it its last admission again.
 	Gamble bool
 }
@@ -69,7 +71,8 @@ type Question struct {
 	// CouldPreempt is set if it lacks some quota, and there is anyone whom it may evict.
 	CouldPreempt bool
 
-	judged []judged
+	judged    []judged
+	steeredBy judge.Findings
 }
 
 type judged struct {
@@ -88,7 +91,7 @@ func Of(q *Question) Forecast {
 		open = slices.DeleteFunc(slices.Clone(open), func(o *Option) bool { return q.Choices.Excludes(avoids, o.Assignment) })
 	}
 	f := q.among(open)
-	f.Avoids = avoids
+	f.Avoids, f.SteeredBy = avoids, q.steeredBy
 	return f
 }
 

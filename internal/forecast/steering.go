@@ -40,6 +40,9 @@ func (q *Question) avoids() []workload.Exclusion {
 			case !findings.GatesHold():
 				keep = append(keep, option.Assignment)
 			case findings.HoldBy((*judge.Finding).Steers):
+				if avoid == nil {
+					q.steeredBy = findings
+				}
 				avoid = append(avoid, option.Assignment)
 			case findings.HoldBy((*judge.Finding).Unanswered):
 				return q.Workload.Avoids

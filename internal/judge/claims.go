@@ -38,6 +38,18 @@ func (r *Round) Taken(policies []*policy.Policy, view *providers.Workload, grant
 	return append(taken, rate...)
 }
 
+// Steady reports whether Taken will give the same in later rounds, for the same policies, view and grant.
+func (r *Round) Steady(policies []*policy.Policy, claims []ledger.Claim) bool {
+	for _, p := range policies {
+		for _, g := range r.policies[p].gates {
+			if !g.Steady() || g.unusable != nil || g.allowance.usedUp() {
+				return false
+			}
+		}
+	}
+	return !slices.ContainsFunc(claims, meter.Charged)
+}
+
 // Credit is what the running pods of an elastic job's replaced slice hand on to the next. Its owner can edit what today's
 // policies see, so that never counts for more than the record.
 func (r *Round) Credit(policies []*policy.Policy, view *providers.Workload, grant *workload.Grant) []ledger.Claim {

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -32,6 +33,9 @@ type gateRound struct {
 	pools []string
 
 	waiting, judged int
+	// failing of those that wait do so as an expression fails on them.
+	failing      int
+	firstFailure fmt.Stringer
 	// pauses is nil for a gate with no pause.
 	pauses *PauseReport
 }

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -20,8 +21,9 @@ const maxResources = 32
 // A Tally counts the Workloads that a policy holds, wherever they wait.
 type Tally struct {
 	Waiting int
-	// BackingOff of them have given their quota back, Parked were kept from taking any, and Paused were stopped.
-	BackingOff, Parked, Paused int
+	// BackingOff of them have given their quota back, Parked were kept from taking any, Paused were stopped, and
+	// Queued wait for quota as any other.
+	BackingOff, Parked, Paused, Queued int
 	// Since is when the one that has waited longest was first held.
 	Since time.Time
 	// Requests sums what they ask for. ByGate does so for each gate that holds any, and for rampUp and the like.
@@ -53,9 +55,20 @@ func (r *Round) CountWaiting(findings Findings, view *providers.Workload, since 
 			counted.waiting = append(counted.waiting, waiter{view: view, since: since, as: as, cause: f.Cause})
 		}
 		if at := slices.Index(f.Policy.Gates, f.Gate); at >= 0 {
-			counted.gates[at].waiting++
+			counted.gates[at].countWaiting(f, view)
 			counted.waiting[len(counted.waiting)-1].gates |= 1 << at
 		}
+	}
+}
+
+func (g *gateRound) countWaiting(f *Finding, view *providers.Workload) {
+	g.waiting++
+	if f.Cause != ExpressionFailed {
+		return
+	}
+	g.failing++
+	if g.failing == 1 {
+		g.firstFailure = providers.Textf("in namespace %s, %s", view.Namespace, f.Verdict.Message)
 	}
 }
 
@@ -67,6 +80,8 @@ func (p *policyRound) tally() Tally {
 			t.BackingOff++
 		case workload.Parked:
 			t.Parked++
+		case workload.QueuedBehind:
+			t.Queued++
 		case workload.Paused:
 			t.Paused++
 		default:
@@ -116,7 +131,9 @@ func (t *Tally) addRequest(gates []string, resource corev1.ResourceName, amount 
 // A PolicyReport is how a policy stood in one round.
 type PolicyReport struct {
 	Tally
-	Gates []GateReport
+	// ShadowHeld is what the running Workloads request that Enforce would still be holding.
+	ShadowHeld map[ShadowHold]Requests
+	Gates      []GateReport
 }
 
 // A GateReport is how a gate stood in one round.
@@ -135,7 +152,7 @@ type GateReport struct {
 func (r *Round) Report() map[string]PolicyReport {
 	reports := map[string]PolicyReport{}
 	for _, p := range r.policies {
-		report := PolicyReport{Tally: p.tally()}
+		report := PolicyReport{Tally: p.tally(), ShadowHeld: p.shadowTally()}
 		if len(p.Faults) == 0 {
 			for _, g := range p.gates {
 				report.Gates = append(report.Gates, g.report(p.Policy))
@@ -160,6 +177,10 @@ func (g *gateRound) report(p *policy.Policy) GateReport {
 		}
 	} else if r.Description = g.Describe(g.snapshot.Reading, g.ledger); r.Err != nil {
 		r.Message += "; this reading stands in, as " + r.Err.Error()
+	}
+	if g.failing > 0 && unusable == nil {
+		r.Message = fmt.Sprintf("it cannot judge %d of the Workloads that wait: %s. For the others, %s", g.failing, g.firstFailure, r.Message)
+		r.State = providers.Unknown
 	}
 	r.Message, r.Bound = text.Line(cmp.Or(r.Message, r.State.String()), text.MaxMessage), text.Line(r.Bound, 256)
 	return r

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
@@ -46,8 +47,10 @@ type policyRound struct {
 	// invalid is the finding of every Workload, if the policy is that.
 	invalid *Finding
 	// starts counts what rampUp has let through.
-	starts  int
-	waiting []waiter
+	starts     int
+	firstStart time.Time
+	shadowHeld map[ShadowHold][]*providers.Workload
+	waiting    []waiter
 }
 
 // NewRound begins with an empty ledger. The previous round, if any, tells which gates are slow.
@@ -160,9 +163,18 @@ func (r *Round) Book(claim providers.Claim, started time.Time) {
 func (r *Round) CountStart(p *policy.Policy, at time.Time) bool {
 	recent := r.Now.Sub(at) < p.RampUpPer
 	if recent {
-		r.policies[p].starts++
+		counted := r.policies[p]
+		counted.starts++
+		if counted.firstStart.IsZero() || at.Before(counted.firstStart) {
+			counted.firstStart = at
+		}
 	}
 	return recent
+}
+
+// FirstStartEnds is when a policy's rampUp next has room for one more.
+func (r *Round) FirstStartEnds(p *policy.Policy) time.Time {
+	return cmp.Or(r.policies[p].firstStart, r.Now).Add(p.RampUpPer)
 }
 
 // KeepPlace blocks, under StrictFIFO, later claims on the pools that a Workload does not fit.

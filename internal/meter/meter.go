@@ -70,7 +70,10 @@ func (m *Meter) Charge(setting Setting, now time.Time) {
 	m.book.TopUp(maps.Values(setting.Checks), now)
 	t := till{book: m.book, setting: setting, successors: m.successors, now: now}
 	for _, r := range m.due {
-		t.settle(r)
+		// With no budget, only a change to a run needs noting.
+		if len(m.book.accounts) > 0 || len(r.sightings) > 0 {
+			t.settle(r)
+		}
 	}
 	m.due = slices.DeleteFunc(m.due, (*run).idle)
 }

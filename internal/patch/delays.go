@@ -2,6 +2,7 @@ package patch
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -71,19 +72,22 @@ func (d *draft) park() {
 
 // delay has one check say Retry until the Decision's requeueAt, and the others why. It returns that check's entry.
 func (d *draft) delay(answerAs kueue.CheckState) *kueue.AdmissionCheckState {
-	decision, by := &d.patch.Decision, *d.By
+	decision := &d.patch.Decision
+	// The pass goes on using its own list.
+	edited := *d.Case
+	d.Case, edited.Checks = &edited, slices.Clone(d.Checks)
+	by := &d.Checks[slices.IndexFunc(d.Checks, func(c decide.Check) bool { return c.Name == d.By.Name })]
 	if by.Entry == decide.NoEntry {
 		by.Entry = len(d.patch.Checks)
 		d.patch.Checks = append(d.patch.Checks, kueue.AdmissionCheckState{Name: by.Name})
 	}
-	next := delayWords(decision)
+	next := d.delayWords()
 	for i, c := range d.Checks {
 		switch {
 		case c.Name == by.Name:
-			answer := d.answer(by, kueue.CheckStateRetry, firstReason(c.Policy, d.Findings), d.waitingWords(i, next))
-			answer.State = answerAs
+			d.explain(i, kueue.CheckStateRetry, next).State = answerAs
 		case !c.Policy.Shadow || c.State == kueue.CheckStateRetry:
-			d.set(c, kueue.CheckStatePending, d.waitingWords(i, next))
+			d.explain(i, kueue.CheckStatePending, next).State = answerAs
 		}
 	}
 	entry := &d.patch.Checks[by.Entry]
@@ -95,6 +99,8 @@ func (d *draft) delay(answerAs kueue.CheckState) *kueue.AdmissionCheckState {
 
 func (d *draft) wake() {
 	d.patch.ClearRequeueAt, d.patch.Decision.RequeueAt = true, time.Time{}
+	d.noteSteering()
+	d.patch.Decision.Key = d.key(workload.AwaitingQuota, nil)
 	words := backoffOver
 	if d.Workload.Attempts() == 0 {
 		words = parkOver

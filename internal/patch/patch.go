@@ -46,6 +46,20 @@ func (p *Patch) Conditions() []metav1.Condition {
 	return append(slices.Clone(p.conditions), p.Decision.Condition())
 }
 
+// Waits reports whether the patch says why a Workload goes on waiting.
+func (p *Patch) Waits() bool {
+	says := []decide.Kind{decide.TakeBack, decide.Hold, decide.Retry, decide.Park, decide.Renew, decide.Tell}
+	return slices.Contains(says, p.Kind) && p.Decision.Reason != workload.AwaitingQuota
+}
+
+// SetStart adds what is known of its start, if anything is.
+func (p *Patch) SetStart(start workload.Start) {
+	start.NotBefore, start.RoomFreeBy = start.NotBefore.UTC(), start.RoomFreeBy.UTC()
+	if !start.NotBefore.IsZero() || !start.RoomFreeBy.IsZero() || start.Smaller != nil {
+		p.Decision.Start = &start
+	}
+}
+
 // Passed lists the gates that a Grant passes though they are not open.
 func (p *Patch) Passed() []workload.Finding {
 	if p.Kind != decide.Grant {
@@ -60,8 +74,8 @@ type Answer struct {
 	State  kueue.CheckState
 	// Reason is one of a few fixed words.
 	Reason, Message string
-	// WouldHold names the gates that would have held a Workload that Shadow mode lets through.
-	WouldHold []string
+	// WouldHold are the gates that would have held a Workload that Shadow mode lets through.
+	WouldHold []judge.ShadowHold
 	// Waived is how gates that were not Open were passed.
 	Waived []judge.Effect
 	// ByHand is set if a pass for this one job was among those.
@@ -121,6 +135,8 @@ func For(o Order) *Patch {
 	case decide.EndEviction:
 		d.keepDecision()
 		d.keepOutOfQueue()
+	case decide.Tell:
+		d.tell()
 	case decide.Nothing, decide.Kinds:
 	}
 	return d.patch
@@ -178,4 +194,27 @@ func (d *draft) answer(c decide.Check, state kueue.CheckState, reason, message s
 	}
 	d.patch.Answers = append(d.patch.Answers, answer)
 	return &d.patch.Answers[len(d.patch.Answers)-1]
+}
+
+// ApplyTo does to a Workload what the API server does with the patch, for a simulated Kueue.
+func (p *Patch) ApplyTo(wl *kueue.Workload) {
+	if p.Kind == decide.Steer {
+		for i, affinity := range p.Affinities {
+			wl.Spec.PodSets[i].Template.Spec.Affinity = affinity
+		}
+		return
+	}
+	wl.Status.AdmissionChecks = p.Checks
+	if conditions := p.Conditions(); len(conditions) > 0 {
+		wl.Status.Conditions = conditions
+	}
+	if len(p.PreemptionGates) > 0 {
+		wl.Status.PreemptionGates = p.PreemptionGates
+	}
+	if p.ClearAdmission {
+		wl.Status.Admission = nil
+	}
+	if p.ClearRequeueAt {
+		wl.Status.RequeueState = nil
+	}
 }

@@ -8,6 +8,7 @@ import (
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/internal/decide"
+	"sluice.dev/sluice/internal/judge"
 	"sluice.dev/sluice/internal/workload"
 )
 
@@ -21,14 +22,22 @@ const (
 	PresentReasons
 )
 
-// Told is for an order to Hold, which writes nothing new to a Workload that has its present reasons.
+// Told is for an order to Hold or Tell, which writes nothing new to a Workload that has its present reasons.
 func (o *Order) Told() Told {
 	wl := o.Workload
-	blank := func(c decide.Check) bool { return o.owesShadowReady(c) || wl.Checks[c.Entry].Message == "" }
+	blank := func(c decide.Check) bool {
+		return o.owesShadowReady(c) || o.holds(c) && wl.Checks[c.Entry].Message == ""
+	}
+	reason := wl.Wait().As
+	if o.Kind == decide.Tell && o.Waiter.Waits {
+		reason = workload.QueuedBehind
+	} else if o.Kind == decide.Tell {
+		reason = workload.AwaitingQuota
+	}
 	switch {
-	case wl.Decision == nil || wl.Decision.Reason != wl.Wait().As:
+	case wl.Decision == nil || wl.Decision.Reason != reason:
 		return NoReason
-	case o.Stage != decide.Parked && slices.ContainsFunc(o.Checks, blank):
+	case o.Stage != decide.Parked && o.Kind != decide.Tell && slices.ContainsFunc(o.Checks, blank):
 		return NoReason
 	case wl.Decision.Key != o.key(wl.Decision.Reason, wl.Checks):
 		return OldReasons
@@ -53,14 +62,30 @@ func (o *Order) key(reason workload.Reason, entries []kueue.AdmissionCheckState)
 	}
 	number := func(n int64) { _, _ = sum.Write(binary.AppendVarint(make([]byte, 0, binary.MaxVarintLen64), n)) }
 	number(int64(o.Priority))
-	for f := range o.Findings.Holding() {
+	findings, timed := o.Findings, false
+	if reason == workload.AwaitingQuota {
+		findings = o.Waiter.SteeredBy
+	}
+	for f := range findings.Holding() {
 		words(f.Policy.Name, f.Reason(), f.Variant)
+		timed = timed || !f.Verdict.OpensAt.IsZero() || f.Cause == judge.OverrideClosed
 		if !f.Verdict.OpensAt.IsZero() {
 			number(f.Verdict.OpensAt.Unix())
 		}
 		number(int64(f.Verdict.State))
 		if f.Gate != nil {
 			words(f.Gate.Revision)
+		}
+	}
+	if timed {
+		// When it can start goes by the gates that are open now too.
+		for _, p := range o.Policies {
+			for _, gate := range p.Gates {
+				words(gate.Revision)
+			}
+			for _, override := range p.Overrides {
+				words(override.Name)
+			}
 		}
 	}
 	if reason == workload.Held {

@@ -52,7 +52,7 @@ func (d *draft) ready(c decide.Check) {
 		switch {
 		case f.Effect == judge.Passes || f.Effect == judge.NotApplicable:
 		case f.Effect == judge.Holds:
-			answer.WouldHold = append(answer.WouldHold, f.Name())
+			answer.WouldHold = append(answer.WouldHold, judge.ShadowHold{Gate: f.Name(), State: f.Verdict.State})
 		case !slices.Contains(answer.Waived, f.Effect):
 			answer.Waived = append(answer.Waived, f.Effect)
 		}
@@ -66,6 +66,7 @@ func (d *draft) noteHolds(reason workload.Reason) {
 	for f := range d.Findings.Holding() {
 		decision.Holds = append(decision.Holds, recordOf(f))
 	}
+	slices.SortStableFunc(decision.Holds, func(a, b workload.Finding) int { return d.placeOf(a.Policy) - d.placeOf(b.Policy) })
 	d.noteBalances()
 }
 
@@ -78,10 +79,25 @@ func (d *draft) noteBalances() {
 	}
 }
 
-// waitingWords gives the message of the i-th check, and notes in the Decision what happens next.
-func (d *draft) waitingWords(i int, next string) string {
+// placeOf is that of a policy's first check. Kueue tells a job of its checks in that order.
+func (d *draft) placeOf(policy string) int {
+	return slices.IndexFunc(d.Checks, func(c decide.Check) bool { return c.Policy.Name == policy })
+}
+
+// explain has the i-th check give its policy's reasons and what happens next. One whose gates are open says nothing,
+// and its Answer is then one that nobody is told of.
+func (d *draft) explain(i int, state kueue.CheckState, next string) *Answer {
+	c := d.Checks[i]
+	if !d.holds(c) {
+		d.set(c, state, "")
+		return &Answer{}
+	}
 	d.patch.Decision.Checks[i].Next = next
-	return holdingWords(d.Checks[i].Policy, d.Findings, next)
+	return d.answer(c, state, firstReason(c.Policy, d.Findings), holdingWords(c.Policy, d.Findings, next))
+}
+
+func (o *Order) holds(c decide.Check) bool {
+	return o.Findings.HoldBy(func(f *judge.Finding) bool { return f.Policy == c.Policy })
 }
 
 func (d *draft) hold() {
@@ -108,14 +124,13 @@ func (d *draft) hold() {
 }
 
 func (d *draft) pending(i int) *Answer {
-	c := d.Checks[i]
-	return d.answer(c, kueue.CheckStatePending, firstReason(c.Policy, d.Findings), d.waitingWords(i, d.nextWords(c.Policy)))
+	return d.explain(i, kueue.CheckStatePending, d.nextWords(d.Checks[i].Policy))
 }
 
 func (d *draft) reject() {
 	d.noteHolds(workload.Rejected)
 	i := slices.IndexFunc(d.Checks, func(c decide.Check) bool { return c.Name == d.By.Name })
-	d.answer(*d.By, kueue.CheckStateRejected, string(judge.ByDeadline), d.waitingWords(i, rejectionWords(d.By.Policy)))
+	d.explain(i, kueue.CheckStateRejected, rejectionWords(d.By.Policy)).Reason = string(judge.ByDeadline)
 	// If someone activates it again, it gets a new deadline.
 	d.patch.Decision.HeldSince, d.patch.Decision.Attempts = time.Time{}, 0
 }
@@ -139,7 +154,7 @@ func (d *draft) steer() {
 	d.patch.Affinities = d.Workload.Affinities(avoids)
 	for _, p := range d.Policies {
 		if p.Steer && !p.Shadow && len(avoids) > 0 {
-			answer := Answer{Policy: p.Name, State: kueue.CheckStatePending, Reason: ReasonSteered, Message: workload.SteeringWords(avoids)}
+			answer := Answer{Policy: p.Name, State: kueue.CheckStatePending, Reason: ReasonSteered, Message: steeringWords(avoids, d.Waiter.SteeredBy)}
 			d.patch.Answers = append(d.patch.Answers, answer)
 		}
 	}

@@ -75,27 +75,32 @@ func holdsUnder(p *policy.Policy) func(*judge.Finding) bool {
 	return func(f *judge.Finding) bool { return f.Policy == p && f.Effect == judge.Holds }
 }
 
-// holdingWords gives every reason that the policy has, or else points to a policy that has one, and then next.
+// holdingWords gives every reason that the policy has, and then next.
 func holdingWords(p *policy.Policy, findings judge.Findings, next string) string {
-	reasons := listed(findings, text.MaxMessage-len(next)-len(". "), holdsUnder(p))
-	for f := range findings.Holding() {
-		if reasons == "" {
-			reasons = "these gates are open, but policy " + f.Policy.Name + " holds the Workload"
-		}
-	}
-	return reasons + ". " + next
+	return listed(findings, text.MaxMessage-len(next)-len(". "), holdsUnder(p)) + ". " + next
 }
 
-func delayWords(d *workload.Decision) string {
+func steeringWords(avoids []workload.Exclusion, by judge.Findings) string {
+	words := workload.SteeringWords(avoids)
+	for f := range by.Holding() {
+		return text.ForOwner(f.Name()+": "+f.Words()+". "+words, text.MaxMessage)
+	}
+	return words
+}
+
+func (d *draft) delayWords() string {
+	decision := &d.patch.Decision
+	// The end of the delay would mislead where a gate has a time of its own, or none will do.
+	outlasts := d.Findings.Hopeless() || d.Findings.HoldBy(func(f *judge.Finding) bool { return !f.Verdict.OpensAt.IsZero() || f.Cause == judge.OverrideClosed })
 	switch {
-	case d.Reason == workload.Paused:
+	case decision.Reason == workload.Paused:
 		return "Paused until this clears: it keeps its place, and then starts again"
-	case d.Attempts == 0:
+	case decision.Attempts == 0:
 		return "Parked until this clears: it keeps its place, and takes no quota"
-	case d.Renewals > 0:
-		return fmt.Sprintf("Backing off (attempt %d) until this clears", d.Attempts)
+	case decision.Renewals > 0 || outlasts:
+		return fmt.Sprintf("Backing off (attempt %d) until this clears", decision.Attempts)
 	default:
-		return fmt.Sprintf("Backing off (attempt %d) until %s, or until this clears", d.Attempts, d.RequeueAt.UTC().Format(time.RFC3339))
+		return fmt.Sprintf("Backing off (attempt %d) until %s, or until this clears", decision.Attempts, decision.RequeueAt.UTC().Format(time.RFC3339))
 	}
 }
 
@@ -106,7 +111,7 @@ func rejectionWords(p *policy.Policy) string {
 // nextWords says what happens next to a Workload that a policy holds.
 func (d *draft) nextWords(p *policy.Policy) string {
 	if d.Stage == decide.Parked {
-		return delayWords(&d.patch.Decision)
+		return d.delayWords()
 	}
 	next, or := "It starts when this clears", "or"
 	if d.Findings.Hopeless() {
@@ -155,5 +160,5 @@ func firstReason(p *policy.Policy, findings judge.Findings) string {
 			return "Gate" + f.Verdict.State.String()
 		}
 	}
-	return "OtherPolicy"
+	return ""
 }

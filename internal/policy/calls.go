@@ -24,6 +24,17 @@ func (g *Gate) Request() (readings.Request, bool) {
 // Reads reports whether the gate judges readings, and not the ledger alone.
 func (g *Gate) Reads() bool { return g.key != "" }
 
+// Steady reports whether what the gate claims goes by the Workload alone, and so need be asked only once.
+func (g *Gate) Steady() bool {
+	return !g.Claimer() || !g.Reads() && !g.Surveys() && !g.guard.foreign && g.Budget() == nil
+}
+
+// Timed reports whether the gate goes by the clock alone.
+func (g *Gate) Timed() bool {
+	_, ok := g.inner.(providers.Timed)
+	return ok
+}
+
 // Claimer reports whether the gate hands out anything.
 func (g *Gate) Claimer() bool {
 	_, ok := g.inner.(providers.Claimer)

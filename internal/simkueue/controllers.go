@@ -24,7 +24,12 @@ func (k *Kueue) Reconcile(name string) bool {
 	if next == nil {
 		return false
 	}
-	k.Update(name, next)
+	// Only a rejection changes the spec.
+	if hasCheck(wl, kueue.CheckStateRejected) {
+		k.Update(name, next)
+	} else {
+		k.UpdateStatus(name, next)
+	}
 	return true
 }
 

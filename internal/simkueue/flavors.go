@@ -66,7 +66,7 @@ func (k *Kueue) tryWithout(wl *kueue.Workload, fewer int32) Attempt {
 	}
 	wanted := usageOf(attempt.Admission)
 	attempt.Victims, _ = k.victimsFor(wl, wanted)
-	attempt.borrows = k.takenBy(k.holders()).borrows(queue, wanted)
+	attempt.borrows = k.taken.borrows(queue, wanted)
 	return attempt
 }
 

@@ -12,7 +12,10 @@ import (
 	"strconv"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 )
 
@@ -22,9 +25,15 @@ type Kueue struct {
 	// Workloads are in the order of their creation. A version is never changed: a write replaces it.
 	Workloads []*kueue.Workload
 
-	setup    Setup
-	version  int
-	position map[string]int
+	setup       Setup
+	localQueues map[types.NamespacedName]*kueue.LocalQueue
+	version     int
+	position    map[string]int
+	// taken is what those with quota have, and asking are, in line, the others that nothing keeps out of their queue for long.
+	taken  taken
+	asking []asker
+	// unreconciled have changed since the controllers last looked, in that order.
+	unreconciled []string
 	// inadmissible is by Workload. requeueAt is by cohort, and preempting by ClusterQueue.
 	inadmissible map[string]bool
 	requeueAt    map[string]time.Time
@@ -51,6 +60,7 @@ func New(options Options) *Kueue {
 	return &Kueue{
 		Options:      options,
 		position:     map[string]int{},
+		taken:        taken{},
 		inadmissible: map[string]bool{},
 		requeueAt:    map[string]time.Time{},
 		preempting:   map[string]string{},
@@ -71,6 +81,7 @@ func (k *Kueue) Create(wl *kueue.Workload) {
 	wl.Generation = max(1, wl.Generation)
 	k.position[wl.Name] = len(k.Workloads)
 	k.Workloads = append(k.Workloads, wl)
+	k.index(wl)
 	k.publish(wl)
 }
 
@@ -82,6 +93,20 @@ func (k *Kueue) Update(name string, change func(*kueue.Workload)) *kueue.Workloa
 	if !equality.Semantic.DeepEqual(before.Spec, after.Spec) {
 		after.Generation++
 	}
+	return k.replace(before, after)
+}
+
+// UpdateStatus is a quicker Update, for a change that leaves the spec alone.
+func (k *Kueue) UpdateStatus(name string, change func(*kueue.Workload)) *kueue.Workload {
+	before := k.Get(name)
+	after := *before
+	before.Status.DeepCopyInto(&after.Status)
+	change(&after)
+	return k.replace(before, &after)
+}
+
+func (k *Kueue) replace(before, after *kueue.Workload) *kueue.Workload {
+	name := before.Name
 	if mayFitNow(before, after) {
 		delete(k.inadmissible, name)
 	}
@@ -89,6 +114,8 @@ func (k *Kueue) Update(name string, change func(*kueue.Workload)) *kueue.Workloa
 		k.quotaFreed(before)
 	}
 	k.Workloads[k.position[name]] = after
+	k.unindex(before)
+	k.index(after)
 	k.publish(after)
 	return after
 }
@@ -98,6 +125,7 @@ func (k *Kueue) Delete(name string) {
 	at := k.position[name]
 	wl := k.Workloads[at]
 	k.Workloads = slices.Delete(k.Workloads, at, at+1)
+	k.unindex(wl)
 	delete(k.position, name)
 	delete(k.inadmissible, name)
 	for i, later := range k.Workloads[at:] {
@@ -107,6 +135,30 @@ func (k *Kueue) Delete(name string) {
 	if k.Watch != nil {
 		k.Watch(wl, true)
 	}
+}
+
+func (k *Kueue) index(wl *kueue.Workload) {
+	if hasQuota(wl) {
+		k.taken.add(wl, 1)
+	} else if conditionOf(wl, kueue.WorkloadRequeued).Status != metav1.ConditionFalse {
+		at, _ := k.placeOf(wl)
+		k.asking = slices.Insert(k.asking, at, asker{wl, turnOf(wl)})
+	}
+	k.unreconciled = append(k.unreconciled, wl.Name)
+}
+
+func (k *Kueue) unindex(wl *kueue.Workload) {
+	if hasQuota(wl) {
+		k.taken.add(wl, -1)
+	}
+	at, asks := k.placeOf(wl)
+	if asks {
+		k.asking = slices.Delete(k.asking, at, at+1)
+	}
+}
+
+func (k *Kueue) placeOf(wl *kueue.Workload) (at int, found bool) {
+	return slices.BinarySearchFunc(k.asking, turnOf(wl), func(a asker, t turn) int { return a.turn.compare(t) })
 }
 
 func (k *Kueue) publish(wl *kueue.Workload) {
@@ -143,4 +195,18 @@ func (k *Kueue) Step() bool {
 		busy = busy || wrote
 	}
 	return busy || k.Schedule()
+}
+
+// Settle is Step until there is nothing to do, but looks only at the Workloads that have changed. Whoever lets time pass
+// must Reconcile those whose delays have ended.
+func (k *Kueue) Settle() {
+	for busy := true; busy; busy = k.Schedule() {
+		for len(k.unreconciled) > 0 {
+			name := k.unreconciled[0]
+			k.unreconciled = k.unreconciled[1:]
+			if k.Get(name) != nil {
+				k.Reconcile(name)
+			}
+		}
+	}
 }

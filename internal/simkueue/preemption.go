@@ -11,24 +11,23 @@ import (
 
 // victimsFor gives the fewest Workloads whose quota lets one have what it wants. There are none if it fits as it is.
 func (k *Kueue) victimsFor(wl *kueue.Workload, wanted usage) (victims []*kueue.Workload, possible bool) {
-	queue, holders := k.queueOf(wl), k.holders()
-	t := k.takenBy(holders)
-	if k.fits(queue, wanted, t) {
+	queue := k.queueOf(wl)
+	if k.fits(queue, wanted, k.taken) {
 		return nil, true
 	}
 	// A queue preempts only for what is within its own share.
-	if (taken{}).borrows(queue, wanted) {
+	if queue.Spec.Preemption == nil || (taken{}).borrows(queue, wanted) {
 		return nil, false
 	}
-	candidates := slices.DeleteFunc(slices.Clone(holders), func(other *kueue.Workload) bool {
+	candidates := slices.DeleteFunc(k.holders(), func(other *kueue.Workload) bool {
 		return !k.mayPreempt(wl, other) || len(overlap(other, wanted)) == 0
 	})
 	slices.SortFunc(candidates, func(a, b *kueue.Workload) int { return k.firstToGo(a, b, queue) })
-	victims = k.fewest(queue, wanted, t, candidates, func(t taken) bool { return !t.borrows(queue, wanted) })
+	victims = k.fewest(queue, wanted, k.taken.clone(), candidates, func(t taken) bool { return !t.borrows(queue, wanted) })
 	if victims == nil {
 		// A queue that goes on borrowing takes nothing from its neighbours.
 		own := slices.DeleteFunc(candidates, func(other *kueue.Workload) bool { return k.queueOf(other) != queue })
-		victims = k.fewest(queue, wanted, k.takenBy(holders), own, func(taken) bool { return true })
+		victims = k.fewest(queue, wanted, k.taken.clone(), own, func(taken) bool { return true })
 	}
 	return victims, victims != nil
 }
@@ -115,7 +114,7 @@ func (k *Kueue) preempt(wl *kueue.Workload, victims []*kueue.Workload) {
 		if is(victim, kueue.WorkloadEvicted) {
 			continue
 		}
-		k.Update(victim.Name, func(victim *kueue.Workload) {
+		k.UpdateStatus(victim.Name, func(victim *kueue.Workload) {
 			k.Evict(victim, kueue.WorkloadEvictedByPreemption, message)
 			k.set(victim, kueue.WorkloadPreempted, metav1.ConditionTrue, kueue.InClusterQueueReason, message)
 		})

@@ -1,6 +1,8 @@
 package simkueue
 
 import (
+	"maps"
+
 	corev1 "k8s.io/api/core/v1"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 )
@@ -40,21 +42,22 @@ func (k *Kueue) holders() (holders []*kueue.Workload) {
 	return holders
 }
 
-func (k *Kueue) takenBy(holders []*kueue.Workload) taken {
-	t := taken{}
-	for _, queue := range k.setup.ClusterQueues {
-		t[queue.Name] = usage{}
+func (t taken) clone() taken {
+	copied := taken{}
+	for queue, used := range t {
+		copied[queue] = maps.Clone(used)
 	}
-	for _, wl := range holders {
-		t.add(wl, 1)
-	}
-	return t
+	return copied
 }
 
 // add counts a Workload's quota so many times, which may be -1.
 func (t taken) add(wl *kueue.Workload, times int64) {
+	queue := string(wl.Status.Admission.ClusterQueue)
+	if t[queue] == nil {
+		t[queue] = usage{}
+	}
 	for of, amount := range usageOf(wl.Status.Admission) {
-		t[string(wl.Status.Admission.ClusterQueue)][of] += times * amount
+		t[queue][of] += times * amount
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,11 +20,11 @@ func (k *Kueue) Schedule() bool {
 	heads := k.heads()
 	borrows := map[*kueue.Workload]int{}
 	for _, wl := range heads {
-		if k.Try(wl).borrows {
+		if len(heads) > 1 && k.Try(wl).borrows {
 			borrows[wl] = 1
 		}
 	}
-	slices.SortFunc(heads, func(a, b *kueue.Workload) int { return cmp.Or(borrows[a]-borrows[b], inLine(a, b)) })
+	slices.SortFunc(heads, func(a, b *kueue.Workload) int { return cmp.Or(borrows[a]-borrows[b], turnOf(a).compare(turnOf(b))) })
 	k.preemptors = nil
 	for _, wl := range heads {
 		k.schedule(wl)
@@ -53,23 +55,38 @@ func (k *Kueue) AsksForQuota(wl *kueue.Workload) bool {
 
 // heads gives the first in line of each ClusterQueue. One that waits for its victims stays first.
 func (k *Kueue) heads() (heads []*kueue.Workload) {
-	first := map[string]*kueue.Workload{}
-	for _, wl := range k.Workloads {
-		if !k.AsksForQuota(wl) || k.inadmissible[wl.Name] || k.queueFault(wl) != "" {
-			continue
+	served := map[*kueue.ClusterQueue]bool{}
+	consider := func(wl *kueue.Workload) {
+		if wl == nil || k.inadmissible[wl.Name] || !k.AsksForQuota(wl) || k.queueFault(wl) != "" || served[k.queueOf(wl)] {
+			return
 		}
-		queue := k.queueOf(wl).Name
-		switch head := first[queue]; {
-		case head == nil || k.preempting[queue] == wl.Name:
-			first[queue] = wl
-		case k.preempting[queue] != head.Name && inLine(wl, head) < 0:
-			first[queue] = wl
-		}
+		served[k.queueOf(wl)], heads = true, append(heads, wl)
 	}
-	for _, wl := range first {
-		heads = append(heads, wl)
+	for _, name := range k.preempting {
+		consider(k.Get(name))
+	}
+	for i := 0; i < len(k.asking) && len(heads) < len(k.setup.ClusterQueues); i++ {
+		consider(k.asking[i].Workload)
 	}
 	return heads
+}
+
+// An asker has its turn at hand.
+type asker struct {
+	*kueue.Workload
+	turn turn
+}
+
+type turn struct {
+	priority int32
+	queuedAt time.Time
+	uid      types.UID
+}
+
+func turnOf(wl *kueue.Workload) turn { return turn{priorityOf(wl), queuedAt(wl), wl.UID} }
+
+func (t turn) compare(other turn) int {
+	return cmp.Or(cmp.Compare(other.priority, t.priority), t.queuedAt.Compare(other.queuedAt), cmp.Compare(t.uid, other.uid))
 }
 
 func priorityOf(wl *kueue.Workload) int32 { return *cmp.Or(wl.Spec.Priority, new(int32)) }
@@ -81,10 +98,6 @@ func queuedAt(wl *kueue.Workload) time.Time {
 		return evicted.LastTransitionTime.Time
 	}
 	return wl.CreationTimestamp.Time
-}
-
-func inLine(a, b *kueue.Workload) int {
-	return cmp.Or(cmp.Compare(priorityOf(b), priorityOf(a)), queuedAt(a).Compare(queuedAt(b)), cmp.Compare(a.UID, b.UID))
 }
 
 func (k *Kueue) schedule(wl *kueue.Workload) {
@@ -105,7 +118,7 @@ func (k *Kueue) schedule(wl *kueue.Workload) {
 	case len(attempt.Victims) == 0 && !k.fitsBesidePreemptors(queue, attempt.Admission):
 		// It stays first in line.
 	case len(attempt.Victims) == 0:
-		k.Update(wl.Name, func(wl *kueue.Workload) { k.Reserve(wl, attempt.Admission) })
+		k.UpdateStatus(wl.Name, func(wl *kueue.Workload) { k.Reserve(wl, attempt.Admission) })
 	case hasClosedGate(wl):
 		k.block(wl)
 		k.setAside(wl, queue)
@@ -119,7 +132,14 @@ func (k *Kueue) schedule(wl *kueue.Workload) {
 
 // fitsBesidePreemptors keeps a neighbour from taking what a preemptor of this cycle has freed so far.
 func (k *Kueue) fitsBesidePreemptors(queue *kueue.ClusterQueue, admission *kueue.Admission) bool {
-	return len(k.preemptors) == 0 || k.fits(queue, usageOf(admission), k.takenBy(append(k.holders(), k.preemptors...)))
+	if len(k.preemptors) == 0 {
+		return true
+	}
+	t := k.taken.clone()
+	for _, preemptor := range k.preemptors {
+		t.add(preemptor, 1)
+	}
+	return k.fits(queue, usageOf(admission), t)
 }
 
 // refuse writes only what is new, so a second refusal for the same reason cannot be seen.
@@ -128,7 +148,7 @@ func (k *Kueue) refuse(wl *kueue.Workload, why string) {
 	if said.Message == why && said.ObservedGeneration == wl.Generation {
 		return
 	}
-	k.Update(wl.Name, func(wl *kueue.Workload) {
+	k.UpdateStatus(wl.Name, func(wl *kueue.Workload) {
 		k.Unreserve(wl, "Pending", why)
 		wl.Status.ResourceRequests = nil
 		for i := range wl.Spec.PodSets {

@@ -3,6 +3,8 @@ package simkueue
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 )
 
@@ -15,7 +17,11 @@ type Setup struct {
 
 // Configure replaces the setup. Every queued Workload is then tried again.
 func (k *Kueue) Configure(setup Setup) {
-	k.setup = setup
+	k.setup, k.localQueues = setup, map[types.NamespacedName]*kueue.LocalQueue{}
+	for i := range setup.LocalQueues {
+		local := &setup.LocalQueues[i]
+		k.localQueues[types.NamespacedName{Namespace: local.Namespace, Name: local.Name}] = local
+	}
 	clear(k.inadmissible)
 }
 
@@ -29,13 +35,7 @@ func (k *Kueue) clusterQueue(name kueue.ClusterQueueReference) *kueue.ClusterQue
 }
 
 func (k *Kueue) localQueueOf(wl *kueue.Workload) *kueue.LocalQueue {
-	for i := range k.setup.LocalQueues {
-		local := &k.setup.LocalQueues[i]
-		if local.Namespace == wl.Namespace && local.Name == string(wl.Spec.QueueName) {
-			return local
-		}
-	}
-	return nil
+	return k.localQueues[types.NamespacedName{Namespace: wl.Namespace, Name: string(wl.Spec.QueueName)}]
 }
 
 // queueOf returns the ClusterQueue whose quota a Workload has or waits for, or nil.

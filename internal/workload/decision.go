@@ -33,6 +33,8 @@ const (
 	Parked Reason = "Parked"
 	// Paused was stopped while it ran, and is kept from taking quota.
 	Paused Reason = "Paused"
+	// QueuedBehind waits for quota as any other, and a gate would hold it if it had that.
+	QueuedBehind Reason = "Queued"
 	// AwaitingQuota has no verdict, and is judged afresh at its next reservation.
 	AwaitingQuota Reason = "AwaitingQuota"
 	Granted       Reason = "Granted"
@@ -59,6 +61,8 @@ type Decision struct {
 	// HeldSince is when the Workload was first held, and Attempts counts the Retries since. A start ends both.
 	HeldSince time.Time `json:"heldSince,omitzero"`
 	Attempts  int       `json:"attempts,omitempty"`
+	// QueuedSince is for a Workload that is queued behind a gate. No deadline counts from it.
+	QueuedSince time.Time `json:"queuedSince,omitzero"`
 	// Renewals counts the times that a delay was made longer.
 	Renewals int `json:"renewals,omitempty"`
 	// RequeueAt is the end of our delay. It is left out if another check's delay runs too.
@@ -69,7 +73,10 @@ type Decision struct {
 	// Priority is the one by which pools serve a held Workload, for readers who cannot look up its class.
 	Priority *int32 `json:"priority,omitempty"`
 
+	// Holds are in the order of the checks, and the first is the reason to show where there is room for one. Those of a
+	// Workload that awaits quota are why it is steered.
 	Holds []Finding `json:"holds,omitempty"`
+	Start *Start    `json:"start,omitempty"`
 	// Balances are what its tenant had left of each budget.
 	Balances []Balance `json:"balances,omitempty"`
 	// Key is a checksum of the causes behind the words. They are written again only when it changes.
@@ -104,6 +111,16 @@ type Finding struct {
 	By       string `json:"by,omitempty"`
 	// Needs is the room that a held Workload waits for.
 	Needs []ledger.Claim `json:"needs,omitempty"`
+}
+
+// A Start is what was known of when a held Workload starts, at the time of the Decision.
+type Start struct {
+	// NotBefore is from all gates together, on whichever flavor opens first.
+	NotBefore time.Time `json:"notBefore,omitzero"`
+	// RoomFreeBy is when the jobs that had the room it waits for must all have ended.
+	RoomFreeBy time.Time `json:"roomFreeBy,omitzero"`
+	// Smaller are sizes at which it would have passed, for people.
+	Smaller []string `json:"smaller,omitempty"`
 }
 
 // A Balance is for people.
@@ -148,8 +165,8 @@ func (d *Decision) shorten() {
 		d.Grant = &grant
 	}
 	switch {
-	case len(d.Balances) > 0:
-		d.Balances = nil
+	case len(d.Balances) > 0 || d.Start != nil:
+		d.Balances, d.Start = nil, nil
 	case len(d.Holds) > 0:
 		d.Holds = d.Holds[:len(d.Holds)*3/4]
 	case len(grant.Passed) > 0:
@@ -176,6 +193,11 @@ func decisionOf(wl *kueue.Workload) *Decision {
 	}
 	d.Reason, d.At = interned(Reason(condition.Reason)), condition.LastTransitionTime.Time
 	d.Checks, d.Admission, d.Holds = shared(d.Checks), shared(d.Admission), shared(d.Holds)
-	d.Balances = shared(d.Balances)
+	if d.Balances != nil {
+		d.Balances = shared(d.Balances)
+	}
+	if d.Start != nil {
+		d.Start = shared(d.Start)
+	}
 	return &d
 }

@@ -3,9 +3,6 @@ package workload
 import (
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
-
 	"sluice.dev/sluice/providers"
 )
 
@@ -20,13 +17,7 @@ func WithAllPods(view *providers.Workload) *providers.Workload {
 // WithRunningPods is a view as if it had been admitted with only the pods that it has now.
 func WithRunningPods(view *providers.Workload) *providers.Workload {
 	return resized(view, &withRunningPods, func(set *providers.PodSet) {
-		running, requests := set.Count-set.Reclaimed, corev1.ResourceList{}
-		for name, total := range ResourcesOf(set.Requests) {
-			amount := resource.NewMilliQuantity(int64(min(total/float64(set.Count), largestAmount)), set.Requests[name].Format)
-			amount.Mul(int64(running))
-			requests[name] = *amount
-		}
-		set.Count, set.Requests = running, requests
+		setCount(set, set.Count-set.Reclaimed)
 	})
 }
 
@@ -35,17 +26,13 @@ func resized(view *providers.Workload, key *byte, resize func(*providers.PodSet)
 		return view
 	}
 	return providers.Memo(view, key, func() *providers.Workload {
-		sets := slices.Clone(view.PodSets)
-		for i := range sets {
-			if sets[i].Reclaimed > 0 {
-				resize(&sets[i])
-				sets[i].Reclaimed = 0
+		changed := copyOf(view)
+		for i := range changed.PodSets {
+			if set := &changed.PodSets[i]; set.Reclaimed > 0 {
+				resize(set)
+				set.Reclaimed = 0
 			}
 		}
-		return &providers.Workload{
-			Name: view.Name, Namespace: view.Namespace, NamespaceLabels: view.NamespaceLabels, Labels: view.Labels, Annotations: view.Annotations,
-			LocalQueue: view.LocalQueue, ClusterQueue: view.ClusterQueue, Priority: view.Priority, PriorityClass: view.PriorityClass,
-			PodSets: sets, Groups: view.Groups, MaxRun: view.MaxRun,
-		}
+		return changed
 	})
 }

@@ -69,6 +69,8 @@ type Wait struct {
 	As Reason
 	// Holds are the gates that hold it now, by its Decision.
 	Holds []Finding
+	// OnlyQueued is set if those have not touched it yet, as it has had no quota.
+	OnlyQueued bool
 }
 
 // Wait is the one answer to why a Workload waits, for the controller and the command line alike.
@@ -83,7 +85,11 @@ func (f *Facts) Wait() Wait {
 		wait.As = BackingOff
 	}
 	d := f.Decision
-	if d != nil && f.Active && (f.ourDelay || f.Stage == Reserved && d.ReservedAt.Equal(f.ReservedAt)) {
+	if d == nil || !f.Active {
+		return wait
+	}
+	wait.OnlyQueued = f.Stage == Queued && d.Reason == QueuedBehind && !d.At.Before(f.StoppedAt)
+	if f.ourDelay || wait.OnlyQueued || f.Stage == Reserved && d.ReservedAt.Equal(f.ReservedAt) && d.Reason != QueuedBehind && d.Reason != AwaitingQuota {
 		wait.Holds = d.Holds
 	}
 	return wait

@@ -105,11 +105,28 @@ func (b *balance) verdict(granted providers.TimedLedger) providers.Verdict {
 				left = m.left(n.tenant, l, at, granted)
 			}
 			if needs > left+b.most[i]*roundingSlack {
-				return providers.Verdict{State: providers.Closed, Reason: "OverBudget", Own: true, Message: &shortfall{b, i, at, needs, left}}
+				message := &shortfall{b, i, at, needs, left}
+				return providers.Verdict{State: providers.Closed, Reason: "OverBudget", Own: true, OpensAt: b.notBefore(i), Message: message}
 			}
 		}
 	}
 	return providers.Verdict{State: providers.Open, Reason: "WithinBudget", Message: (*fits)(n)}
+}
+
+// notBefore goes by what is spent, since a promise may come back at any time. It gives one of two times, and not the very
+// moment, as each new time costs a write.
+func (b *balance) notBefore(limit int) time.Time {
+	m, claim := b.moment, b.need.claims[limit]
+	unspent, renews := b.most[limit]-m.account.Spent(b.need.tenant, b.need.limits[limit].Name), m.periods[0].To
+	reachesOver := renews.Add(-claim.Lasts)
+	switch {
+	case unspent <= 0:
+		return renews
+	case claim.Amount*claim.Lasts.Hours() > unspent+b.most[limit]*roundingSlack && reachesOver.After(m.now):
+		return reachesOver
+	default:
+		return time.Time{}
+	}
 }
 
 // couldFit reports whether a run would fit untouched budgets, if it began with any one period. Those differ in length.

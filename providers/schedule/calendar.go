@@ -43,10 +43,10 @@ type opening struct {
 	next *stretch
 }
 
-// timelineAt makes a new one each day.
+// timelineAt makes a new one while the last still reaches a year ahead.
 func (c *calendar) timelineAt(now time.Time) *timeline {
 	last := c.last.Load()
-	if last == nil || now.Before(last.madeAt) || now.Sub(last.madeAt) > day {
+	if last == nil || now.Before(last.madeAt) || now.Sub(last.madeAt) > lookAhead/2 {
 		last = c.timelineFrom(now)
 		c.last.Store(last)
 	}

@@ -51,7 +51,7 @@ func (m *moment) longest() time.Duration { return m.chances[len(m.chances)-1].le
 // verdict is on a job that must have so long to run.
 func (m *moment) verdict(run time.Duration) providers.Verdict {
 	if len(m.chances) == 0 {
-		return providers.Verdict{State: providers.Closed, Reason: "NeverOpens", Message: providers.Textf("it does not open in the next two years")}
+		return providers.Verdict{State: providers.Closed, Reason: "NeverOpens", Message: providers.Textf("it does not open in the next year")}
 	}
 	fitting := slices.IndexFunc(m.chances, func(c chance) bool { return c.length() >= run })
 	if fitting < 0 {

@@ -13,11 +13,18 @@ import (
 )
 
 func main() {
-	only := flag.String("only", "", "run the parts that match this: release, latency, scale, sharing, parked, preemption, pause, usage, replay")
+	only := flag.String("only", "", "run the parts that match this: release, latency, scale, sharing, parked, preemption, pause, usage, replay, simulate, traces")
 	burst := flag.Int("burst", 1000, "Jobs released at once")
 	backlog := flag.Int("backlog", 10_000, "Jobs held in the scale and parked parts. The sharing part queues a fifth as many")
 	seed := flag.Uint64("seed", 1, "picks the Jobs of the replay")
+	file := flag.String("jobs", "", "a file of Jobs to replay instead, with lines such as a,8,18s for the team, GPUs and run time")
 	flag.Parse()
+	jobs := func() []replayJob {
+		if *file != "" {
+			return readJobs(*file)
+		}
+		return generateJobs(*seed)
+	}
 	wanted, err := regexp.Compile(*only)
 	if err != nil {
 		refuse("-only:", err)
@@ -34,10 +41,12 @@ func main() {
 		{"preemption", (*rig).preemption},
 		{"pause", (*rig).pause},
 		{"usage", (*rig).usage},
-		{"replay", func(r *rig) { r.replay(*seed) }},
+		{"replay", func(r *rig) { r.replay(jobs()) }},
+		{"simulate", func(r *rig) { r.compare(jobs()) }},
+		{"traces", (*rig).longTraces},
 	}, func(p part) bool { return !wanted.MatchString(p.name) })
 	if len(parts) == 0 {
-		refuse("-only matches none of release, latency, scale, sharing, parked, preemption, pause, usage and replay")
+		refuse("-only matches no part; -help lists them")
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

@@ -14,7 +14,7 @@ func (r *rig) pause() {
 	must(r.prometheus.Set(r.ctx, name, jobs*watts))
 	r.apply(`{apiVersion: sluice.dev/v1alpha1, kind: GatePolicy, metadata: {name: %[1]s}, spec: {gates: [{name: gate, provider: prometheus, ttl: 1s,
   promql: {query: sum(%[1]s), headroom: {demand: %[2]d, settle: 2m}}, pause: {jobs: workload.priority < 100, after: %[3]s}}]}}`, name, watts, after)
-	r.apply(testbed.CheckManifest(name) + "---\n" + testbed.UrgentClass)
+	r.apply("%s---\n%s", testbed.CheckManifest(name), testbed.UrgentClass)
 	r.queue(name, name)
 	running := func() []string {
 		started, err := r.bed.Started(r.ctx, name)

@@ -8,6 +8,7 @@ import (
 
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
+	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/test/internal/testbed"
 )
 
@@ -50,15 +51,14 @@ func generateJobs(seed uint64) []replayJob {
 }
 
 // replay runs the same Jobs twice: with a ClusterQueue for each team, and with one queue and a tenantQuota gate.
-func (r *rig) replay(seed uint64) {
+func (r *rig) replay(jobs []replayJob) {
 	must(r.bed.LimitKueue(r.ctx))
 	history, err := r.bed.Record(r.ctx)
 	must(err)
-	jobs := generateJobs(seed)
 	r.queueForEachTeam("alone")
 	alone := r.play(history, "alone", jobs)
 	fmt.Println("Kueue alone:", alone)
-	r.queueWithAGate("gated")
+	r.queueWithAGate("gated", v1alpha1.BestEffortFIFO)
 	gated := r.play(history, "gated", jobs)
 	fmt.Println("with Sluice:", gated)
 	fmt.Printf("the last Job ends %.2f times as late, the other teams' median wait is %+.2f s, and each Workload has %+.1f versions\n",
@@ -80,9 +80,9 @@ func (r *rig) queueForEachTeam(name string) {
 	}
 }
 
-func (r *rig) queueWithAGate(name string) {
-	r.apply("{apiVersion: sluice.dev/v1alpha1, kind: GatePolicy, metadata: {name: %s}, spec: {gates: [{name: team, tenantQuota: {limits: {%s: %d}}}]}}\n---%s",
-		name, testbed.GPU, replayCap, testbed.CheckManifest(name))
+func (r *rig) queueWithAGate(name string, queueing v1alpha1.Queueing) {
+	r.apply("{apiVersion: sluice.dev/v1alpha1, kind: GatePolicy, metadata: {name: %s}, spec: {queueing: %s, gates: [{name: team, tenantQuota: {limits: {%s: %d}}}]}}\n---%s",
+		name, queueing, testbed.GPU, replayCap, testbed.CheckManifest(name))
 	must(r.bed.CreateQueue(r.ctx, testbed.Queue{Name: name, Namespaces: namespacesOf(name), GPUs: replayGPUs, Checks: []string{name}}))
 }
 

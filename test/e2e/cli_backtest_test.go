@@ -133,3 +133,14 @@ gates:
 	user.reads(line+"latched --step 1m", 0, "85 │┄┄┄┄┄┄!┄", "60 │██", "! off the scale", "21h40m from 2024-03-05 02:20Z")
 	user.reads(strings.TrimSuffix(line, "--gate ")+"--step 1h", 3, "NAME/seats is skipped", "spec.gates[0] (ranged): the query was refused", "gives no number at any time")
 }
+
+func TestSimulateHoldsJobsByAThresholdsHistory(t *testing.T) {
+	s := parallel(t)
+	files, jobs := filepath.Join(t.TempDir(), "site.yaml"), filepath.Join(t.TempDir(), "jobs.csv")
+	s.must(os.WriteFile(jobs, []byte("submitted,tenant,gpus,duration\n1h,cool,1,10m\n2h30m,hot,1,10m\n"), 0o600))
+	s.must(os.WriteFile(files, []byte(s.named(providerManifest(`{timeout: 1m, prometheus: {url: "`+s.prometheusWithHistory()+`"}}`)+policyManifest("NAME",
+		`gates: [{name: heat, provider: NAME, promql: {query: 'temp{flavor="h100"}', threshold: {below: 85, hysteresis: 7}}}]`))), 0o600))
+	line := "simulate -f " + files + " -f " + filepath.Join(bed.Root, "config", "what-if", "queue.yaml") + " --jobs " + jobs
+	// It closes at 02:00, and is below 78 again at 05:00.
+	terminalUser{scenario: s}.reads(line+" --start 2024-03-05T00:00Z", 0, "cool 1 0s", "hot 1 2h30m", "NAME/heat 1 2h30m", "which these jobs do not move")
+}

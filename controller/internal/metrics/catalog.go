@@ -26,18 +26,21 @@ var (
 	leader    = Metric{"sluice_leader", gauge, nil, "1 on the replica that decides, 0 on a standby. Only the leader has the metrics below."}
 
 	decisions = Metric{"sluice_decisions_total", counter, []string{"policy", "state", "reason"},
-		"Check states written to Workloads. Ready: Open, OnUnknown, Deadline, Override, ShadowHold. Pending, Parked and Retry: GateClosed, GateUnknown, " +
-			"ExpressionFailed, RampUp, InLine, OverrideClosed, OtherPolicy, InvalidPolicy, InvalidAdmission, Crashed, Woken, Steered, ReservationLost. Rejected: Deadline. " +
+		"Check states written to Workloads. Ready: Open, OnUnknown, Deadline, Override, ShadowHold. Pending, Queued, Parked and Retry: GateClosed, GateUnknown, " +
+			"ExpressionFailed, RampUp, InLine, OverrideClosed, InvalidPolicy, InvalidAdmission, Crashed, Woken, Steered, ReservationLost. Rejected: Deadline. " +
 			"Paused: Over."}
 	waived     = Metric{"sluice_waived_admissions_total", counter, []string{"policy", "by"}, "Workloads let through a gate that was not Open, by OnUnknown, Deadline or Override."}
-	shadowHeld = Metric{"sluice_shadow_holds_total", counter, byGate, "Workloads that Shadow mode admitted and this gate, or rampUp, override or policy, would have held."}
-	heldUse    = Metric{"sluice_held_resource_seconds_total", counter, []string{"policy", "gate", "resource"},
+	shadowHeld = Metric{"sluice_shadow_holds_total", counter, []string{"policy", "gate", "state"},
+		"Workloads that Shadow mode admitted and this gate, or rampUp, override or policy, would have held as Closed or Unknown."}
+	shadowUse = Metric{"sluice_shadow_held_resource_seconds_total", counter, []string{"policy", "gate", "state", "resource"},
+		"What those Workloads request, times the seconds that they ran before Enforce would have let them pass. Each counts for its first such gate."}
+	heldUse = Metric{"sluice_held_resource_seconds_total", counter, []string{"policy", "gate", "resource"},
 		"What held Workloads request, times the seconds that this gate, or rampUp, override or policy, held them. One that several gates hold counts for each."}
 	byHand   = Metric{"sluice_passed_by_hand_total", counter, byPolicy, "Workloads that would have been held, and were let through by a pass for that one job."}
 	steered  = Metric{"sluice_steered_total", counter, byPolicy, "Workloads that were steered away from a flavor."}
 	heldTime = Metric{"sluice_held_seconds", histogram, byPolicy, "Time from first being held to Ready or Rejected, of the Workloads that were held."}
 
-	held             = Metric{"sluice_held_workloads", gauge, []string{"policy", "stage"}, "Workloads that the policy holds, by stage: Reserved (on their quota), BackingOff, Parked or Paused."}
+	held             = Metric{"sluice_held_workloads", gauge, []string{"policy", "stage"}, "Workloads that the policy holds, by stage: Reserved (on their quota), Queued, BackingOff, Parked or Paused."}
 	heldResources    = Metric{"sluice_held_resources", gauge, []string{"policy", "resource"}, "What the held Workloads request, in cores, bytes or devices. At most 32 resources a policy."}
 	heldSince        = Metric{"sluice_held_since_timestamp_seconds", gauge, byPolicy, "When the Workload that has waited longest was first held. Absent while none waits."}
 	policyInfo       = Metric{"sluice_policy_info", gauge, []string{"policy", "mode", "override"}, "1 for each policy that a check uses. override is Open, Closed or None."}
@@ -85,7 +88,7 @@ var (
 // Catalog lists every metric of Sluice's own.
 func Catalog() []Metric {
 	return []Metric{
-		buildInfo, leader, decisions, waived, shadowHeld, heldUse, byHand, steered, heldTime,
+		buildInfo, leader, decisions, waived, shadowHeld, shadowUse, heldUse, byHand, steered, heldTime,
 		held, heldResources, heldSince, policyInfo, endlessOverrides, lastValidInForce, checkActive,
 		paused, pauseDue, pauseShortfall, tenantUsed, tenantLimit, budgetSpent, budgetLimit, budgetLeft, budgetElapsed, waits,
 		gateState, gateValue, gateBound, gateHeld, uncovered, readingAge, poolFree, poolClaimed, requests, failures, requestTime, cacheHits, writes, crashes, passTime,

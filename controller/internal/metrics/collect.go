@@ -85,8 +85,9 @@ func (g gauges) policy(p *policy.Policy, report judge.PolicyReport) {
 	g.set(endlessOverrides, endless, p.Name)
 	g.set(lastValidInForce, truth(p.FallsBack()), p.Name)
 	g.set(policyInfo, 1, p.Name, string(mode), override)
-	g.set(held, float64(report.Waiting-report.BackingOff-report.Parked-report.Paused), p.Name, "Reserved")
+	g.set(held, float64(report.Waiting-report.BackingOff-report.Parked-report.Paused-report.Queued), p.Name, "Reserved")
 	g.set(held, float64(report.BackingOff), p.Name, "BackingOff")
+	g.set(held, float64(report.Queued), p.Name, "Queued")
 	g.set(held, float64(report.Parked), p.Name, "Parked")
 	g.set(held, float64(report.Paused), p.Name, "Paused")
 	for resource, amount := range report.Requests {

@@ -13,6 +13,7 @@ import (
 	"sluice.dev/sluice/internal/engine"
 	"sluice.dev/sluice/internal/judge"
 	"sluice.dev/sluice/internal/patch"
+	"sluice.dev/sluice/providers"
 )
 
 // Metrics is a prometheus.Collector.
@@ -20,7 +21,7 @@ type Metrics struct {
 	leading func() bool
 
 	decisions, waived, shadowHeld, requests, failures, cacheHits, writes *prometheus.CounterVec
-	heldUse, waits, byHand, steered, crashes                             *prometheus.CounterVec
+	heldUse, shadowUse, waits, byHand, steered, crashes                  *prometheus.CounterVec
 	heldTime, requestTime, passTime                                      *prometheus.HistogramVec
 
 	mu       sync.Mutex
@@ -41,7 +42,7 @@ func New(leading func() bool) *Metrics {
 		leading: leading, decisions: decisions.counters(), waived: waived.counters(), shadowHeld: shadowHeld.counters(),
 		requests: requests.counters(), failures: failures.counters(), cacheHits: cacheHits.counters(), writes: writes.counters(),
 		heldUse: heldUse.counters(), byHand: byHand.counters(), steered: steered.counters(), crashes: crashes.counters(),
-		waits: waits.counters(), namespaces: map[owner]map[string]bool{},
+		shadowUse: shadowUse.counters(), waits: waits.counters(), namespaces: map[owner]map[string]bool{},
 		heldTime:    heldTime.histograms(1, 5, 15, 60, 300, 900, 3600, 4*3600, 12*3600, 24*3600, 7*24*3600),
 		requestTime: requestTime.histograms(.005, .025, .1, .25, .5, 1, 2.5, 5, 10, 30),
 		passTime:    passTime.histograms(.0001, .001, .005, .01, .025, .05, .1, .25, 1),
@@ -85,6 +86,13 @@ func (m *Metrics) countHeld(present map[owner]bool) {
 	}
 	seconds := time.Since(m.shownAt).Seconds()
 	for policy, report := range m.snapshot.Reports {
+		for hold, requests := range report.ShadowHeld {
+			for resource, amount := range requests {
+				if present[owner{policy: policy, gate: hold.Gate}] {
+					m.shadowUse.WithLabelValues(policy, hold.Gate, hold.State.String(), string(resource)).Add(amount * seconds)
+				}
+			}
+		}
 		for gate, requests := range report.ByGate {
 			o := owner{policy: policy, gate: gate}
 			if !present[o] {
@@ -108,7 +116,8 @@ func (m *Metrics) start(o owner) {
 		m.requestTime.WithLabelValues(o.provider)
 	case o.gate != "":
 		if p := m.snapshot.Set.Policies[o.policy]; p != nil && p.Shadow {
-			m.shadowHeld.WithLabelValues(o.policy, o.gate)
+			m.shadowHeld.WithLabelValues(o.policy, o.gate, providers.Closed.String())
+			m.shadowHeld.WithLabelValues(o.policy, o.gate, providers.Unknown.String())
 		}
 	default:
 		m.heldTime.WithLabelValues(o.policy)
@@ -145,7 +154,7 @@ func (m *Metrics) vectors() []*prometheus.MetricVec {
 	return []*prometheus.MetricVec{
 		m.decisions.MetricVec, m.waived.MetricVec, m.shadowHeld.MetricVec, m.heldTime.MetricVec, m.requests.MetricVec,
 		m.failures.MetricVec, m.cacheHits.MetricVec, m.requestTime.MetricVec, m.writes.MetricVec, m.passTime.MetricVec,
-		m.heldUse.MetricVec, m.waits.MetricVec, m.byHand.MetricVec, m.steered.MetricVec, m.crashes.MetricVec,
+		m.heldUse.MetricVec, m.shadowUse.MetricVec, m.waits.MetricVec, m.byHand.MetricVec, m.steered.MetricVec, m.crashes.MetricVec,
 	}
 }
 
@@ -190,9 +199,9 @@ func (m *Metrics) Wrote(action *engine.Action, outcome engine.Outcome) {
 			continue
 		}
 		m.decisions.WithLabelValues(d.Policy, string(d.State), d.Reason).Inc()
-		for _, gate := range d.WouldHold {
-			if m.known[owner{policy: d.Policy, gate: gate}] {
-				m.shadowHeld.WithLabelValues(d.Policy, gate).Inc()
+		for _, hold := range d.WouldHold {
+			if m.known[owner{policy: d.Policy, gate: hold.Gate}] {
+				m.shadowHeld.WithLabelValues(d.Policy, hold.Gate, hold.State.String()).Inc()
 			}
 		}
 		for _, by := range d.Waived {

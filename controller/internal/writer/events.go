@@ -81,6 +81,8 @@ func reasonFor(kind decide.Kind, answer patch.Answer) (eventType, reason string)
 		return corev1.EventTypeNormal, "Parked"
 	case kind == decide.Pause:
 		return corev1.EventTypeWarning, string(patch.StatePaused)
+	case kind == decide.Tell:
+		return corev1.EventTypeNormal, string(patch.StateQueued)
 	case kind == decide.Steer:
 		return corev1.EventTypeNormal, patch.ReasonSteered
 	case kind == decide.Reset:

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"time"
 
@@ -15,11 +16,7 @@ import (
 	"sluice.dev/sluice/providers"
 )
 
-const (
-	// usualSteps has room for a week at the default ttl.
-	usualSteps = 50_000
-	mostSteps  = 1_000_000
-)
+const mostSteps = 1_000_000
 
 // Options are the command's flags.
 type Options struct {
@@ -35,8 +32,8 @@ type Options struct {
 // Run replays the gates in the documents. The problems are those met in reading them.
 func Run(ctx context.Context, documents []manifest.Document, problems []manifest.Problem, options Options) *Result {
 	bundle := manifest.Load(ctx, documents)
-	built := map[gateID]replay.Gate{}
-	set := bundle.Compile(collecting(options.Registry, built), options.Namespace)
+	built := map[string]replay.Gate{}
+	set := bundle.Compile(replay.Collecting(options.Registry, built), options.Namespace)
 	result := &Result{Problems: append(problems, bundle.Problems...)}
 	if len(result.Problems) > 0 {
 		return result
@@ -49,7 +46,7 @@ func Run(ctx context.Context, documents []manifest.Document, problems []manifest
 			if len(options.Gates) > 0 && !slices.Contains(options.Gates, spec.Name) {
 				continue
 			}
-			gate := built[gateID{object.Name, spec.Name}]
+			gate := built[object.Name+"/"+spec.Name]
 			if result.Notes = append(result.Notes, caveats(object.Name, spec, gate != nil)...); gate == nil {
 				continue
 			}
@@ -69,27 +66,10 @@ func Run(ctx context.Context, documents []manifest.Document, problems []manifest
 	return result
 }
 
-type gateID struct{ policy, gate string }
-
-// collecting returns a registry that notes each gate it builds that can be replayed.
-func collecting(registry providers.Registry, built map[gateID]replay.Gate) providers.Registry {
-	registry.Builtin = slices.Clone(registry.Builtin)
-	for i, original := range registry.Builtin {
-		registry.Builtin[i].New = func(config providers.Config) (providers.Gate, error) {
-			gate, err := original.New(config)
-			if replayable, ok := gate.(replay.Gate); ok {
-				built[gateID{config.Policy, config.Spec.Name}] = replayable
-			}
-			return gate, err
-		}
-	}
-	return registry
-}
-
-func (o Options) check(built map[gateID]replay.Gate) error {
+func (o Options) check(built map[string]replay.Gate) error {
 	names := map[string]bool{}
 	for id := range built {
-		names[id.gate] = true
+		names[path.Base(id)] = true
 	}
 	switch unknown := slices.IndexFunc(o.Gates, func(name string) bool { return !names[name] }); {
 	case len(built) == 0:
@@ -111,15 +91,11 @@ func (o Options) check(built map[gateID]replay.Gate) error {
 	}
 }
 
-// span starts at a multiple of the step, as caching query frontends would move it there anyway.
 func (o Options) span(ttl time.Duration) replay.Span {
-	length, step := o.Until.Sub(o.Since), o.Step
-	if step == 0 {
-		step = max(time.Second, min(ttl, length).Truncate(time.Second))
-		step *= (length-1)/step/usualSteps + 1
+	if o.Step == 0 {
+		return replay.SpanOf(o.Since, o.Until, ttl)
 	}
-	seconds := int64(step / time.Second)
-	return replay.Span{Start: time.Unix(o.Since.Unix()/seconds*seconds, 0).UTC(), Step: step, Steps: int((length-1)/step) + 1}
+	return replay.SpanBy(o.Since, o.Until, o.Step)
 }
 
 // caveats tells what of a gate the replay leaves out.

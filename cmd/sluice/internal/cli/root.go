@@ -84,7 +84,7 @@ func NewRoot(registry providers.Registry) *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand(newRun(registry), newCheck(registry), newStatus(), newExplain(), newUsage(), newBacktest(registry), newVersion(), newApplyCRDs())
+	root.AddCommand(newRun(registry), newCheck(registry), newStatus(), newExplain(), newUsage(), newBacktest(registry), newSimulate(registry), newVersion(), newApplyCRDs())
 	root.AddCommand(newPass(registry), newOpen(registry), newClose(registry), newTopUp(registry), newBypass(registry), newRemovePreemptionGate())
 	return root
 }

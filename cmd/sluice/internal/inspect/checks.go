@@ -95,7 +95,7 @@ func decidedChecks(facts workload.Facts) (checks []Check) {
 	if d == nil {
 		return nil
 	}
-	current := d.Reason == workload.Rejected && facts.Stage != workload.Reserved || facts.OurDelay() || d.ReservedAt.Equal(facts.ReservedAt)
+	current := d.Reason == workload.Rejected && facts.Stage != workload.Reserved || len(facts.Wait().Holds) > 0
 	for _, decided := range d.Checks {
 		check := Check{Name: string(decided.Name), Controller: v1alpha1.ControllerName, Policy: decided.Policy}
 		if current && decided.Next != "" {
@@ -112,9 +112,6 @@ func reasonsOf(d *workload.Decision, policy string) string {
 		if hold.Policy == policy {
 			reasons = append(reasons, hold.Gate+": "+hold.Text)
 		}
-	}
-	if len(reasons) == 0 && len(d.Holds) > 0 && !d.Cut {
-		return "its gates are open, but policy " + d.Holds[0].Policy + " holds the Workload"
 	}
 	return strings.Join(reasons, "; ")
 }

@@ -78,11 +78,8 @@ func (e evidence) checksIn(state kueue.CheckState) []Check {
 	return slices.DeleteFunc(slices.Clone(e.checks), func(c Check) bool { return c.State != state })
 }
 
-// decided returns Sluice's reasons for a delay or a rejection, whose eviction may have wiped the entries.
-func (e evidence) decided(reason workload.Reason) []Check {
-	if e.facts.Decision == nil || e.facts.Decision.Reason != reason {
-		return nil
-	}
+// decided returns the checks of Sluice that have a reason, by the Decision. An eviction may have wiped their entries.
+func (e evidence) decided() []Check {
 	return slices.DeleteFunc(decidedChecks(e.facts), func(c Check) bool { return c.reasons == "" })
 }
 
@@ -139,9 +136,13 @@ func (e evidence) running() Diagnosis {
 	return d
 }
 
-// blame gives the words of the checks, and names Sluice if any of them is ours.
-func blame(state string, checks []Check) Diagnosis {
+// blame gives the words of the checks, and names Sluice if any of them is ours. Where the Decision says which gates hold
+// the Workload, those come first, and stand for all our checks.
+func (e evidence) blame(state string, checks []Check) Diagnosis {
 	d := Diagnosis{State: state, HeldBy: byCheck}
+	if holding := e.decided(); len(holding) > 0 {
+		checks = slices.Concat(holding, slices.DeleteFunc(slices.Clone(checks), Check.ours))
+	}
 	for _, check := range checks {
 		d.Why, d.Since = append(d.Why, wordsOf(check)), workload.Later(d.Since, check.Since)
 		if check.ours() {
@@ -171,7 +172,7 @@ func (e evidence) reserved() Diagnosis {
 	if len(waiting) == 0 {
 		return Diagnosis{State: stateStarting, HeldBy: byKueue, Since: e.facts.ReservedAt, Why: []string{"It has quota, and no check holds it."}, Next: "Kueue is about to admit it."}
 	}
-	d := blame(stateHeld, waiting)
+	d := e.blame(stateHeld, waiting)
 	d.Since = workload.Later(d.Since, e.facts.ReservedAt)
 	if d.Next == "" {
 		d.Next = "It has quota, and starts once every check is Ready."
@@ -187,9 +188,9 @@ func (e evidence) backoff() Diagnosis {
 	d := Diagnosis{State: stateBackingOff, HeldBy: byKueue, Since: evicted.LastTransitionTime.Time, Why: []string{sentence(cmp.Or(evicted.Message, "Kueue has put off its next attempt"))}}
 	switch {
 	case len(retrying) > 0:
-		d = blame(stateBackingOff, retrying)
+		d = e.blame(stateBackingOff, retrying)
 	case e.facts.OurDelay():
-		d = blame(stateBackingOff, e.reasonsForBackoff())
+		d = e.blame(stateBackingOff, e.reasonsForBackoff())
 	case evicted.Reason == kueue.WorkloadEvictedByAdmissionCheck:
 		d.HeldBy = byCheck
 		if e.facts.Attempts() > 0 {
@@ -201,7 +202,8 @@ func (e evidence) backoff() Diagnosis {
 	if e.facts.Stage == workload.Reserved {
 		quota = "It keeps its quota for now"
 	}
-	if e.facts.OurDelay() && e.facts.Decision.Renewals > 0 {
+	if e.facts.OurDelay() && len(e.facts.Wait().Holds) > 0 {
+		// The delay is cut short or renewed as the gates say, so its end tells nothing.
 		d.Next = quota + ", and queues again as soon as the gates would let it pass."
 		return d
 	}
@@ -214,20 +216,13 @@ func (e evidence) backoff() Diagnosis {
 }
 
 func (e evidence) parked() Diagnosis {
-	checks := e.decided(workload.Parked)
-	if len(checks) == 0 {
-		checks = e.checksIn(kueue.CheckStateRetry)
-	}
-	d := blame(stateParked, checks)
+	d := e.blame(stateParked, e.checksIn(kueue.CheckStateRetry))
 	d.HeldBy, d.RequeueAt = bySluice, e.facts.RequeueAt
 	d.Next = "It takes no quota and keeps its place in the queue. Sluice wakes it as soon as the gates would let it pass."
 	return d
 }
 
 func (e evidence) reasonsForBackoff() []Check {
-	if checks := e.decided(workload.BackingOff); len(checks) > 0 {
-		return checks
-	}
 	if ours := slices.DeleteFunc(slices.Clone(e.checks), func(c Check) bool { return !c.ours() || c.Message == "" }); len(ours) > 0 {
 		return ours
 	}
@@ -238,7 +233,7 @@ func (e evidence) queued() Diagnosis {
 	quota := e.condition(kueue.WorkloadQuotaReserved)
 	d := Diagnosis{State: stateQueued, HeldBy: byKueue, Since: workload.Later(quota.LastTransitionTime.Time, e.wl.CreationTimestamp.Time)}
 	if stranded := slices.Concat(e.checksIn(kueue.CheckStateRetry), e.checksIn(kueue.CheckStateRejected)); len(stranded) > 0 && e.condition(kueue.WorkloadEvicted).Status != metav1.ConditionTrue {
-		d = blame(stateHeld, stranded)
+		d = e.blame(stateHeld, stranded)
 		d.Next = "Kueue gives it no quota until that check is Pending again."
 		return d
 	}
@@ -247,6 +242,11 @@ func (e evidence) queued() Diagnosis {
 	}
 	if e.facts.AsksToPreempt {
 		return e.atThePreemptionGate()
+	}
+	if e.facts.Wait().OnlyQueued {
+		d = e.blame(stateQueued, nil)
+		d.Since = e.facts.Decision.QueuedSince
+		return d
 	}
 	d.Why = []string{"It has no quota yet: " + sentence(cmp.Or(quota.Message, "Kueue has not come to it, as when others are ahead of it in the queue"))}
 	d.Next = "It waits until Kueue reserves quota for it. Admission checks are asked only after that."

@@ -22,7 +22,7 @@ func TestDiagnosisOfWhatIsRareOrBrief(t *testing.T) {
 	)
 	for _, c := range []struct{ name, workload, state, heldBy, words string }{
 		{"our backoff, with the check's entry gone", "status: {" + delay + ", " + decision + "}", stateBackingOff, bySluice,
-			"Check ours: seats: One sentence. And another. It has given its quota back, and queues again in 5m"},
+			"Check ours: seats: One sentence. And another. It has given its quota back, and queues again as soon as"},
 		{"a backoff that only the annotation tells of", record + "status: {" + delay + ", admissionChecks: [{name: ours, state: Pending, retryCount: 2}]}",
 			stateBackingOff, bySluice, "A gate held it"},
 		{"an annotation that the status does not bear out", record + "status: {" + delay + "}", stateBackingOff, byKueue, "Kueue has put off"},

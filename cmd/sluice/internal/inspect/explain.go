@@ -30,11 +30,15 @@ type Explanation struct {
 	LocalQueue   string `json:"localQueue,omitempty"`
 	ClusterQueue string `json:"clusterQueue,omitempty"`
 	Diagnosis
-	// OpensAt is the soonest that it can start, where a gate knows a time.
-	OpensAt time.Time          `json:"opensAt,omitzero"`
+	// OpensAt is the soonest that it can start, by all gates together.
+	OpensAt time.Time `json:"opensAt,omitzero"`
+	// RoomFreeBy is when the jobs that have its room must all have ended.
+	RoomFreeBy time.Time `json:"roomFreeBy,omitzero"`
+	// Smaller are sizes at which it would pass.
+	Smaller []string           `json:"smaller,omitempty"`
 	Holds   []workload.Finding `json:"holds,omitempty"`
 	Lines   []Line             `json:"lines,omitempty"`
-	// Balances are as of DecidedAt.
+	// Holds, Smaller and Balances are as of DecidedAt.
 	Balances  []workload.Balance `json:"balances,omitempty"`
 	DecidedAt time.Time          `json:"decidedAt,omitzero"`
 	Checks    []Check            `json:"checks,omitempty"`
@@ -99,7 +103,8 @@ func (c *Cluster) explainWorkload(ctx context.Context, x *Explanation, wl *kueue
 	}
 	x.Target, x.Workload, x.LocalQueue = ownerOf(wl), wl.Name, string(wl.Spec.QueueName)
 	x.Diagnosis, x.Checks, x.Events = e.diagnose(), e.checks, c.events(ctx, wl.UID)
-	x.Object, x.Holds, x.OpensAt, x.Lines = wl, e.facts.Wait().Holds, opensAt(e.facts, x.now), c.lines(ctx, wl, e.facts)
+	x.Object, x.Holds, x.Lines = wl, e.facts.Wait().Holds, c.lines(ctx, wl, e.facts)
+	x.noteStart(e.facts)
 	if decision := e.facts.Decision; decision != nil {
 		x.Balances, x.DecidedAt = decision.Balances, decision.At.UTC()
 	}
@@ -109,9 +114,9 @@ func (c *Cluster) explainWorkload(ctx context.Context, x *Explanation, wl *kueue
 		avoids = append(avoids, ofSet...)
 	}
 	if len(avoids) > 0 && e.facts.Stage != workload.Finished {
-		x.Why = append(x.Why, sentence(workload.SteeringWords(avoids)))
+		x.Why = append(x.Why, sentence(workload.SteeringWords(avoids)+e.steeredBy()))
 	}
-	if x.State == stateQueued && x.ClusterQueue != "" && e.facts.Refusal != workload.Unschedulable {
+	if x.State == stateQueued && x.HeldBy != bySluice && x.ClusterQueue != "" && e.facts.Refusal != workload.Unschedulable {
 		c.idleQuota(ctx, wl, x.ClusterQueue).explain(&x.Diagnosis)
 		return
 	}
@@ -121,7 +126,7 @@ func (c *Cluster) explainWorkload(ctx context.Context, x *Explanation, wl *kueue
 	if x.HeldBy != bySluice {
 		return
 	}
-	for _, name := range e.policies(checks) {
+	for _, name := range e.policies() {
 		var object v1alpha1.GatePolicy
 		if c.optional("GatePolicies", c.reader.Get(ctx, client.ObjectKey{Name: name}, &object)) {
 			x.Policies = append(x.Policies, policyOf(&object))
@@ -129,20 +134,28 @@ func (c *Cluster) explainWorkload(ctx context.Context, x *Explanation, wl *kueue
 	}
 }
 
-// policies names those that the Workload waits for.
-func (e evidence) policies(checks checkSet) (names []string) {
-	for _, check := range e.checks {
-		if check.State != kueue.CheckStateReady {
+// policies names those that hold the Workload or, if it does not say, those that it waits for.
+func (e evidence) policies() (names []string) {
+	for _, hold := range e.facts.Wait().Holds {
+		names = append(names, hold.Policy)
+	}
+	if len(names) > 0 {
+		return slices.Compact(names)
+	}
+	for _, check := range slices.Concat(e.checks, decidedChecks(e.facts)) {
+		if check.State != kueue.CheckStateReady && check.Policy != "" && !slices.Contains(names, check.Policy) {
 			names = append(names, check.Policy)
 		}
 	}
-	if e.facts.OurDelay() {
-		for _, check := range e.facts.Decision.Checks {
-			names = append(names, cmp.Or(check.Policy, checks.policyOf(string(check.Name))))
-		}
+	return names
+}
+
+func (e evidence) steeredBy() string {
+	decision := e.facts.Decision
+	if decision == nil || decision.Reason != workload.AwaitingQuota || len(decision.Holds) == 0 {
+		return ""
 	}
-	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
+	return " (" + decision.Holds[0].Gate + ": " + decision.Holds[0].Text + ")"
 }
 
 // queueOf follows a Workload's queues as far as the user may, to the cause if they admit nothing.

@@ -24,9 +24,9 @@ func (e evidence) rejection() Diagnosis {
 	evicted := e.condition(kueue.WorkloadEvicted)
 	d := Diagnosis{State: stateRejected, HeldBy: byCheck, Why: []string{sentence(evicted.Message)}}
 	if rejecting := e.checksIn(kueue.CheckStateRejected); len(rejecting) > 0 {
-		d = blame(stateRejected, rejecting)
-	} else if ours := e.decided(workload.Rejected); len(ours) > 0 {
-		d = blame(stateRejected, ours)
+		d = e.blame(stateRejected, rejecting)
+	} else if ours := e.decided(); len(ours) > 0 {
+		d = e.blame(stateRejected, ours)
 	}
 	if d.Next != "" {
 		d.Why = append(d.Why, d.Next)

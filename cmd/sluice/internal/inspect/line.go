@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
@@ -30,16 +29,6 @@ type Line struct {
 	Namespace string `json:"namespace,omitempty"`
 
 	hold workload.Finding
-}
-
-// opensAt is the latest of the times that its gates know, if that is ahead.
-func opensAt(facts workload.Facts, now time.Time) (latest time.Time) {
-	for _, hold := range facts.Wait().Holds {
-		if hold.OpensAt.After(now) {
-			latest = workload.Later(latest, hold.OpensAt)
-		}
-	}
-	return latest
 }
 
 // lines has one for each gate that hands out room or turns. Any other lets all its jobs through at once.

@@ -211,7 +211,7 @@ func (c *Cluster) addWaiting(ctx context.Context, s *Status, checks checkSet, op
 	visit := func(wl *kueue.Workload) {
 		s.newest.see(wl, s.now)
 		e := newEvidence(wl, checks, s.now)
-		d, policies := e.diagnose(), e.policies(checks)
+		d, policies := e.diagnose(), e.policies()
 		if d.State == stateRunning {
 			s.running[wl.Namespace+"/"+wl.Name] = wl.Namespace + "/" + ownerOf(wl).Name
 		}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"sluice.dev/sluice/api/v1alpha1"
@@ -47,8 +49,9 @@ func (x *Explanation) WriteText(out io.Writer) error {
 	}
 	field("Why:", x.Why...)
 	field("Next:", append([]string{x.Next}, x.Commands...)...)
-	if !x.OpensAt.IsZero() {
-		field("When:", fmt.Sprintf("Not before %s, which is in %s.", x.OpensAt.UTC().Format(time.RFC3339), age(x.OpensAt.Sub(x.now))))
+	field("Starts:", x.startWords()...)
+	if len(x.Holds) > 0 {
+		field("As of:", fmt.Sprintf("%s, which was %s ago.", x.DecidedAt.Format(time.RFC3339), age(x.now.Sub(x.DecidedAt))))
 	}
 	for _, line := range x.Lines {
 		field("In line:", line.words()...)
@@ -67,7 +70,9 @@ func (x *Explanation) WriteText(out io.Writer) error {
 	for _, check := range x.Checks {
 		rows = append(rows, screen.Row{check.Name, screen.State(check.State), cmp.Or(check.Controller, "-")})
 	}
-	section(page, screen.Row{"CHECK", "STATE", "CONTROLLER"}, rows)
+	if slices.ContainsFunc(x.Checks, func(check Check) bool { return check.State != kueue.CheckStatePending }) {
+		section(page, screen.Row{"CHECK", "STATE", "CONTROLLER"}, rows)
+	}
 	for _, p := range x.Policies {
 		p.write(page, x.now)
 	}

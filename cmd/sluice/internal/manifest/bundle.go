@@ -114,7 +114,9 @@ func (b *Bundle) add(d Document) error {
 	case "ResourceFlavor.kueue.x-k8s.io":
 		return appendDecoded(&b.Flavors, d)
 	case "ClusterQueue.kueue.x-k8s.io":
-		// What is read of it is the same in v1beta1.
+		if d.GetAPIVersion() == kueuev1beta1.GroupVersion.String() {
+			return b.addOldQueue(d)
+		}
 		return appendPart(&b.ClusterQueues, d)
 	case "LocalQueue.kueue.x-k8s.io":
 		return appendDecoded(&b.LocalQueues, d)
@@ -128,6 +130,18 @@ func (b *Bundle) add(d Document) error {
 	default:
 		return b.addJob(d)
 	}
+}
+
+func (b *Bundle) addOldQueue(d Document) error {
+	var old []kueuev1beta1.ClusterQueue
+	err := appendPart(&old, d)
+	if err != nil {
+		return err
+	}
+	var converted kueue.ClusterQueue
+	err = old[0].ConvertTo(&converted)
+	b.ClusterQueues = append(b.ClusterQueues, converted)
+	return err
 }
 
 func (b *Bundle) addOldWorkload(d Document) error {

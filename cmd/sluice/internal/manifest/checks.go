@@ -27,3 +27,19 @@ func (b *Bundle) validateCheck(d Document) error {
 	}
 	return nil
 }
+
+// PolicyOfCheck names the policy of an AdmissionCheck. One that is not in the files has its own name, as the chart makes it.
+// It is empty for another controller's.
+func (b *Bundle) PolicyOfCheck(name string) string {
+	for _, d := range b.checks {
+		if d.GetName() != name {
+			continue
+		}
+		if valueAt(d.Object, "spec.controllerName") != v1alpha1.ControllerName {
+			return ""
+		}
+		policy, _ := valueAt(d.Object, "spec.parameters.name").(string)
+		return policy
+	}
+	return name
+}

@@ -1,0 +1,9 @@
+# Each team may use 24 GPUs at a time.
+apiVersion: sluice.dev/v1alpha1
+kind: GatePolicy
+metadata: {name: teams}
+spec:
+  gates:
+  - name: cap
+    tenantQuota:
+      limits: {nvidia.com/gpu: 24}
