@@ -44,6 +44,8 @@ export interface Decision {
   balances: Balance[];
   reservedAt?: number;
   heldSince?: number;
+  /** Since when it has been queued behind a gate, without being held itself. */
+  queuedSince?: number;
   attempts: number;
   /** The priority by which Sluice serves a pool. It need not be spec.priority. */
   priority?: number;
@@ -91,6 +93,7 @@ export function decisionIn(condition: Condition | undefined): Decision | undefin
     balances: listOf(stored.balances, 'policy', 'gate', 'text'),
     reservedAt: timeOf(stored.reservedAt),
     heldSince: timeOf(stored.heldSince),
+    queuedSince: timeOf(stored.queuedSince),
     attempts: Number(stored.attempts) || 0,
     priority: typeof stored.priority === 'number' ? stored.priority : undefined,
     renewed: Boolean(stored.renewals),

@@ -114,10 +114,14 @@ test('a parked Workload is listed for as long as its Retry stands', () => {
 });
 
 test('a Workload that is queued behind a closed gate waits, until it has quota or starts', () => {
-  const queued = decided('Queued', { reservedAt: undefined });
+  const queued = decided('Queued', {
+    reservedAt: undefined,
+    heldSince: undefined,
+    queuedSince: stamp(7),
+  });
   expect(wait([queued])).toMatchObject({
     stage: 'Queued',
-    since: at(5),
+    since: at(7),
     retryAt: undefined,
     holds: [{ check: 'training', reasons: [{ gate: 'heat' }] }],
   });

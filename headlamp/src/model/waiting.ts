@@ -90,7 +90,7 @@ export function waitOf(workload: Workload, faultsOf: FaultsOf, now: number): Wai
   return {
     workload,
     ...found,
-    since: decision?.heldSince ?? reservedAt ?? createdAt,
+    since: decision?.heldSince ?? reservedAt ?? decision?.queuedSince ?? createdAt,
     retryAt: delayed ? requeueAt : undefined,
     attempts: decision?.attempts ?? Math.max(0, ...checks.map(({ retryCount = 0 }) => retryCount)),
   };
