@@ -1,4 +1,4 @@
-import { useTranslation, Utils } from '@kinvolk/headlamp-plugin/lib';
+import { useTranslation } from '@kinvolk/headlamp-plugin/lib';
 import { SectionBox } from '@kinvolk/headlamp-plugin/lib/CommonComponents';
 import { ReactElement } from 'react';
 import { useListing } from '../api/useListing';
@@ -52,11 +52,10 @@ export function JobGates({ workload, wait }: { workload: Workload; wait?: Wait }
       : t('No gate holds it.');
   }
 
-  const details = ({ text, opensAt, passedBy, by }: Finding): ReactElement => (
+  const details = ({ text, passedBy, by }: Finding): ReactElement => (
     <>
       {text}
       <Aside>
-        {opensAt && <span>{t('Not before {{time}}', { time: Utils.localeDate(opensAt) })}</span>}
         {passedBy && <span>{t('Passed by {{way}}', { way: passedBy })}</span>}
         {by && <span>{t('Made by {{by}}.', { by })}</span>}
       </Aside>

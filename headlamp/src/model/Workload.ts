@@ -9,6 +9,8 @@ export interface CheckEntry {
   state: 'Pending' | 'Ready' | 'Retry' | 'Rejected';
   message?: string;
   retryCount?: number;
+  lastTransitionTime?: string;
+  requeueAfterSeconds?: number;
 }
 
 interface Affinity {
@@ -87,11 +89,7 @@ export class Workload extends KubeObject<Resource<Spec, Status>> {
     if (this.is('Admitted') && !this.pause) {
       return 'Running';
     }
-    const inactive =
-      this.is('DeactivationTarget') ||
-      this.jsonData.spec?.active === false ||
-      this.metadata.deletionTimestamp ||
-      this.checks.some(({ state }) => state === 'Rejected');
+    const inactive = !this.active || this.checks.some(({ state }) => state === 'Rejected');
     return inactive ? 'Deactivated' : undefined;
   }
 
@@ -135,8 +133,66 @@ export class Workload extends KubeObject<Resource<Spec, Status>> {
     return this.decoded.decision;
   }
 
+  /** The Decision, if its gates hold the Workload now: see Wait in internal/workload/wait.go. */
+  get holdingDecision(): Decision | undefined {
+    const { decision } = this;
+    if (!decision?.holds.length || !this.active) {
+      return undefined;
+    }
+    const holds =
+      this.isDelayedBy(decision) || this.isQueuedBy(decision) || this.isHeldBy(decision);
+    return holds ? decision : undefined;
+  }
+
   condition(type: string): Condition | undefined {
     return conditionOf(this.jsonData, type);
+  }
+
+  private get active(): boolean {
+    return (
+      this.jsonData.spec?.active !== false &&
+      !this.is('DeactivationTarget') &&
+      !this.metadata.deletionTimestamp
+    );
+  }
+
+  /** As Stage in internal/workload/facts.go, for an active Workload. */
+  private get stage(): 'Finished' | 'Running' | 'Queued' | 'Leaving' | 'Reserved' {
+    if (this.is('Finished')) {
+      return 'Finished';
+    }
+    if (this.is('Admitted')) {
+      return 'Running';
+    }
+    if (!this.is('QuotaReserved')) {
+      return 'Queued';
+    }
+    return this.is('Evicted') ? 'Leaving' : 'Reserved';
+  }
+
+  private isDelayedBy(decision: Decision): boolean {
+    const { requeueAt, stage } = this;
+    if (requeueAt !== undefined && requeueAt === decision.requeueAt && this.past !== 'Running') {
+      return true;
+    }
+    const endOf = ({ lastTransitionTime, requeueAfterSeconds = 0 }: CheckEntry): number =>
+      (timeOf(lastTransitionTime) ?? 0) + requeueAfterSeconds * 1000;
+    return (
+      (stage === 'Queued' || stage === 'Leaving') &&
+      this.checks
+        .filter(({ name }) => decision.checks.some(ours => ours.name === name))
+        .some(entry => entry.state === 'Retry' && endOf(entry) >= (requeueAt ?? 0))
+    );
+  }
+
+  private isQueuedBy({ reason, at = 0 }: Decision): boolean {
+    const stoppedAt = this.secondsRun === undefined ? 0 : this.changedAt('Admitted') ?? 0;
+    return this.stage === 'Queued' && reason === 'Queued' && at >= stoppedAt;
+  }
+
+  private isHeldBy({ reason, reservedAt }: Decision): boolean {
+    const judged = reason !== 'Queued' && reason !== 'AwaitingQuota';
+    return this.stage === 'Reserved' && reservedAt === this.reservedAt && judged;
   }
 
   private get secondsRun(): number | undefined {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import {
+  formatAge,
   formatDelay,
   formatNumber,
   formatParameters,
@@ -53,6 +54,27 @@ test.each([
   [187_260, '2d 4h'],
 ])('%d seconds are shown as %s', (seconds, shown) => {
   expect(formatSpan(seconds * 1000)).toBe(shown);
+});
+
+test.each([
+  ['0s', '0s'],
+  ['119.9s', '119s'],
+  ['2m', '2m'],
+  ['9m59s', '9m59s'],
+  ['10m59s', '10m'],
+  ['2h59m', '179m'],
+  ['3h', '3h'],
+  ['7h59m', '7h59m'],
+  ['8h59m', '8h'],
+  ['47h', '47h'],
+  ['48h', '2d'],
+  ['7d23h', '7d23h'],
+  ['8d23h', '8d'],
+  ['729d', '729d'],
+  ['2y1d', '2y1d'],
+  ['8y1d', '8y'],
+])('an age of %s is shown as %s, as by kubectl', (duration, shown) => {
+  expect(formatAge(parseDuration(duration) * 1000)).toBe(shown);
 });
 
 test('a delay is a range, unless its ends are the same', () => {

@@ -61,6 +61,31 @@ export function formatSpan(milliseconds: number): string {
   return parts.filter(Boolean).join(' ') || '0s';
 }
 
+/** The steps of HumanDuration in k8s.io/apimachinery: below so many seconds, these units. */
+const ageUnits: [below: number, large: string, small?: string][] = [
+  [2 * seconds.m, 's'],
+  [10 * seconds.m, 'm', 's'],
+  [3 * seconds.h, 'm'],
+  [8 * seconds.h, 'h', 'm'],
+  [2 * seconds.d, 'h'],
+  [8 * seconds.d, 'd', 'h'],
+  [2 * seconds.y, 'd'],
+  [8 * seconds.y, 'y', 'd'],
+];
+
+/** A length of time as kubectl and the sluice command print it: 90s, 3m20s, 170m, 2d4h. */
+export function formatAge(milliseconds: number): string {
+  const total = Math.max(0, Math.floor(milliseconds / 1000));
+  const [, large, small] = ageUnits.find(([below]) => total < below) ?? [Infinity, 'y'];
+  const rest = small ? Math.floor((total % seconds[large]) / seconds[small]) : 0;
+  return `${Math.floor(total / seconds[large])}${large}${rest ? `${rest}${small}` : ''}`;
+}
+
+/** A time as the sluice command prints it: 2027-01-05T18:00:00Z. */
+export function formatStamp(time: number): string {
+  return new Date(time).toISOString().replace(/\.\d+Z$/, 'Z');
+}
+
 export function formatDelay({ initial, max }: { initial: string; max: string }): string {
   return parseDuration(initial) === parseDuration(max) ? initial : `${initial} – ${max}`;
 }

@@ -16,6 +16,7 @@ import { JobChecks, JobEvents, JobGates } from '../components/JobSections';
 import { Loaded } from '../components/Loaded';
 import { Notice } from '../components/Notice';
 import { Age } from '../components/time';
+import { useStartRows } from '../components/useStartRows';
 import { useWaitWords } from '../components/useWaitWords';
 import { Standing, Why } from '../components/WaitCells';
 import { Wait } from '../model/waiting';
@@ -69,6 +70,7 @@ function Summary({ workload, wait, partial }: Props): ReactElement {
   const mayOverride = useMay('create', overridesCrd);
   const { past, reservedAt, job, pause } = workload;
   const passes = usePasses(workload).all;
+  const startRows = useStartRows(workload);
   const balances = workload.decision?.balances ?? [];
   const states = {
     Finished: t('Finished'),
@@ -107,6 +109,7 @@ function Summary({ workload, wait, partial }: Props): ReactElement {
             hide: !pause,
           },
           { name: t('Why'), value: why, hide: !why },
+          ...startRows,
           {
             name: t('Pass'),
             value: <JobPass workload={workload} mayOverride={false} />,

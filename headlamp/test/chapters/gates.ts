@@ -18,7 +18,7 @@ test('Shadow mode stands out, and an override goes when it ends', async () => {
   await textOf(tab.main.getByRole('alert')).toContain('Shadow mode Every Workload is admitted.');
 });
 
-test('every type of gate has its card, and a steered job says so', async () => {
+test('every type of gate has its card, a held job says when it starts, and a steered job why', async () => {
   await bed.set({ 'room_heat{flavor="hot"}': 40, 'room_heat{flavor="cool"}': 20 });
   await bed.apply('AZURE_PROVIDER');
   await bed.applyFile('more.yaml');
@@ -36,17 +36,29 @@ test('every type of gate has its card, and a steered job says so', async () => {
   await textOf(tab.gate('quota')).toContain('0 must be at most 960 vCPUs');
   await textOf(tab.main.getByRole('alert')).toContain('Gate quota does not cover flavor cool');
 
+  const until = new Date(Date.now() + 10.5 * 3600_000).toISOString().replace(/\.\d+/, '');
+  const override = { state: 'Closed', reason: 'repair', until };
+  await bed.patch(`${policies}/everything`, { spec: { override } });
+  await textOf(tab.main).toContain('Closed by override');
   await bed.submit('vision', 'first-in', 'everything', 8);
+  await tab.follow('first-in');
+  await textOf(tab.main).toMatch(
+    new RegExp(`Starts Not before ${until}, which is in 10h\\. As of \\S+Z, which was \\d+s ago\\.`)
+  );
+  await tab.screenshot('starts');
+  await bed.patch(`${policies}/everything`, { spec: { override: null } });
   await expect.poll(() => started('vision', 'first-in')).toBe(true);
+  await textOf(tab.main).toContain('State Running');
+  await textOf(tab.main).not.toMatch(/Starts|As of/);
+
+  await tab.go('gatepolicies/everything');
   await bed.submit('vision', 'next-in', 'everything', 8);
   await textOf(tab.row('next-in')).toContain('Steered away from room=hot');
   await textOf(tab.gate('gpu-hours')).toMatch(/budget.* must be at most 500, [\d.]+ more promised/);
   await textOf(tab.row('nvidia.com/gpu')).toMatch(/^vision nvidia.com\/gpu [\d.]+ [\d.]+ 492 500$/);
   await tab.screenshot('every-gate');
   await tab.follow('next-in');
-  await textOf(tab.main).toMatch(
-    /State Steered .* Gates .*(room-heat|steered it away from room=hot)/
-  );
+  await textOf(tab.main).toMatch(/State Steered .* Gates .*room-heat everything Closed/);
   await textOf(tab.main).not.toContain('No gate holds it');
 });
 
