@@ -4,7 +4,6 @@ import (
 	"errors"
 	"regexp"
 	"slices"
-	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -61,10 +60,11 @@ func decode[T any](d Document) (object T, unknown []error, err error) {
 	if err != nil {
 		return object, nil, err
 	}
-	if unknown, err = strictjson.UnmarshalStrict(raw, &object); err != nil {
-		err = errors.New(strings.TrimPrefix(err.Error(), "json: "))
+	unknown, err = strictjson.UnmarshalStrict(raw, &object)
+	if err != nil {
+		return object, nil, decodingWorded(err, d.Object)
 	}
-	return object, unknown, err
+	return object, unknown, nil
 }
 
 var (

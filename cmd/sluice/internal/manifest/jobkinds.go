@@ -1,96 +1,89 @@
 package manifest
 
-import "strings"
+import (
+	"strings"
+
+	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+)
 
 // A jobKind says where a kind keeps its pods, as Kueue's integration for it does. Paths have dots between their fields.
 type jobKind struct {
 	podSets []podSetPath
-	// metadata is where its labels are, beside its own.
-	metadata string
+	// adjust changes the pod sets in ways that a path cannot say.
+	adjust func(d Document, sets []kueue.PodSet) ([]kueue.PodSet, error)
+	// labels lists where Kueue finds the labels, and the last wins. Default: the object's own.
+	labels []string
+	// priorityClass leads to a class that comes before those of the pods.
+	priorityClass string
 	// needsQueue marks a kind that mostly runs without Kueue, and is judged only if it names a queue.
 	needsQueue bool
-	// note tells how judging it differs from what Kueue does.
+	// replicated marks a kind that has no Workload while spec.replicas is 0.
+	replicated bool
+	// specOnly marks a kind whose Workload lacks the pods' labels and annotations.
+	specOnly bool
+	// note tells what the verdict covers.
 	note string
-}
-
-// A podSetPath leads to one pod set, or to a list of them.
-type podSetPath struct {
-	at string
-	// name is the pod set's name. In a list, it is the field that has the name.
-	name     string
-	template string
-	// The count is the product of factors and of parallelism, which is the least of its fields. What is unset is 1.
-	factors []string
-	// job is the path of a JobSpec, for its parallelism.
-	job string
-	// adjust is for what a path cannot say. It gives the count, and 0 leaves the pod set out.
-	adjust func(fields map[string]any, count int64) int64
-	// fallback is the template if there is none. Without it, that is a mistake.
-	fallback map[string]any
-	optional bool
 }
 
 var jobKinds = map[string]jobKind{
 	"Job.batch": {podSets: []podSetPath{{name: "main", template: "spec.template", job: "spec"}}},
-	"CronJob.batch": {needsQueue: true, metadata: "spec.jobTemplate.metadata",
-		podSets: []podSetPath{{at: "spec.jobTemplate", name: "main", template: "spec.template", job: "spec"}}},
+	"CronJob.batch": {
+		podSets:    []podSetPath{{at: "spec.jobTemplate", name: "main", template: "spec.template", job: "spec"}},
+		labels:     []string{"spec.jobTemplate.metadata.labels"},
+		needsQueue: true,
+	},
 	"JobSet.jobset.x-k8s.io": {podSets: []podSetPath{
-		{at: "spec.replicatedJobs", name: "name", template: "template.spec.template", factors: []string{"replicas"}, job: "template.spec"}}},
-	"RayCluster.ray.io":       {podSets: rayCluster("spec")},
-	"RayJob.ray.io":           {podSets: append(rayCluster("spec.rayClusterSpec"), raySubmitter)},
-	"PyTorchJob.kubeflow.org": {podSets: replicaSpecs("spec.pytorchReplicaSpecs", "Master", "Worker")},
-	"MPIJob.kubeflow.org":     {podSets: replicaSpecs("spec.mpiReplicaSpecs", "Launcher", "Worker")},
-	"Pod":                     {needsQueue: true, podSets: []podSetPath{{name: "main", adjust: podGroupSize}}},
-	"StatefulSet.apps":        {needsQueue: true, metadata: "spec.template.metadata", podSets: replicated},
-	"Deployment.apps": {needsQueue: true, metadata: "spec.template.metadata", podSets: replicated,
-		note: "A Deployment is judged with all its replicas together. Kueue admits them one by one."},
-	"LeaderWorkerSet.leaderworkerset.x-k8s.io": {needsQueue: true, podSets: leaderAndWorkers,
-		note: "A LeaderWorkerSet is judged with all its groups together. Kueue admits them one by one."},
-}
+		{at: "spec.replicatedJobs", name: "name", template: "template.spec.template", count: replicas, job: "template.spec"},
+	}},
 
-var replicated = []podSetPath{{at: "spec", name: "main", template: "template", factors: []string{"replicas"}}}
+	"RayCluster.ray.io": rayKind("spec"),
+	"RayService.ray.io": rayKind("spec.rayClusterConfig"),
+	"RayJob.ray.io":     rayJobKind(),
 
-func replicaSpecs(at string, roles ...string) (paths []podSetPath) {
-	for _, role := range roles {
-		paths = append(paths, podSetPath{
-			at: at + "." + role, name: strings.ToLower(role), template: "template", factors: []string{"replicas"}, optional: true})
-	}
-	return paths
-}
+	"JAXJob.kubeflow.org":     kubeflowKind("jaxReplicaSpecs", "Worker"),
+	"MPIJob.kubeflow.org":     kubeflowKind("mpiReplicaSpecs", "Launcher", "Worker"),
+	"PaddleJob.kubeflow.org":  kubeflowKind("paddleReplicaSpecs", "Master", "Worker"),
+	"PyTorchJob.kubeflow.org": kubeflowKind("pytorchReplicaSpecs", "Master", "Worker"),
+	"TFJob.kubeflow.org":      kubeflowKind("tfReplicaSpecs", "Chief", "Master", "PS", "Worker", "Evaluator"),
+	"XGBoostJob.kubeflow.org": kubeflowKind("xgbReplicaSpecs", "Master", "Worker"),
 
-func rayCluster(at string) []podSetPath {
-	return []podSetPath{
-		{at: at + ".headGroupSpec", name: "head", template: "template"},
-		{at: at + ".workerGroupSpecs", name: "groupName", template: "template", factors: []string{"replicas", "numOfHosts"}, optional: true},
-	}
-}
-
-var raySubmitter = podSetPath{
-	at: "spec", name: "submitter", template: "submitterPodTemplate",
-	fallback: map[string]any{"spec": map[string]any{"containers": []any{
-		map[string]any{"name": "submitter", "resources": map[string]any{"requests": map[string]any{"cpu": "500m", "memory": "200Mi"}}}}}},
-	adjust: func(spec map[string]any, count int64) int64 {
-		if mode := spec["submissionMode"]; mode != nil && mode != "K8sJobMode" {
-			return 0
-		}
-		return count
+	"Pod": {podSets: []podSetPath{{name: "main", count: podGroupSize}}, needsQueue: true, specOnly: true},
+	"StatefulSet.apps": {
+		podSets:    []podSetPath{{at: "spec", name: "main", template: "template", count: replicas}},
+		labels:     []string{"spec.template.metadata.labels", "metadata.labels"},
+		needsQueue: true, replicated: true, specOnly: true,
+	},
+	"Deployment.apps": {
+		podSets:    []podSetPath{{at: "spec", name: "main", template: "template"}},
+		labels:     []string{"spec.template.metadata.labels", "metadata.labels"},
+		needsQueue: true, replicated: true, specOnly: true,
+		note: "Kueue admits a Deployment's pods one by one, so only the first is judged. The others may not fit.",
+	},
+	"LeaderWorkerSet.leaderworkerset.x-k8s.io": {
+		podSets: []podSetPath{
+			{at: "spec.leaderWorkerTemplate.leaderTemplate", name: "leader", optional: true},
+			{at: "spec.leaderWorkerTemplate", name: "main", template: "workerTemplate", count: groupSize},
+		},
+		adjust:     takeLeaderFromWorkers,
+		needsQueue: true, replicated: true,
+		note: "Kueue admits a LeaderWorkerSet's groups one by one, so only the first is judged. The others may not fit.",
 	},
 }
 
-// A group's size includes its leader, which has the workers' template unless it has its own.
-var leaderAndWorkers = []podSetPath{
-	{at: "spec", name: "leader", template: "leaderWorkerTemplate.leaderTemplate", factors: []string{"replicas"},
-		adjust: func(spec map[string]any, count int64) int64 { return count * leaders(spec) }},
-	{at: "spec", name: "worker", template: "leaderWorkerTemplate.workerTemplate", factors: []string{"replicas", "leaderWorkerTemplate.size"},
-		adjust: func(spec map[string]any, count int64) int64 {
-			groups, _ := countAt(spec, "replicas")
-			return count - groups*leaders(spec)
-		}},
+func kubeflowKind(field string, roles ...string) jobKind {
+	kind := jobKind{priorityClass: "spec.runPolicy.schedulingPolicy.priorityClass"}
+	for _, role := range roles {
+		path := podSetPath{at: "spec." + field + "." + role, name: strings.ToLower(role), template: "template", count: replicas, optional: true}
+		kind.podSets = append(kind.podSets, path)
+	}
+	return kind
 }
 
-func leaders(spec map[string]any) int64 {
-	if valueAt(spec, "leaderWorkerTemplate.leaderTemplate") == nil {
-		return 0
+// takeLeaderFromWorkers is needed since a group's size includes its leader, which may have a template of its own.
+func takeLeaderFromWorkers(_ Document, sets []kueue.PodSet) ([]kueue.PodSet, error) {
+	if len(sets) == 2 {
+		sets[1].Name = "worker"
+		sets[1].Count--
 	}
-	return 1
+	return sets, nil
 }

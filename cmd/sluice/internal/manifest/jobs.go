@@ -5,14 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
-	"slices"
 	"strconv"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/internal/workload"
@@ -21,7 +17,6 @@ import (
 const (
 	priorityClassLabel = "kueue.x-k8s.io/priority-class"
 	maxRunLabel        = "kueue.x-k8s.io/max-exec-time-seconds"
-	podGroupAnnotation = "kueue.x-k8s.io/pod-group-total-count"
 
 	passItsWorkload = "pass its Workload instead, as `kubectl get workload NAME -o yaml` prints it"
 )
@@ -29,41 +24,19 @@ const (
 // addJob adds the Workload that Kueue would make of a job. It skips an object that is not meant for Kueue.
 func (b *Bundle) addJob(d Document) error {
 	kind, known := jobKinds[d.GroupVersionKind().GroupKind().String()]
-	labels := map[string]any{}
-	for _, at := range []string{"metadata", cmp.Or(kind.metadata, "metadata")} {
-		own, _ := valueAt(d.Object, at+".labels").(map[string]any)
-		maps.Copy(labels, own)
+	if !known {
+		return b.skipOtherKind(d)
 	}
-	switch group := d.GroupVersionKind().Group; {
-	case !known && strings.EqualFold(d.GetKind(), "Job") && (group == "" || group == "batch"):
-		return errors.New("a Job has apiVersion batch/v1 and kind Job")
-	case !known && namesAQueue(d.Object):
-		return fmt.Errorf("names a queue, and its kind in %s cannot be judged; %s", d.GetAPIVersion(), passItsWorkload)
-	case !known && !strings.HasSuffix(d.GetKind(), "Job"):
-		return nil
-	case !known, kind.needsQueue && !namesAQueue(d.Object):
-		b.Notes = append(b.Notes, fmt.Sprintf("%s %s has no queue label, and was not judged.", d.GetKind(), d.GetName()))
+	if why := kind.whyNoWorkload(d); why != "" {
+		b.note("%s %s %s, and was not judged.", d.GetKind(), d.GetName(), why)
 		return nil
 	}
 	spellingChecked, err := d.refuseUnknownFields()
 	if err != nil {
 		return err
 	}
-	wl := kueue.Workload{
-		TypeMeta:   metav1.TypeMeta{Kind: d.GetKind()},
-		ObjectMeta: metav1.ObjectMeta{Namespace: d.GetNamespace(), Name: cmp.Or(d.GetName(), d.GetGenerateName()), UID: d.GetUID()},
-	}
-	for _, path := range kind.podSets {
-		sets, err := path.podSetsOf(d)
-		if err != nil {
-			return err
-		}
-		wl.Spec.PodSets = append(wl.Spec.PodSets, sets...)
-	}
-	if len(wl.Spec.PodSets) == 0 {
-		return errors.New("has no pods; " + passItsWorkload)
-	}
-	if err := applyLabels(&wl.Spec, labels); err != nil {
+	wl, err := kind.workloadOf(d)
+	if err != nil {
 		return err
 	}
 	if !spellingChecked {
@@ -73,10 +46,87 @@ func (b *Bundle) addJob(d Document) error {
 		b.Notes = append(b.Notes, kind.note)
 	}
 	if d.GetAnnotations()[podGroupAnnotation] != "" {
-		b.Notes = append(b.Notes, "A Pod of a group is judged as the whole group, with every pod taken to be like it.")
+		b.note("A Pod of a group is judged as the whole group, with every pod taken to be like it.")
+	}
+	if kind.specOnly {
+		wl.Spec.PodSets[0].Template.ObjectMeta = metav1.ObjectMeta{}
+		b.note("Gates see no pod labels or annotations of a %s, since Kueue leaves them out of its Workload.", d.GetKind())
 	}
 	b.Workloads = append(b.Workloads, wl)
 	return nil
+}
+
+func (b *Bundle) note(format string, values ...any) {
+	b.Notes = append(b.Notes, fmt.Sprintf(format, values...))
+}
+
+// whyNoWorkload is empty if Kueue would make one.
+func (k jobKind) whyNoWorkload(d Document) string {
+	unqueued := k.needsQueue && k.labelsOf(d)[workload.QueueLabel] == nil
+	switch {
+	case unqueued && anywhere(d.Object, hasQueueLabel):
+		return "has its queue label where Kueue does not look for it"
+	case unqueued:
+		return "has no queue label"
+	case k.replicated && valueAt(d.Object, "spec.replicas") == int64(0):
+		return "has no replicas"
+	case borrowsRayCluster(d):
+		return "runs on an existing RayCluster, so Kueue does not queue it"
+	default:
+		return ""
+	}
+}
+
+func (k jobKind) labelsOf(d Document) map[string]any {
+	paths := k.labels
+	if paths == nil {
+		paths = []string{"metadata.labels"}
+	}
+	labels := map[string]any{}
+	for _, path := range paths {
+		found, _ := valueAt(d.Object, path).(map[string]any)
+		maps.Copy(labels, found)
+	}
+	return labels
+}
+
+func (k jobKind) workloadOf(d Document) (kueue.Workload, error) {
+	wl := kueue.Workload{
+		TypeMeta:   metav1.TypeMeta{Kind: d.GetKind()},
+		ObjectMeta: metav1.ObjectMeta{Namespace: d.GetNamespace(), Name: cmp.Or(d.GetName(), d.GetGenerateName()), UID: d.GetUID()},
+	}
+	sets, err := k.podSetsOf(d)
+	if err != nil {
+		return wl, err
+	}
+	wl.Spec.PodSets = sets
+	if class, _ := valueAt(d.Object, k.priorityClass).(string); class != "" {
+		wl.Spec.PriorityClassRef = kueue.NewPodPriorityClassRef(class)
+	}
+	err = applyLabels(&wl.Spec, k.labelsOf(d))
+	return wl, err
+}
+
+func (k jobKind) podSetsOf(d Document) (sets []kueue.PodSet, err error) {
+	if k.replicated {
+		if _, err := countAt(d.Object, "spec.replicas"); err != nil {
+			return nil, err
+		}
+	}
+	for _, path := range k.podSets {
+		more, err := path.podSetsOf(d)
+		if err != nil {
+			return nil, err
+		}
+		sets = append(sets, more...)
+	}
+	if len(sets) == 0 {
+		return nil, errors.New("has no pods; " + passItsWorkload)
+	}
+	if k.adjust == nil {
+		return sets, nil
+	}
+	return k.adjust(d, sets)
 }
 
 // podCounts lets the user see a misspelt count, which is taken to be unset.
@@ -87,19 +137,6 @@ func podCounts(wl *kueue.Workload) string {
 	}
 	return fmt.Sprintf("%s %s is judged with these pods: %s. A misspelt field outside its pod templates is not caught.",
 		wl.Kind, wl.Name, strings.Join(counts, ", "))
-}
-
-// namesAQueue looks at every depth, since some kinds have the label on a template.
-func namesAQueue(value any) bool {
-	switch value := value.(type) {
-	case []any:
-		return slices.ContainsFunc(value, namesAQueue)
-	case map[string]any:
-		labels, _ := value["labels"].(map[string]any)
-		return labels[workload.QueueLabel] != nil || namesAQueue(slices.Collect(maps.Values(value)))
-	default:
-		return false
-	}
 }
 
 // applyLabels copies none of them, as Kueue copies none.
@@ -122,113 +159,4 @@ func applyLabels(spec *kueue.WorkloadSpec, labels map[string]any) error {
 		spec.MaximumExecutionTimeSeconds = new(int32(seconds))
 	}
 	return nil
-}
-
-func (p podSetPath) podSetsOf(d Document) (sets []kueue.PodSet, err error) {
-	found := valueAt(d.Object, p.at)
-	if found == nil && p.optional {
-		return nil, nil
-	} else if found == nil {
-		return nil, fmt.Errorf("%s: is missing, so its pods are not known; %s", p.at, passItsWorkload)
-	}
-	items, isList := found.([]any)
-	if !isList {
-		items = []any{found}
-	}
-	for i, item := range items {
-		fields, _ := item.(map[string]any)
-		name, at := p.name, p.at
-		if isList {
-			name, _ = fields[p.name].(string)
-			at = fmt.Sprintf("%s[%d]", at, i)
-		}
-		set, err := p.podSetOf(d, fields)
-		if err != nil {
-			return nil, errors.New(strings.TrimPrefix(at+".", ".") + err.Error())
-		}
-		if set != nil {
-			set.Name = kueue.NewPodSetReference(name)
-			sets = append(sets, *set)
-		}
-	}
-	return sets, nil
-}
-
-func (p podSetPath) podSetOf(d Document, fields map[string]any) (*kueue.PodSet, error) {
-	count, err := p.count(fields)
-	if err != nil || count == 0 && p.adjust != nil {
-		return nil, err
-	}
-	found, _ := valueAt(fields, p.template).(map[string]any)
-	if found == nil {
-		found = p.fallback
-	}
-	// A Pod is its own template, and has more fields than one.
-	template, unknown, err := decode[corev1.PodTemplateSpec](Document{Unstructured: &unstructured.Unstructured{
-		Object: map[string]any{"metadata": found["metadata"], "spec": found["spec"]}}})
-	if err == nil && len(unknown) > 0 && d.GetUID() == "" {
-		err = unknown[0]
-	} else if err == nil && len(template.Spec.Containers) == 0 {
-		err = errors.New("has no containers")
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", cmp.Or(p.template, "spec"), err)
-	}
-	return &kueue.PodSet{Count: int32(count), Template: template}, nil
-}
-
-func (p podSetPath) count(fields map[string]any) (int64, error) {
-	count := int64(1)
-	if p.job != "" {
-		parallelism, err := countAt(fields, p.job+".parallelism")
-		completions, completionsErr := countAt(fields, p.job+".completions")
-		if err := cmp.Or(err, completionsErr); err != nil {
-			return 0, err
-		}
-		if count = parallelism; valueAt(fields, p.job+".completions") != nil {
-			count = min(count, completions)
-		}
-	}
-	for _, path := range p.factors {
-		factor, err := countAt(fields, path)
-		if err != nil {
-			return 0, err
-		}
-		if count *= factor; count > math.MaxInt32 {
-			return 0, fmt.Errorf("%s: is too large", path)
-		}
-	}
-	if p.adjust != nil {
-		count = p.adjust(fields, count)
-	}
-	return count, nil
-}
-
-// podGroupSize gives a negative count, which is refused, for an annotation that Kueue would refuse.
-func podGroupSize(pod map[string]any, count int64) int64 {
-	annotations, _ := valueAt(pod, "metadata.annotations").(map[string]any)
-	if annotations[podGroupAnnotation] == nil {
-		return count
-	}
-	size, err := strconv.ParseInt(fmt.Sprint(annotations[podGroupAnnotation]), 10, 32)
-	if err != nil {
-		return -1
-	}
-	return size
-}
-
-func countAt(fields map[string]any, path string) (int64, error) {
-	value := valueAt(fields, path)
-	if value == nil {
-		return 1, nil
-	}
-	if count, isWhole := value.(int64); isWhole && count >= 0 && count <= math.MaxInt32 {
-		return count, nil
-	}
-	return 0, fmt.Errorf("%s: must be a whole number that is not negative", path)
-}
-
-func valueAt(fields map[string]any, path string) any {
-	value, _, _ := unstructured.NestedFieldNoCopy(fields, strings.FieldsFunc(path, func(r rune) bool { return r == '.' })...)
-	return value
 }

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"bytes"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
+	kubeyaml "k8s.io/apimachinery/pkg/util/yaml"
 )
 
 const (
@@ -54,6 +56,34 @@ func TestFilesAsTheyAreReallySavedGiveTheSameObjects(t *testing.T) {
 	}
 }
 
+func TestEachValueIsWhatKubectlWouldSend(t *testing.T) {
+	for _, value := range []string{
+		"[yes, No, on, OFF, y, n, true, 'yes', \"no\", !!str on, !!bool yes, ~, null, '']",
+		"[1, -1, 2.0, 0.5, 1e3, 1e30, 010, 0o10, 0x1f, 1_000, 9223372036854775807, 18446744073709551615, '1', 8x, 22:30, !!float 1]",
+		"[2027-01-09, 2027-01-09T08:00:00Z, 2027-01-09 08:00:00, !!binary aGk=]",
+		"{1: a, on: b, 0.5: c, 2027-01-09: d, '<<': e, empty: {}, none: [], unset: }",
+		"[&a {p: 1, q: 1}, &b {q: 2, r: 2}, *a, {<<: *a, p: 3}, {p: 3, <<: *a}, {<<: [*a, *b]}]",
+		">\n  a != b\n  ! c\n",
+	} {
+		content := []byte(second + "value: " + value)
+		sent, err := kubeyaml.ToJSON(content)
+		if err != nil {
+			t.Fatal(err)
+		}
+		want, err := fromJSON(sent)
+		if err != nil {
+			t.Fatal(err)
+		}
+		documents, problems := Read([]string{"-"}, bytes.NewReader(content))
+		if problems != nil {
+			t.Fatalf("%s: %v", value, problems)
+		}
+		if diff := cmp.Diff(want, documents[0].Object); diff != "" {
+			t.Errorf("%s:\n%s", value, diff)
+		}
+	}
+}
+
 func TestWhatCannotBeReadWholeIsAProblem(t *testing.T) {
 	for content, words := range map[string]string{
 		first + "...\n" + second:                     "document start",
@@ -62,6 +92,12 @@ func TestWhatCannotBeReadWholeIsAProblem(t *testing.T) {
 		"a: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a,", 3000) + "]": "aliases",
 		first + "  when: ! (a && b)\n":               "line 8: put a value that begins with ! in quotes",
 		first + "  open: !response.active\n":         "line 8: put a value that begins with ! in quotes",
+		first + "  ü: &not ! (a)\r\n":                "line 8: put a value that begins with ! in quotes",
+		"{kind: é, when: ! a}":                       "line 1: put a value that begins with ! in quotes",
+		first + "a: &a 1\n---\nb: *a\n":              "line 10: the anchor a is in another document",
+		first + "a: .inf\n":                          "line 8: .inf is not a number",
+		first + "<<: 1\n":                            "line 8: << needs a map",
+		first + "? [a]\n: b\n":                       "line 8: a key must be text",
 		"a: &a [*a]":                                 "aliases",
 		first + second:                               `"apiVersion" already set`,
 		clean + "\tlabels: {}\n":                     "line 13",

@@ -99,7 +99,7 @@ func (d Document) Admit(ctx context.Context) []error {
 	}
 	metadata, _, unknown, err := objectmeta.GetObjectMetaWithOptions(d.Object, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true})
 	if err != nil {
-		return []error{fmt.Errorf("metadata: %w", err)}
+		return []error{fmt.Errorf("metadata: %w", decodingWorded(err, d.Object))}
 	}
 	unknown = append(unknown, pruning.PruneWithOptions(d.Object, v.structural, true, schema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})...)
 	var refusals []error
@@ -119,44 +119,5 @@ func (d Document) Admit(ctx context.Context) []error {
 	if len(invalid) == 0 {
 		invalid, _ = v.rules.Validate(ctx, nil, v.structural, d.Object, nil, celconfig.RuntimeCELCostBudget)
 	}
-	for _, refusal := range invalid {
-		refusals = append(refusals, v.worded(refusal))
-	}
-	return refusals
-}
-
-// worded leaves out the value, which the file shows and which may be a URL with a password in it.
-func (v *validator) worded(refusal *field.Error) error {
-	words := refusal.ErrorBody()
-	if refusal.Type == field.ErrorTypeInvalid || refusal.Type == field.ErrorTypeTypeInvalid {
-		words = strings.TrimPrefix(refusal.Detail, refusal.Field+" in body ")
-	}
-	if refusal.Type == field.ErrorTypeTypeInvalid && refusal.BadValue == "number" {
-		words = `put a fraction in quotes, as in "0.5"`
-	}
-	if about := v.fieldAt(refusal.Field); about != nil && about.ValueValidation != nil && about.ValueValidation.Pattern != "" &&
-		strings.Contains(words, about.ValueValidation.Pattern) {
-		// A pattern alone tells little.
-		words += ". " + strings.Join(strings.Fields(about.Description), " ")
-	}
-	if refusal.Field == "<nil>" || refusal.Field == "" {
-		return fmt.Errorf("%s", words)
-	}
-	return fmt.Errorf("%s: %s", refusal.Field, words)
-}
-
-// fieldAt returns the schema at a path such as spec.gates[0].name, or nil.
-func (v *validator) fieldAt(path string) *schema.Structural {
-	at := v.structural
-	for step := range strings.SplitSeq(path, ".") {
-		name, _, indexed := strings.Cut(step, "[")
-		property, exists := at.Properties[name]
-		if !exists {
-			return nil
-		}
-		if at = &property; indexed && at.Items != nil {
-			at = at.Items
-		}
-	}
-	return at
+	return append(refusals, v.allWorded(invalid)...)
 }
