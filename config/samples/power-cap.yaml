@@ -12,7 +12,13 @@ spec:
         min(min_over_time(site_power_limit_watts[2m]))
           - sum(max by (instance) (max_over_time(ipmi_dcmi_power_consumption_watts[2m])))
       mustChangeWithin: 30m
-      headroom: {demand: "workload.requests['nvidia.com/gpu'] * 700", settle: 15m}
+      headroom:
+        # MIG: a slice such as nvidia.com/mig-3g.40gb draws 3 sevenths of a GPU's 700 W.
+        # With the strategy single, each slice counts as a whole GPU until you lower the 700.
+        demand: |
+          workload.requests['nvidia.com/gpu'] * 700 + workload.requests.filter(r, r.startsWith('nvidia.com/mig-'))
+            .map(r, workload.requests[r] * double(r.charAt(size('nvidia.com/mig-'))) * 100).sum()
+        settle: 15m
     pause:
       jobs: workload.priority < 0
       # Longer than the query's range, so that one false sample pauses nothing.

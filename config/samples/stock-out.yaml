@@ -23,5 +23,9 @@ spec:
         or label_replace(1 - min(max by (node_group) (max_over_time(
           cluster_autoscaler_node_group_backoff_status{node_group=~".*a100.*"}[2m]
         ))), "flavor", "a100", "", "")
-      match: {flavor: "workload.flavorsByResource['nvidia.com/gpu']"}
+      # MIG: the flavor of a slice is judged like that of a whole GPU.
+      match:
+        flavor: |
+          workload.flavors.filter(f,
+            workload.flavorsByResource.exists(r, r.startsWith('nvidia.com/') && f in workload.flavorsByResource[r]))
       threshold: {atLeast: 1}

@@ -38,6 +38,8 @@ var exporters = []struct {
 	{"DCGM_FI_DEV_GPU_UTIL", `UUID="c"`, [2]float64{100, 0}},
 	{"ceph_osd_op_latency_sum", `ceph_daemon="osd.0"`, [2]float64{480, 0}},
 	{"ceph_osd_op_latency_count", `ceph_daemon="osd.0"`, [2]float64{6000, 0}},
+	{"ceph_healthcheck_slow_ops", `job="mgr"`, [2]float64{12, 0}},
+	{"ceph_health_status", `job="mgr"`, [2]float64{2, 1}},
 	{"ceph_osd_stat_bytes", `ceph_daemon="osd.0"`, [2]float64{1000 << 30, 1000 << 30}},
 	{"ceph_osd_stat_bytes_used", `ceph_daemon="osd.0"`, [2]float64{700 << 30, 0}},
 	{"pg_settings_max_connections", `job="features-db"`, [2]float64{100, 100}},
@@ -148,12 +150,18 @@ func (w world) write(out *strings.Builder, end time.Time, pod int, endsAgo time.
 func (s *scenario) prometheusWith(worlds []world) string {
 	var samples strings.Builder
 	for i, w := range worlds {
-		if w.write(&samples, timeOfWorld(i), 1, w.silentFor); w.replaced {
+		w.write(&samples, timeOfWorld(i), 1, w.silentFor)
+		if w.replaced {
 			w.write(&samples, timeOfWorld(i), 2, scrapeInterval)
 		}
 	}
+	return s.prometheusOf(samples.String())
+}
+
+// prometheusOf starts a Prometheus that holds the samples, which are in the OpenMetrics format.
+func (s *scenario) prometheusOf(samples string) string {
 	dir, address := s.TempDir(), testbed.FreeAddress()
-	s.must(os.WriteFile(filepath.Join(dir, "samples"), []byte(samples.String()+"# EOF\n"), 0o600))
+	s.must(os.WriteFile(filepath.Join(dir, "samples"), []byte(samples+"# EOF\n"), 0o600))
 	s.must(os.WriteFile(filepath.Join(dir, "empty.yaml"), nil, 0o600))
 	if output, err := exec.CommandContext(s.Context(), filepath.Join(bed.Root, ".cache", "bin", "promtool"), "tsdb", "create-blocks-from", "openmetrics",
 		"--max-block-duration=2000h", filepath.Join(dir, "samples"), filepath.Join(dir, "data")).CombinedOutput(); err != nil {

@@ -27,6 +27,12 @@ func (s *scenario) sample(name string) string {
 	return string(content) + "\n---\n"
 }
 
+// providerAt is the samples' provider, asking about a moment in the past.
+func (s *scenario) providerAt(url string, moment time.Time) string {
+	fields := fmt.Sprintf("%s\n    queryParams: {time: '%d'}", url, moment.Unix())
+	return strings.Replace(s.sample("provider"), "http://prometheus-operated.monitoring:9090", fields, 1)
+}
+
 // An outcome is each gate's state and message, by policy/gate, and each policy's state, by its name.
 type outcome map[string]string
 
@@ -47,7 +53,12 @@ spec:
 
 func (s *scenario) judgeSamples(manifests string) outcome {
 	s.Helper()
-	output, _ := s.check(manifests+sampleJob, "--flavor=spot", "--at=2027-01-05T12:00Z", "-o=json")
+	return s.judgeJob(manifests, sampleJob)
+}
+
+func (s *scenario) judgeJob(manifests, job string) outcome {
+	s.Helper()
+	output, _ := s.check(manifests+job, "--flavor=spot", "--at=2027-01-05T12:00Z", "-o=json")
 	var result struct {
 		Problems, Warnings []any
 		Policies           []struct {
@@ -79,13 +90,15 @@ var sampleAnswers = map[string][2]string{
 	"power/coverage":             {"Closed 0.5 at", "Open 1 at"},
 	"power-cap/watts":            {"Closed needs 1400, 1000 free", "Open needs 1400, 118000 free"},
 	"power-cap/coverage":         {"Closed 0.5 at", "Open 1 at"},
-	"resource-quota/gpus":        {`Closed needs 2, 1 free for {namespace="team-a"}`, `Open needs 2, 8 free for {namespace="team-a"}`},
+	"resource-quota/gpus":        {`Closed needs 2, 1 free for {namespace="team-a",`, `Open needs 2, 8 free for {namespace="team-a",`},
 	"resource-quota/exporter-up": {"Open 2 at", "Open 2 at"},
 	"spend/dollars":              {`Closed 576 for {namespace="team-a"}`, `Open 72 for {namespace="team-a"}`},
 	"spend/opencost-up":          {"Open 1 at", "Open 1 at"},
 	"spot-price/price":           {"Closed 15 at", "Open 9.5 at"},
 	"stock-out/in-stock":         {`Closed 0 for {flavor="spot"}`, `Open 1 for {flavor="spot"}`},
 	"storage/latency":            {"Closed 0.08 at", "Open 0 at"},
+	"storage/slow-ops":           {"Closed 12 at", "Open 0 at"},
+	"storage/health":             {"Closed 2 at", "Open 1 at"},
 	"storage/space":              {"Closed needs 153, 100 free", "Open needs 153, 800 free"},
 	"tiers/batch":                {"Closed 100 at", "Open 0 at"},
 	"tiers/production":           {"Closed 100 at", "Open 0 at"},
@@ -94,13 +107,12 @@ var sampleAnswers = map[string][2]string{
 func TestTheSamplesAreRightWhateverTheirExportersSend(t *testing.T) {
 	s := parallel(t)
 	worlds := sampleWorlds()
-	provider, policies := strings.Replace(s.sample("provider"), "http://prometheus-operated.monitoring:9090", s.prometheusWith(worlds), 1), ""
+	url, policies := s.prometheusWith(worlds), ""
 	for _, name := range strings.Fields("carbon database gpu-health licences power power-cap resource-quota spend spot-price stock-out storage tiers") {
 		policies += s.sample(name)
 	}
 	for i, w := range worlds {
-		then := strings.Replace(provider, "\n\n---", fmt.Sprintf("\n    queryParams: {time: '%d'}\n---", timeOfWorld(i).Unix()), 1)
-		have := s.judgeSamples(then + policies)
+		have := s.judgeSamples(s.providerAt(url, timeOfWorld(i)) + policies)
 		for gate, answers := range sampleAnswers {
 			want := answers[w.load]
 			right := strings.HasPrefix(have[gate], want)
