@@ -103,8 +103,9 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	if err != nil {
 		return err
 	}
-	publisher := status.NewPublisher(mgr.GetClient(), store, options.Namespace)
-	events := writer.NewEvents(mgr.GetEventRecorder(v1alpha1.ControllerName))
+	recorder := mgr.GetEventRecorder(v1alpha1.ControllerName)
+	publisher := status.NewPublisher(mgr.GetClient(), store, recorder, options.Namespace)
+	events := writer.NewEvents(recorder)
 	decisions := &loop.Loop{
 		Store: store, Compiler: policy.Compiler{Registry: options.Registry, Secrets: store.Secrets()},
 		Writer: writer.Writer{Client: mgr.GetClient(), Events: events},

@@ -37,12 +37,12 @@ func newGate(config providers.Config) (providers.Gate, error) {
 	if !ok {
 		return nil, errors.New("provider: is not a prometheus provider")
 	}
-	match, err := newMatcher(spec.Match)
+	match, err := newMatcher(spec.Match, web.IsAzureMonitor())
 	if err != nil {
 		return nil, err
 	}
 	q := question{
-		client: &query.Client{Web: web}, promQL: spec.Query, match: match, fallback: spec.Default,
+		client: &query.Client{Web: web, AzureMonitor: web.IsAzureMonitor()}, promQL: spec.Query, match: match, fallback: spec.Default,
 		ttl: config.TTL, maxStale: config.MaxStale,
 	}
 	if q.mustChangeWithin, err = spec.MustChangeWithin.Or(0); err != nil {

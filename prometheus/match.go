@@ -28,10 +28,12 @@ type matcher struct {
 	labels     []model.LabelName
 	programs   []*expr.Program[[]string]
 	selections alike.Pool[*selection]
+	// anyCase is for a server that does not keep the letter case of labels or of their values.
+	anyCase bool
 }
 
-func newMatcher(spec map[string]v1alpha1.Expression) (*matcher, error) {
-	m := &matcher{selections: alike.NewPool[*selection]()}
+func newMatcher(spec map[string]v1alpha1.Expression, anyCase bool) (*matcher, error) {
+	m := &matcher{selections: alike.NewPool[*selection](), anyCase: anyCase}
 	for _, label := range slices.Sorted(maps.Keys(spec)) {
 		program, err := expr.Strings(spec[label])
 		if err != nil {
@@ -68,6 +70,9 @@ func (m *matcher) evaluate(workload *providers.Workload) *selection {
 		if err != nil {
 			return &selection{err: fmt.Errorf("match.%s failed: %w", m.labels[i], err)}
 		}
+		if m.anyCase {
+			values = inLowerCase(values)
+		}
 		slices.Sort(values)
 		values = slices.Compact(values)
 		if len(keys)*len(values) > maxKeys {
@@ -92,9 +97,28 @@ func (m *matcher) evaluate(workload *providers.Workload) *selection {
 func (m *matcher) keyOf(series model.Metric) key {
 	var k key
 	for _, label := range m.labels {
-		k += key(series[label]) + separator
+		k += key(m.valueOf(series, label)) + separator
 	}
 	return k
+}
+
+func (m *matcher) valueOf(series model.Metric, label model.LabelName) string {
+	if !m.anyCase {
+		return string(series[label])
+	}
+	for name, value := range series {
+		if strings.EqualFold(string(name), string(label)) {
+			return strings.ToLower(string(value))
+		}
+	}
+	return ""
+}
+
+func inLowerCase(values []string) (lower []string) {
+	for _, value := range values {
+		lower = append(lower, strings.ToLower(value))
+	}
+	return lower
 }
 
 func (m *matcher) labelsOf(k key) model.Metric {

@@ -18,7 +18,7 @@ trap 'rm -rf "$work"' EXIT
 out=$work/out
 mkdir -p "$out" "$DIST"
 
-cat >"$out/sluice-krew.yaml" <<MANIFEST
+cat >"$out/sluice.yaml" <<MANIFEST
 apiVersion: krew.googlecontainertools.github.com/v1alpha2
 kind: Plugin
 metadata:
@@ -37,7 +37,7 @@ for platform in "${platforms[@]}"; do
   package=sluice_${VERSION}_${os}_$arch.tar.gz
   GOOS=$os GOARCH=$arch test/tools/progress.sh "Building for $platform" go build -ldflags "-s -w $stamp" -o "$work/sluice" ./cmd/sluice
   tar -czf "$out/$package" LICENSE -C "$work" sluice
-  cat >>"$out/sluice-krew.yaml" <<MANIFEST
+  cat >>"$out/sluice.yaml" <<MANIFEST
   - selector:
       matchLabels: {os: $os, arch: $arch}
     uri: ${DOWNLOADS%/}/$package

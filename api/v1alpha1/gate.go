@@ -29,7 +29,7 @@ type Gate struct {
 	// Message is your own words, which the owner of a job reads first when this gate is Closed to it.
 	// +kubebuilder:validation:MaxLength=256
 	Message string `json:"message,omitempty"`
-	// OnUnknown Admit lets Workloads pass once the gate has had no usable answer for maxStale. Default Hold.
+	// OnUnknown Admit allows Workloads once the gate has had no usable answer for maxStale. Default Hold.
 	OnUnknown UnknownAction `json:"onUnknown,omitempty"`
 	// MaxStale is how long the last good reading stands in while reads fail. Default 1m.
 	MaxStale Duration `json:"maxStale,omitempty"`
@@ -180,7 +180,7 @@ type HTTPGate struct {
 	// +kubebuilder:validation:MaxLength=2048
 	// +kubebuilder:validation:Pattern=`^/([^/#\s][^#\s]*)?$`
 	Path string `json:"path,omitempty"`
-	// Open is CEL over `response` and `workload` that gives true to let the Workload pass.
+	// Open is CEL over `response` and `workload` that gives true to allow the Workload.
 	Open Expression `json:"open"`
 }
 

@@ -65,7 +65,7 @@ type GatePolicySpec struct {
 	RampUp *RampUp `json:"rampUp,omitempty"`
 	// Backoff says when a held Workload gives its quota back, and for how long.
 	Backoff *Backoff `json:"backoff,omitempty"`
-	// Steer sends a Workload that is held on one flavor to another of its queue's on which it would pass.
+	// Steer sends a Workload that is held on one flavor to another of its queue's on which it would be allowed.
 	Steer bool `json:"steer,omitempty"`
 	// Deadline ends a long wait.
 	Deadline *Deadline `json:"deadline,omitempty"`
@@ -186,11 +186,14 @@ const (
 type GatePolicyStatus struct {
 	// Summary is the gates' states in one line.
 	Summary string `json:"summary,omitempty"`
-	// Waiting counts the Workloads that this policy holds, with those that are parked, paused or backing off.
+	// Waiting counts the Workloads that this policy holds, with those that are queued, parked, paused or backing off.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=2147483647
 	Waiting int32 `json:"waiting"`
+	// Checks are the AdmissionChecks that use the policy.
+	// +listType=atomic
+	Checks []string `json:"checks,omitempty"`
 	// Gates has an entry for each gate, while an AdmissionCheck uses the policy.
 	// +kubebuilder:validation:MaxItems=32
 	// +listType=map

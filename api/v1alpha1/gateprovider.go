@@ -180,6 +180,9 @@ type GoogleAuth struct {
 type GateProviderStatus struct {
 	// Type is the kind of backend.
 	Type string `json:"type,omitempty"`
+	// Checks are the AdmissionChecks whose policies read from the provider.
+	// +listType=atomic
+	Checks []string `json:"checks,omitempty"`
 	// Conditions holds Ready.
 	// +listType=map
 	// +listMapKey=type

@@ -1,6 +1,6 @@
 package v1alpha1
 
-// Pause lets a gate stop running jobs while it is over. They start again once it would let them pass.
+// Pause lets a gate stop running jobs while it is over. They start again once it would allow them.
 type Pause struct {
 	// Jobs gives true for the running Workloads that may be paused.
 	Jobs Expression `json:"jobs"`

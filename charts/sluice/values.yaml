@@ -28,8 +28,12 @@ crds:
   upgrade: true
 
 overrides:
-  # Refuse a GateOverride whose `by` is not the user who makes it, with a ValidatingAdmissionPolicy.
+  # Refuse a GateOverride whose `by` is not the user who makes it, or that has an owner, with a ValidatingAdmissionPolicy.
   verifyUser: true
+
+deletionGuard:
+  # Refuse to delete a check, policy or provider that a ClusterQueue depends on, with a ValidatingAdmissionPolicy.
+  enabled: true
 
 preemptionGate:
   # Keep a job that Sluice would hold from preempting others, with a MutatingAdmissionPolicy. While Sluice is down, no job preempts.

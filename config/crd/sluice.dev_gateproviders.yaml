@@ -1147,6 +1147,13 @@ spec:
           status:
             description: GateProviderStatus says whether the provider can be used.
             properties:
+              checks:
+                description: Checks are the AdmissionChecks whose policies read from
+                  the provider.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               conditions:
                 description: Conditions holds Ready.
                 items:

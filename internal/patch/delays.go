@@ -111,7 +111,7 @@ func (d *draft) wake() {
 		}
 	}
 	for _, p := range d.Policies {
-		d.patch.Answers = append(d.patch.Answers, Answer{Policy: p.Name, State: kueue.CheckStatePending, Reason: "Woken", Message: words})
+		d.patch.Answers = append(d.patch.Answers, Answer{Policy: p.Name, State: kueue.CheckStatePending, Reason: reasonWoken, Message: words})
 	}
 	if d.Stage == decide.Parked {
 		PutBackInQueue(&d.patch.conditions, &d.Workload.Facts, d.Workload.Generation, d.Now)

@@ -144,7 +144,7 @@ func (d *draft) reset() {
 	}
 	for _, c := range d.Checks {
 		if c.State != kueue.CheckStatePending {
-			d.answer(c, kueue.CheckStatePending, "ReservationLost", reservationLost)
+			d.answer(c, kueue.CheckStatePending, reasonReservationLost, reservationLost)
 		}
 	}
 }

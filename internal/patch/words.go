@@ -146,7 +146,7 @@ func readyWords(p *policy.Policy, findings judge.Findings) (reason, message stri
 			return string(findings[i].Effect), listed(findings, room, waived)
 		}
 	}
-	return "Open", "Every gate that applies is open"
+	return reasonOpen, "Every gate that applies is open"
 }
 
 // firstReason is a word of a small, fixed set, since a plugin's own reasons could be anything.

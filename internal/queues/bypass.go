@@ -23,6 +23,13 @@ func bypassedChecks(queue *kueue.ClusterQueue) []kueue.AdmissionCheckStrategyRul
 	return record.Checks
 }
 
+// Bypassed reports whether a check that a bypass took out is still out. Git may have put them all back.
+func (q *Queue) Bypassed() bool {
+	return slices.ContainsFunc(q.bypassed, func(out kueue.AdmissionCheckStrategyRule) bool {
+		return !slices.ContainsFunc(q.Checks, func(in kueue.AdmissionCheckStrategyRule) bool { return in.Name == out.Name })
+	})
+}
+
 // BypassedFor names the checks that the queue would ask about an assignment, but for a bypass.
 func (q *Queue) BypassedFor(a *workload.Assignment) []kueue.AdmissionCheckReference {
 	return (&Queue{Checks: q.bypassed}).ChecksFor(a)

@@ -50,6 +50,12 @@ func New(endpoint v1alpha1.Endpoint, source providers.Secrets) (*Client, error) 
 	return &Client{endpoint: endpoint, base: base, secrets: source}, nil
 }
 
+// IsAzureMonitor reports whether the server is Azure Monitor, which is also reached with plain OAuth2.
+func (c *Client) IsAzureMonitor() bool {
+	auth := c.endpoint.Auth
+	return auth != nil && auth.Azure != nil || strings.Contains(c.base.Hostname(), ".prometheus.monitor.azure.")
+}
+
 // Check implements providers.Connection.
 func (c *Client) Check(ctx context.Context) error {
 	_, release, err := c.use(ctx)

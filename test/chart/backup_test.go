@@ -35,7 +35,7 @@ func shellSteps(t *testing.T, heading string) (steps []string) {
 func runIn(t *testing.T, folder, script string) {
 	t.Helper()
 	shell := exec.CommandContext(t.Context(), "sh", "-ec", script)
-	path := filepath.Join(bed.Root, ".cache", "bin") + ":" + os.Getenv("PATH")
+	path := filepath.Join(bed.Root, "bin") + ":" + filepath.Join(bed.Root, ".cache", "bin") + ":" + os.Getenv("PATH")
 	shell.Dir, shell.Env = folder, append(bed.Env(), "KUBECONFIG="+bed.Kubeconfig, "PATH="+path)
 	if output, err := shell.CombinedOutput(); err != nil {
 		t.Fatalf("%s: %v\n%s", script, err, output)

@@ -85,11 +85,6 @@ func TestFromInstallToRemoval(t *testing.T) {
 		awaitHold(t, "team", "repairs")
 	})
 
-	t.Run("a policy that a queue lists cannot be dropped", func(t *testing.T) {
-		_, err := helm(t.Context(), "upgrade", bed.Chart(), values, "--set=policies.freeze=null")
-		wantRefusal(t, err, "ClusterQueue team still lists its check")
-	})
-
 	t.Run("the documented order of removal leaves no queue stuck", func(t *testing.T) {
 		kubectl(t, withoutChecks("team")...)
 		awaitStart(t, "team", "late")
@@ -110,16 +105,18 @@ func TestAQueueCanBeFreedAfterTheChartHasGone(t *testing.T) {
 	replica := startReplica(t)
 	createQueue(t, "forgotten", "tenants")
 	kubectl(t, "wait", "clusterqueue/forgotten", "--for=condition=Active", "--timeout=90s")
+	awaitGuard(t, "gatepolicy/tenants", true)
 	replica.Stop()
 	_, err := bed.Helm(t.Context(), "", "uninstall", "sluice", "--namespace", namespace)
-	must(t, err)
+	t.Log("helm says:", err)
 	submit(t, "forgotten", "train")
 	eventually(t, func(ctx context.Context) error {
 		state, err := bed.Kubectl(ctx, "", "get", "workloads", "-n", "forgotten", "-o", "jsonpath={.items[*].status.admissionChecks[*].state}")
 		return errors.Join(err, unless(state == "Pending", "the check is %q", state))
 	})
-	kubectl(t, withoutChecks("forgotten")...)
+	runIn(t, t.TempDir(), shellSteps(t, "Removal")[0])
 	awaitStart(t, "forgotten", "train")
+	uninstall(t)
 	kubectl(t, "wait", "admissioncheck/tenants", "--for=delete", "--timeout=90s")
 }
 

@@ -90,13 +90,19 @@ func helm(ctx context.Context, verb, chart, values string, flags ...string) (str
 func install(t *testing.T, chart, values string) string {
 	t.Helper()
 	must(t, bed.RemoveSluice(t.Context()))
-	t.Cleanup(func() {
-		_, err := bed.Helm(context.Background(), "", "uninstall", "sluice", "--namespace", namespace, "--ignore-not-found", "--no-hooks")
-		must(t, err)
-	})
+	t.Cleanup(func() { uninstall(t) })
 	output, err := helm(t.Context(), "install", chart, values)
 	must(t, err)
 	return output
+}
+
+// uninstall may take two tries, as the first is refused what a queue needs, and takes the guard away.
+func uninstall(t *testing.T) {
+	t.Helper()
+	must(t, testbed.Await(context.Background(), time.Minute, func(ctx context.Context) error {
+		_, err := bed.Helm(ctx, "", "uninstall", "sluice", "--namespace", namespace, "--ignore-not-found", "--no-hooks")
+		return err
+	}))
 }
 
 // render returns the chart's objects by "Kind/name".

@@ -175,9 +175,14 @@ func TestTheDashboardAndAlertsSeeAScenario(t *testing.T) {
 	culprit := map[string]string{"SluiceCheckInactive": "orphan", "SluiceGateUnknown": "blind", "SluiceGateClosedTooLong": "licences", "SluiceAdmittingBlind": "blind",
 		"SluiceOverrideForgotten": "trial", "SluicePolicyInvalid": "cooling", "SluicePauseFallsShort": "licences", "SluiceBudgetRunningOut": "trial"}
 	for _, rule := range as[prometheusRule](t, objects["PrometheusRule/sluice"]).Spec.Groups[0].Rules {
-		if rule.Alert == "SluiceNoLeader" {
+		switch rule.Alert {
+		case "SluiceNoLeader":
 			noLeader = rule.Expr
-		} else {
+		case "SluiceQueueBypassed":
+			m.await(t, "absent("+rule.Expr+")", is(1))
+			runIn(t, t.TempDir(), "sluice bypass --reason drill")
+			m.await(t, rule.Expr, hasData("{{cluster_queue}}"))
+		default:
 			m.await(t, rule.Expr, namesPolicy(culprit[rule.Alert]))
 		}
 	}

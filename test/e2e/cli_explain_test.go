@@ -97,7 +97,7 @@ func TestExplainFollowsAJobFromHeldToFinished(t *testing.T) {
 	s.submit("next")
 
 	held := []string{"Job NAME/train: Held", "(Sluice)", "Check NAME: temperature: 91", "needs below 85", "Check NAME-other has not answered yet", "Next: It starts when this clears."}
-	admin.isTold("train", append(held, "temperature Closed 91 below 85", "NAME-other Pending example.com/other")...)
+	admin.isTold("train", append(held, "temperature Closed 91 below 85")...)
 	owner.isTold("train", append(held, "may not read: AdmissionChecks")...)
 	admin.isTold("job.batch/train --as system:serviceaccount:NAME:owner", append(held, "may not read")...)
 	s.asTenant("auditor", "workloads").isTold("train", append(held, "may not read: Jobs")...)
@@ -140,7 +140,7 @@ func TestExplainGivesTheReasonForABackoffAndItsEnd(t *testing.T) {
 	s.queue(testbed.Queue{GPUs: 1})
 	s.submit("train")
 	s.await("train", backingOff)
-	s.asOwner().isTold("train", "train: BackingOff", "(Sluice)", "Why: Check NAME: temperature: 91", "has given its quota back", "as soon as the gates would let it pass", "Backoffs: 1")
+	s.asOwner().isTold("train", "train: BackingOff", "(Sluice)", "Why: Check NAME: temperature: 91", "has given its quota back", "as soon as the gates would allow it", "Backoffs: 1")
 	s.asAdministrator().reads("status NAME", 0, "NAME job/train BackingOff")
 }
 

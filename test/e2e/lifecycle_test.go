@@ -149,7 +149,9 @@ func TestTwoChecksOfOursAndSomeoneElsesShareAWorkload(t *testing.T) {
 	s.queue(testbed.Queue{GPUs: 1, Checks: []string{"NAME", "NAME-load", "NAME-other"}})
 	s.submit("train")
 	s.await("train", s.says("NAME-load", kueue.CheckStatePending, "load: 9", "needs at least 0 and at most 5"))
-	s.await("train", s.says("NAME", kueue.CheckStatePending, s.named("policy NAME-load holds")))
+	if open := s.workload("train").Check(s.name); open.State != kueue.CheckStatePending || open.Message != "" {
+		t.Errorf("the open policy's check is %+v", open)
+	}
 
 	s.set(`load{test="NAME"}`, 5)
 	s.await("train", s.says("NAME", kueue.CheckStateReady))

@@ -136,7 +136,7 @@ func TestOpenAndCloseActForAWhileAndSayWhatTheyDoNotPass(t *testing.T) {
 
 	operator.reads("close NAME --for 1h --reason repair", 0, "Made GateOverride close-NAME-")
 	operator.reads("status NAME", 0, "Override: Closed until", "(repair), by "+onCallName)
-	operator.reads("explain job-000 -n NAME", 0, "closed by an operator", "When: Not before")
+	operator.reads("explain job-000 -n NAME", 0, "closed by an operator", "Starts: Not before")
 	operator.reads("open NAME --reason exporter", 0, "It passes temperature", "It does not pass licences", "closed by another override")
 	s.overrideIs("open-", 0, metav1.ConditionFalse, "PassesNothing", "Closed override")
 	s.must(s.count(admitted, 0)())
@@ -207,6 +207,8 @@ func TestTheRecordOfAnOverrideCannotBeForged(t *testing.T) {
 	kubectl("", "must be your own user name", "annotate", "gateoverride", s.name, v1alpha1.EndedByAnnotation+"=someone-else")
 	kubectl("", "annotated", "annotate", "gateoverride", s.name, v1alpha1.EndedByAnnotation+"="+s.named(onCallName))
 	kubectl("", "the override has ended", "annotate", "gateoverride", s.name, v1alpha1.EndedByAnnotation+"-")
+	const owned = `{"metadata": {"ownerReferences": [{"apiVersion": "v1", "kind": "Namespace", "name": "gone", "uid": "0"}]}}`
+	kubectl("", "may not be given an owner", "patch", "gateoverride", s.name, "--type=merge", "-p", owned)
 	kubectl("", "forbidden", "delete", "gateoverride", s.name)
 }
 
@@ -297,6 +299,38 @@ func TestStatusTellsALeaderThatMakesNoPassesFromNone(t *testing.T) {
 	s.eventually(func() error {
 		s.apply(fmt.Sprintf(lease, testbed.Namespace, "stuck", time.Now().UTC().Format(metav1.RFC3339Micro)))
 		said, _ := s.asAdministrator().enter("status --limit 1")
-		return unless(strings.HasPrefix(said, "Warning: Sluice is not deciding: its leader makes no passes"), "it says %.200s", said)
+		return unless(strings.HasPrefix(said, "Warning: Sluice is not deciding: its leader makes no rounds"), "it says %.200s", said)
+	})
+}
+
+func TestBypassAndItsUndoDoWhatTheyCanAndNameTheRest(t *testing.T) {
+	s := newScenario(t)
+	s.policy("NAME", perNamespace(1))
+	s.policy("NAME-gone", perNamespace(1))
+	s.queue(testbed.Queue{GPUs: 4, Checks: []string{"NAME", "NAME-gone"}})
+	s.queue(testbed.Queue{Name: "NAME-locked", GPUs: 4, Checks: []string{"NAME"}, Namespaces: []string{"NAME-locked"}})
+	s.submit("large", pods(2))
+	s.await("large", backingOff)
+	lock := s.named(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: NAME}, spec: {
+ matchConstraints: {resourceRules: [{apiGroups: [kueue.x-k8s.io], apiVersions: ["*"], resources: [clusterqueues], resourceNames: [NAME-locked], operations: [UPDATE]}]},
+ validations: [{expression: "false", message: this queue is locked}]}}
+---
+{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: NAME}, spec: {policyName: NAME, validationActions: [Deny]}}`)
+	s.apply(lock)
+	s.eventually(func() error {
+		_, err := bed.Kubectl(s.Context(), "", "label", "clusterqueue", s.named("NAME-locked"), "a=b", "--dry-run=server")
+		return unless(err != nil, "the queue is not locked yet")
+	})
+	operator := s.asOnCall()
+
+	s.restartSluice(func() {
+		sluice.Kill()
+		operator.reads("bypass --reason outage", 1, "Took the checks out of ClusterQueue NAME.", "ClusterQueue NAME-locked: ", "this queue is locked")
+		s.await("large", admitted)
+		_, err := bed.Kubectl(s.Context(), "", "delete", "validatingadmissionpolicy/"+s.name, "validatingadmissionpolicybinding/"+s.name, s.named("admissioncheck/NAME-gone"))
+		s.must(err)
+		operator.reads("bypass --undo", 1, "Put check NAME back in ClusterQueue NAME.", "ClusterQueue NAME stays without check NAME-gone")
+		s.apply(testbed.CheckManifest(s.named("NAME-gone")))
+		operator.reads("bypass --undo", 0, "Put check NAME-gone back in ClusterQueue NAME.")
 	})
 }

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -64,6 +65,15 @@ func TestAnOutageHoldsOrAdmitsAsThePolicySaysAndEndsUnaided(t *testing.T) {
 			o.end()
 			s.await("careful", admitted)
 			s.eventually(s.providerIs(metav1.ConditionTrue))
+			s.eventually(func() error {
+				const columns = "-o=jsonpath={range .items[*]}{.involvedObject.kind} {.reason},{end}"
+				told, err := bed.Kubectl(s.Context(), "", "get", "events", "-n=default", "--field-selector=involvedObject.name="+s.name, columns)
+				all := containsAll(told, "GateProvider BackendDown", "GateProvider BackendUp", "GatePolicy BackendDown", "GatePolicy BackendUp")
+				return errors.Join(err, unless(all, "the events are %q", told))
+			})
+			if !containsAll(sluice.Output(), "Every read from provider "+s.name+" fails", "Provider "+s.name+" answers again") {
+				t.Error("the log does not tell of the outage")
+			}
 		})
 	}
 }

@@ -134,7 +134,7 @@ func TestShadowAdmitsAtOnceAndRecordsWhatEnforceWouldHaveDone(t *testing.T) {
 	s.submit("first")
 	s.await("first", admitted)
 	s.awaitEvent("first", "ShadowHold", "Enforce would have held it for temperature: 91")
-	s.awaitMetric(`sluice_shadow_holds_total{gate="temperature",policy="NAME"} 1`)
+	s.awaitMetric(`sluice_shadow_holds_total{gate="temperature",policy="NAME",state="Closed"} 1`)
 
 	s.must(bed.Client.Delete(t.Context(), &v1alpha1.GatePolicy{ObjectMeta: metav1.ObjectMeta{Name: s.name}}))
 	s.policy("NAME", thermostat("when: 'not CEL',")+"mode: Shadow")

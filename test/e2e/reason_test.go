@@ -99,5 +99,5 @@ func TestExplainSaysWhenFromAllGatesAndWhatSizeWouldPass(t *testing.T) {
 	ends := time.Unix(s.timeOf("first", kueue.WorkloadAdmitted), 0).Add(time.Hour + time.Second).UTC()
 	s.submit("large", pods(6))
 	s.asOwner().isTold("large", "Starts: Not before "+opens.Format(time.RFC3339), "The jobs that have its room end by "+ends.Format(time.RFC3339),
-		"It would pass with 4 pods.", "As of:", "queues again as soon as the gates would let it pass")
+		"It would be allowed with 4 pods.", "As of:", "queues again as soon as the gates would allow it")
 }

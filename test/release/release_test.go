@@ -60,7 +60,7 @@ func TestAReleaseInstallsAwayFromTheCheckout(t *testing.T) {
 	dist := t.TempDir()
 	run(t, bed.Root, "make", "release", "VERSION=v"+version, "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH, "IMAGE="+image, "DIST="+dist)
 	checked := run(t, dist, "shasum", "-a", "256", "-c", "checksums.txt")
-	for _, name := range []string{archive, "sluice-krew.yaml", "sluice-" + version + ".tgz", "install.yaml", "sluice-headlamp.tar.gz"} {
+	for _, name := range []string{archive, "sluice.yaml", "sluice-" + version + ".tgz", "install.yaml", "sluice-headlamp.tar.gz"} {
 		if !strings.Contains(checked, name+": OK") {
 			t.Errorf("%s has no checksum:\n%s", name, checked)
 		}
@@ -100,7 +100,7 @@ func unpackAsKrewDoes(t *testing.T, dist string) (binary string) {
 			Platforms []struct{ URI, SHA256, Bin string }
 		}
 	}
-	manifest, err := os.ReadFile(filepath.Join(dist, "sluice-krew.yaml"))
+	manifest, err := os.ReadFile(filepath.Join(dist, "sluice.yaml"))
 	must(t, err)
 	must(t, yaml.Unmarshal(manifest, &plugin))
 	platform, dir := plugin.Spec.Platforms[0], t.TempDir()

@@ -425,7 +425,7 @@ spec:
                       properties:
                         open:
                           description: Open is CEL over `response` and `workload`
-                            that gives true to let the Workload pass.
+                            that gives true to allow the Workload.
                           maxLength: 16384
                           minLength: 1
                           type: string
@@ -459,7 +459,7 @@ spec:
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       type: string
                     onUnknown:
-                      description: OnUnknown Admit lets Workloads pass once the gate
+                      description: OnUnknown Admit allows Workloads once the gate
                         has had no usable answer for maxStale. Default Hold.
                       enum:
                       - Hold
@@ -1053,7 +1053,7 @@ spec:
                 type: object
               steer:
                 description: Steer sends a Workload that is held on one flavor to
-                  another of its queue's on which it would pass.
+                  another of its queue's on which it would be allowed.
                 type: boolean
             required:
             - gates
@@ -1069,6 +1069,12 @@ spec:
           status:
             description: GatePolicyStatus is what the policy sees now.
             properties:
+              checks:
+                description: Checks are the AdmissionChecks that use the policy.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               conditions:
                 description: Conditions holds Ready.
                 items:
@@ -1329,7 +1335,7 @@ spec:
                 x-kubernetes-list-type: atomic
               waiting:
                 description: Waiting counts the Workloads that this policy holds,
-                  with those that are parked, paused or backing off.
+                  with those that are queued, parked, paused or backing off.
                 format: int32
                 maximum: 2147483647
                 minimum: 0

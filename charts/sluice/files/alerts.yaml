@@ -18,7 +18,7 @@ groups:
     labels: {severity: critical}
     annotations:
       summary: An AdmissionCheck is inactive, which halts its ClusterQueues.
-      runbook: docs/on-call.md#take-sluice-out-of-the-path
+      runbook: docs/monitoring.md#sluicecheckinactive
       description: 'Check {{ $labels.check }} has no valid policy. Run: kubectl describe admissioncheck {{ $labels.check }}'
 
   - alert: SluicePolicyInvalid
@@ -89,3 +89,12 @@ groups:
       summary: An override with no end has been in force for a day.
       runbook: docs/on-call.md#account-for-it-afterwards
       description: 'Policy {{ $labels.policy }} is opened or closed by hand. Run: sluice status {{ $labels.policy }}'
+
+  - alert: SluiceQueueBypassed
+    expr: max by (cluster, cluster_queue) (max_over_time(sluice_queue_bypassed[2m])) == 1
+    for: 1h
+    labels: {severity: warning}
+    annotations:
+      summary: A ClusterQueue has been bypassed for an hour.
+      runbook: docs/on-call.md#take-sluice-out-of-the-path
+      description: 'No gate holds the jobs of ClusterQueue {{ $labels.cluster_queue }}. Run: sluice bypass --undo'

@@ -42,6 +42,9 @@ spec:
   validations:
   - expression: oldObject != null || object.spec.by == request.userInfo.username
     messageExpression: "'spec.by must be your own user name, ' + request.userInfo.username"
+  # Kubernetes deletes an object whose owner has gone.
+  - expression: object.metadata.?ownerReferences.orValue([]).all(owner, oldObject != null && owner in oldObject.metadata.?ownerReferences.orValue([]))
+    message: an override is a record, and may not be given an owner
   - expression: "!variables.endedBefore.hasValue() || variables.endedBy == variables.endedBefore"
     message: the override has ended, and that cannot be changed
   - expression: variables.endedBefore.hasValue() || variables.endedBy.orValue(request.userInfo.username) == request.userInfo.username

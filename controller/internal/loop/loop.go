@@ -79,7 +79,7 @@ type Loop struct {
 // Healthy fails once the leader has made no pass for a while, so that it is restarted.
 func (l *Loop) Healthy(*http.Request) error {
 	if last := l.lastPass.Load(); last != nil && time.Since(*last) > stuckAfter {
-		return fmt.Errorf("no decision pass for %s", time.Since(*last).Round(time.Second))
+		return fmt.Errorf("no round of decisions for %s", time.Since(*last).Round(time.Second))
 	}
 	return nil
 }

@@ -33,7 +33,7 @@ var (
 	shadowHeld = Metric{"sluice_shadow_holds_total", counter, []string{"policy", "gate", "state"},
 		"Workloads that Shadow mode admitted and this gate, or rampUp, override or policy, would have held as Closed or Unknown."}
 	shadowUse = Metric{"sluice_shadow_held_resource_seconds_total", counter, []string{"policy", "gate", "state", "resource"},
-		"What those Workloads request, times the seconds that they ran before Enforce would have let them pass. Each counts for its first such gate."}
+		"What those Workloads request, times the seconds that they ran before Enforce would have allowed them. Each counts for its first such gate."}
 	heldUse = Metric{"sluice_held_resource_seconds_total", counter, []string{"policy", "gate", "resource"},
 		"What held Workloads request, times the seconds that this gate, or rampUp, override or policy, held them. One that several gates hold counts for each."}
 	byHand   = Metric{"sluice_passed_by_hand_total", counter, byPolicy, "Workloads that would have been held, and were let through by a pass for that one job."}
@@ -47,6 +47,7 @@ var (
 	endlessOverrides = Metric{"sluice_endless_overrides", gauge, byPolicy, "Overrides in force that have no end, the policy's own among them."}
 	lastValidInForce = Metric{"sluice_last_valid_in_force", gauge, byPolicy, "1 while the policy is invalid and goes on as its last valid version, else 0."}
 	checkActive      = Metric{"sluice_check_active", gauge, []string{"check", "policy"}, "1 if the AdmissionCheck is Active, else 0. An inactive check halts its ClusterQueues."}
+	queueBypassed    = Metric{"sluice_queue_bypassed", gauge, []string{"cluster_queue"}, "1 for each ClusterQueue whose checks a bypass has taken out."}
 
 	gateState   = Metric{"sluice_gate_state", gauge, []string{"policy", "gate", "state"}, "1 for the gate's state at its worst series, pool or tenant, and 0 for the other two of Open, Closed and Unknown."}
 	gateValue   = Metric{"sluice_gate_value", gauge, byGate, "The value of that worst series, pool or tenant."}
@@ -89,7 +90,7 @@ var (
 func Catalog() []Metric {
 	return []Metric{
 		buildInfo, leader, decisions, waived, shadowHeld, shadowUse, heldUse, byHand, steered, heldTime,
-		held, heldResources, heldSince, policyInfo, endlessOverrides, lastValidInForce, checkActive,
+		held, heldResources, heldSince, policyInfo, endlessOverrides, lastValidInForce, checkActive, queueBypassed,
 		paused, pauseDue, pauseShortfall, tenantUsed, tenantLimit, budgetSpent, budgetLimit, budgetLeft, budgetElapsed, waits,
 		gateState, gateValue, gateBound, gateHeld, uncovered, readingAge, poolFree, poolClaimed, requests, failures, requestTime, cacheHits, writes, crashes, passTime,
 	}

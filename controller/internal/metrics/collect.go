@@ -60,6 +60,11 @@ func (g gauges) snapshot(s *status.Snapshot) {
 		used[p.Name] = p
 		g.set(checkActive, truth(p.Shadow || len(p.Faults) == 0), string(check), p.Name)
 	}
+	for name, queue := range s.Queues.ByName {
+		if queue.Bypassed() {
+			g.set(queueBypassed, 1, name)
+		}
+	}
 	for name, p := range used {
 		g.policy(p, s.Reports[name])
 		for _, entry := range s.Uncovered[name] {

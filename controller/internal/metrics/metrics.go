@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/controller/internal/status"
 	"sluice.dev/sluice/internal/decide"
@@ -32,6 +31,8 @@ type Metrics struct {
 	// namespaces are those that have a series of waits, for each gate.
 	namespaces map[owner]map[string]bool
 }
+
+var writeResults = map[engine.Outcome]string{engine.Written: "Written", engine.Conflict: "Outdated", engine.Refused: "Refused", engine.Unconfirmed: "InDoubt"}
 
 // An owner is a policy, one of its gates, or a provider.
 type owner struct{ policy, gate, provider string }
@@ -74,6 +75,9 @@ func (m *Metrics) Show(snapshot status.Snapshot) {
 	m.countHeld(present)
 	m.snapshot, m.shownAt, m.known = &snapshot, time.Now(), present
 	m.crashes.WithLabelValues()
+	for _, result := range writeResults {
+		m.writes.WithLabelValues(result)
+	}
 	for o := range present {
 		m.start(o)
 	}
@@ -126,13 +130,10 @@ func (m *Metrics) start(o owner) {
 		for _, by := range []judge.Effect{judge.ByOnUnknown, judge.ByDeadline, judge.ByOverride} {
 			m.waived.WithLabelValues(o.policy, string(by))
 		}
-		m.decisions.WithLabelValues(o.policy, string(kueue.CheckStateReady), "Open")
-		m.decisions.WithLabelValues(o.policy, string(kueue.CheckStateReady), patch.ReasonShadowHold)
-		m.decisions.WithLabelValues(o.policy, string(kueue.CheckStateRejected), string(judge.ByDeadline))
-		m.decisions.WithLabelValues(o.policy, string(patch.StatePaused), string(judge.Over))
-		for _, state := range []kueue.CheckState{kueue.CheckStatePending, kueue.CheckStateRetry, patch.StateParked} {
-			m.decisions.WithLabelValues(o.policy, string(state), "GateClosed")
-			m.decisions.WithLabelValues(o.policy, string(state), "GateUnknown")
+		for state, reasons := range patch.Reasons() {
+			for _, reason := range reasons {
+				m.decisions.WithLabelValues(o.policy, string(state), reason)
+			}
 		}
 	}
 }
@@ -191,7 +192,7 @@ func (m *Metrics) Crashed() { m.crashes.WithLabelValues().Inc() }
 
 // Wrote counts a write, and its decisions if it was made.
 func (m *Metrics) Wrote(action *engine.Action, outcome engine.Outcome) {
-	m.writes.WithLabelValues([...]string{engine.Written: "Written", engine.Conflict: "Outdated", engine.Refused: "Refused", engine.Unconfirmed: "InDoubt"}[outcome]).Inc()
+	m.writes.WithLabelValues(writeResults[outcome]).Inc()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, d := range action.Answers {

@@ -2,11 +2,9 @@
 package objects
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
@@ -74,7 +72,7 @@ func NewStore(ctx context.Context, informers cache.Cache, live metadata.Interfac
 			s.informers[topic] = append(s.informers[topic], informer)
 		}
 	}
-	return s, nil
+	return s, informers.IndexField(ctx, Untyped(OverrideKind), archivedIndex, archived)
 }
 
 // Explain says what to install if an error is about a kind that the cluster lacks.
@@ -166,22 +164,15 @@ func (s *Store) Providers(ctx context.Context) ([]v1alpha1.GateProvider, error) 
 	return decodeAll[v1alpha1.GateProvider](ctx, s.cache, ProviderKind)
 }
 
-// Overrides returns every GateOverride, in the order of their names.
-func (s *Store) Overrides(ctx context.Context) ([]v1alpha1.GateOverride, error) {
-	all, err := decodeAll[v1alpha1.GateOverride](ctx, s.cache, OverrideKind)
-	slices.SortFunc(all, func(a, b v1alpha1.GateOverride) int { return cmp.Compare(a.Name, b.Name) })
-	return all, err
-}
-
 // ListBudgets returns every GateBudget that the reader has.
 func ListBudgets(ctx context.Context, reader client.Reader) ([]v1alpha1.GateBudget, error) {
 	return decodeAll[v1alpha1.GateBudget](ctx, reader, BudgetKind)
 }
 
-func decodeAll[T any](ctx context.Context, reader client.Reader, kind string) ([]T, error) {
+func decodeAll[T any](ctx context.Context, reader client.Reader, kind string, options ...client.ListOption) ([]T, error) {
 	list := &unstructured.UnstructuredList{}
 	list.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind(kind + "List"))
-	if err := reader.List(ctx, list); err != nil {
+	if err := reader.List(ctx, list, options...); err != nil {
 		return nil, err
 	}
 	decoded := make([]T, len(list.Items))

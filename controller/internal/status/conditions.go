@@ -46,6 +46,7 @@ func policyStatus(object *v1alpha1.GatePolicy, s Snapshot) v1alpha1.GatePolicySt
 	report, used := s.Reports[object.Name]
 	status := v1alpha1.GatePolicyStatus{Conditions: slices.Clone(object.Status.Conditions), Waiting: int32(report.Waiting), Overrides: overrideStatuses(p)}
 	status.UncoveredFlavors = s.Uncovered[p.Name][:min(len(s.Uncovered[p.Name]), mostInStatus)]
+	status.Checks = s.checksOf(func(other *policy.Policy) bool { return other == p })
 	status.Summary = summary(p, status.Overrides, report, used)
 	if count := len(s.Uncovered[p.Name]); count > 0 {
 		status.Summary += fmt.Sprintf(", %d uncovered", count)
@@ -92,6 +93,17 @@ func policyStatus(object *v1alpha1.GatePolicy, s Snapshot) v1alpha1.GatePolicySt
 	status.LastValid = lastValidStatus(object.Status.LastValid, p.LastValid)
 	meta.SetStatusCondition(&status.Conditions, condition(v1alpha1.ConditionReady, ready, reason, message, object.Generation))
 	return status
+}
+
+// checksOf names the AdmissionChecks of some policies, which the chart's deletion guard looks for in the ClusterQueues.
+func (s Snapshot) checksOf(wanted func(*policy.Policy) bool) (names []string) {
+	for name, p := range s.Checks {
+		if wanted(p) {
+			names = append(names, string(name))
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 func unavoidableFlavors(p *policy.Policy, s Snapshot) (flavors []string) {
@@ -163,32 +175,16 @@ func summary(p *policy.Policy, overrides []v1alpha1.OverrideStatus, report judge
 func providerStatus(ctx context.Context, object *v1alpha1.GateProvider, s Snapshot) v1alpha1.GateProviderStatus {
 	p := s.Set.Providers[object.Name]
 	status := v1alpha1.GateProviderStatus{Type: p.Backend, Conditions: slices.Clone(object.Status.Conditions)}
+	status.Checks = s.checksOf(func(user *policy.Policy) bool { return reads(user, p) })
 	ready, reason, message := metav1.ConditionTrue, "Valid", "The provider can be used"
 	if p.Fault != nil {
 		ready, reason, message = metav1.ConditionFalse, "Invalid", p.Fault.Error()
 	} else if err := p.Connection.Check(ctx); err != nil {
 		ready, reason, message = metav1.ConditionFalse, "CredentialsUnusable", err.Error()
-	} else if failure := commonFailure(p, s); failure != nil {
+	} else if failure := healthOf(p, s).failure; failure != nil {
 		// The detail is left to the policies' status, since it can differ at every read.
-		ready, reason, message = metav1.ConditionFalse, "ReadsFailing", failure.Summary
+		ready, reason, message = metav1.ConditionFalse, readsFailing, failure.Summary
 	}
 	meta.SetStatusCondition(&status.Conditions, condition(v1alpha1.ConditionReady, ready, reason, message, object.Generation))
 	return status
-}
-
-// commonFailure returns one of the failures if every read from the provider fails, and not by the gate's own fault.
-func commonFailure(provider *policy.Provider, s Snapshot) *providers.ReadError {
-	var failure *providers.ReadError
-	for name, p := range s.Set.Policies {
-		for i, gate := range s.Reports[name].Gates {
-			switch {
-			case p.Gates[i].Provider != provider:
-			case gate.Err == nil || gate.Err.Misconfigured:
-				return nil
-			case failure == nil || gate.Err.Summary < failure.Summary:
-				failure = gate.Err
-			}
-		}
-	}
-	return failure
 }

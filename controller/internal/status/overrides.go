@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/controller/internal/objects"
@@ -25,6 +26,10 @@ const (
 	mostPassed    = 100
 	mostOverrides = 16
 )
+
+// timeForEnded bounds one Snapshot's writes to overrides that have ended, so that thousands from a backup do not
+// delay the heartbeat.
+const timeForEnded = 300 * time.Millisecond
 
 // Granted notes what a grant that was written owes to GateOverrides. It never blocks.
 func (p *Publisher) Granted(action *engine.Action) {
@@ -49,27 +54,39 @@ func (p *Publisher) overrides(ctx context.Context, s Snapshot) error {
 	passed := p.passed
 	p.passed = map[string][]v1alpha1.PassedWorkload{}
 	p.mu.Unlock()
+	// A grant can be written just after its override has ended.
+	for name := range passed {
+		if slices.ContainsFunc(overrides, func(o v1alpha1.GateOverride) bool { return o.Name == name }) {
+			continue
+		}
+		late, exists := p.store.Override(ctx, name)
+		if exists {
+			overrides = append(overrides, late)
+		}
+	}
+	began, records := time.Now(), map[types.UID]*v1alpha1.GateOverrideStatus{}
 	for i := range overrides {
 		object := &overrides[i]
 		// The cache may lag behind our last write, so the record is added to in memory.
 		record := p.records[object.UID]
 		if record == nil {
 			record = object.Status.DeepCopy()
-			p.records[object.UID] = record
 		}
+		records[object.UID] = record
 		addPassed(record, passed[object.Name])
-		if s.describes(object) && p.due(object) {
-			setOverrideReady(record, object, s)
-			if !equality.Semantic.DeepEqual(*record, object.Status) {
-				err = errors.Join(err, p.write(ctx, object, objects.Untyped(objects.OverrideKind), record))
-			}
+		ready := s.describes(object) && p.due(object)
+		if policy.HasEnded(object, began) {
+			ready = len(passed[object.Name]) > 0 || time.Since(began) < timeForEnded
+		}
+		if !ready {
+			continue
+		}
+		setOverrideReady(record, object, s)
+		if !equality.Semantic.DeepEqual(*record, object.Status) {
+			err = errors.Join(err, p.write(ctx, object, objects.Untyped(objects.OverrideKind), record))
 		}
 	}
-	for uid := range p.records {
-		if err == nil && !slices.ContainsFunc(overrides, func(o v1alpha1.GateOverride) bool { return o.UID == uid }) {
-			delete(p.records, uid)
-		}
-	}
+	p.records = records
 	return err
 }
 
@@ -101,9 +118,9 @@ func overrideReady(object *v1alpha1.GateOverride, s Snapshot) (ready metav1.Cond
 	override, name := policy.OverrideOf(object), object.Spec.Policy
 	switch by, ended := object.Annotations[v1alpha1.EndedByAnnotation]; {
 	case ended:
-		return metav1.ConditionFalse, "Ended", "It was ended by " + by
+		return metav1.ConditionFalse, objects.EndedReason, "It was ended by " + by
 	case !override.InForce(time.Now()):
-		return metav1.ConditionFalse, "Ended", "It ran out at " + override.Until.UTC().Format(time.RFC3339)
+		return metav1.ConditionFalse, objects.EndedReason, "It ran out at " + override.Until.UTC().Format(time.RFC3339)
 	case name != "" && s.Set.Policies[name] == nil:
 		return metav1.ConditionFalse, "NoSuchPolicy", fmt.Sprintf("There is no GatePolicy %q", name)
 	case object.Spec.TopUp != nil:
@@ -113,8 +130,10 @@ func overrideReady(object *v1alpha1.GateOverride, s Snapshot) (ready metav1.Cond
 	var effects []string
 	for _, each := range slices.Sorted(maps.Keys(s.Set.Policies)) {
 		if name == "" || name == each {
-			shown := overrideStatus(override, s.Set.Policies[each])
-			if effects = append(effects, "Policy "+each+": "+shown.Message); len(shown.Passes) > 0 || override.State == v1alpha1.GateClosed {
+			p := s.Set.Policies[each]
+			shown := overrideStatus(override, p)
+			effects = append(effects, "Policy "+each+": "+shown.Message)
+			if len(shown.Passes) > 0 || override.State == v1alpha1.GateClosed && !p.Shadow {
 				ready, reason = metav1.ConditionTrue, "InForce"
 			}
 		}
@@ -127,8 +146,8 @@ func topUpReady(object *v1alpha1.GateOverride, p *policy.Policy) (ready metav1.C
 	if err != nil {
 		return metav1.ConditionFalse, "AddsNothing", "It adds nothing: " + err.Error()
 	}
-	const words = "Tenant %q has %s more hours of %s in gate %s, for the period in which this was made"
-	return metav1.ConditionTrue, "InForce", fmt.Sprintf(words, topUp.Tenant, &topUp.Hours.Quantity, topUp.Limit, topUp.Gate)
+	const words = "Tenant %q has %g more hours of %s in gate %s, for the period in which this was made"
+	return metav1.ConditionTrue, "InForce", fmt.Sprintf(words, topUp.Tenant, topUp.Hours.AsApproximateFloat64(), topUp.Limit, topUp.Gate)
 }
 
 func overrideStatuses(p *policy.Policy) (shown []v1alpha1.OverrideStatus) {
@@ -150,6 +169,8 @@ func overrideStatus(o *policy.Override, p *policy.Policy) v1alpha1.OverrideStatu
 		shown.Message = "it passes no gate, as the policy is invalid"
 	case o.Job == nil && p.ClosedBy(o.Namespace, time.Now()) != nil:
 		shown.Message = "it passes no gate while a Closed override is in force"
+	case len(passes) == 0 && len(o.Gates) > 0:
+		shown.Message = "it passes no gate, as the policy has none named " + strings.Join(o.Gates, " or ")
 	case len(passes) == 0:
 		shown.Message = "it passes no gate. To pass " + strings.Join(others, ", ") + `, name that in its gates, or "*"`
 	case len(others) > 0:

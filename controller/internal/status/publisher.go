@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
@@ -54,6 +55,7 @@ type Snapshot struct {
 type Publisher struct {
 	client       client.Client
 	store        *objects.Store
+	events       events.EventRecorder
 	latest       chan Snapshot
 	lastWrite    map[types.UID]write
 	namespace    string
@@ -61,6 +63,8 @@ type Publisher struct {
 	lastBudget   map[string]time.Time
 	lastPrune    time.Time
 	writtenUsage map[*v1alpha1.GateUsage]bool
+	// down says of each GateProvider whether the last news of it was an outage.
+	down map[types.UID]bool
 	// records are the statuses of GateOverrides.
 	records map[types.UID]*v1alpha1.GateOverrideStatus
 
@@ -75,9 +79,9 @@ type write struct {
 }
 
 // NewPublisher returns a Publisher that writes once it is Run.
-func NewPublisher(writer client.Client, store *objects.Store, namespace string) *Publisher {
+func NewPublisher(writer client.Client, store *objects.Store, recorder events.EventRecorder, namespace string) *Publisher {
 	return &Publisher{
-		client: writer, store: store, namespace: namespace, latest: make(chan Snapshot, 1), lastWrite: map[types.UID]write{},
+		client: writer, store: store, events: recorder, namespace: namespace, latest: make(chan Snapshot, 1), lastWrite: map[types.UID]write{},
 		lastBudget: map[string]time.Time{},
 		records:    map[types.UID]*v1alpha1.GateOverrideStatus{}, passed: map[string][]v1alpha1.PassedWorkload{},
 	}
@@ -99,7 +103,7 @@ func (p *Publisher) Run(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		case snapshot := <-p.latest:
-			err := errors.Join(p.beat(ctx), p.budgets(ctx, snapshot),
+			err := errors.Join(p.beat(ctx), p.budgets(ctx, snapshot), p.outages(ctx, snapshot),
 				p.checks(ctx, snapshot), p.policies(ctx, snapshot), p.providers(ctx, snapshot), p.overrides(ctx, snapshot), p.pruneUsage(ctx))
 			if err != nil && ctx.Err() == nil {
 				log.FromContext(ctx).Error(err, "Could not write a status; trying again")

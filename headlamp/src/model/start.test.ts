@@ -49,7 +49,7 @@ test('a start is told in the words of sluice explain', () => {
     starts: [
       notBefore,
       'The jobs that have its room end by 2027-01-05T13:01:00Z, which is in 3h31m. Others may get that room first.',
-      'It would pass with 3 pods, or with a run time of 1h30m.',
+      'It would be allowed with 3 pods, or with a run time of 1h30m.',
     ],
     asOf,
   });
@@ -58,7 +58,7 @@ test('a start is told in the words of sluice explain', () => {
 test.each<[string, unknown, string[]]>([
   ["missing, though a gate's own opening is known", undefined, []],
   ['due this moment', { notBefore: stamp(30), roomFreeBy: stamp(30) }, []],
-  ['past', { notBefore: stamp(29), smaller: ['1 pod'] }, ['It would pass with 1 pod.']],
+  ['past', { notBefore: stamp(29), smaller: ['1 pod'] }, ['It would be allowed with 1 pod.']],
   ['past only for its room', { notBefore: stamp(60), roomFreeBy: stamp(29) }, [notBefore]],
   ['no object', 7, []],
   ['malformed', { notBefore: 'soon', roomFreeBy: 9e12, smaller: [null, {}] }, []],

@@ -44,7 +44,7 @@ function linesOf(start: Start, now: number, t: Translate): string[] {
   }
   if (smaller.length > 0) {
     const sizes = smaller.reduce((one, other) => t('{{one}}, or with {{other}}', { one, other }));
-    lines.push(t('It would pass with {{sizes}}.', { sizes }));
+    lines.push(t('It would be allowed with {{sizes}}.', { sizes }));
   }
   return lines;
 }

@@ -24,6 +24,8 @@ import (
 // A Client queries one provider.
 type Client struct {
 	Web *webclient.Client
+	// AzureMonitor is set if the server has its limits.
+	AzureMonitor bool
 
 	// plainOnly is set once the server has refused other servers' parameters.
 	plainOnly atomic.Bool

@@ -21,11 +21,17 @@ const (
 	mostSteps = 10_000
 	// mostPoints, at up to 40 bytes each, fill half of the largest reply that is read.
 	mostPoints = 200_000
+	// azureRange is within both of Azure Monitor's limits: 32 days a query, and under 48 hours for steps below a minute.
+	azureRange = 47 * time.Hour
 )
 
 // Range gives visit what Instant would have returned at each step. It asks in parts that fit the server's limits and ours.
 func (c *Client) Range(ctx context.Context, promQL string, span replay.Span, timeout time.Duration, visit func(step int, samples model.Vector)) error {
-	steps, ceiling := firstSteps, mostSteps
+	ceiling := mostSteps
+	if c.AzureMonitor {
+		ceiling = min(ceiling, 1+int(azureRange/span.Step))
+	}
+	steps := min(firstSteps, ceiling)
 	for done := 0; done < span.Steps; {
 		part := replay.Span{Start: span.At(done), Step: span.Step, Steps: min(steps, span.Steps-done)}
 		request, cancel := context.WithTimeout(ctx, timeout)

@@ -37,3 +37,23 @@ func TestHistoryIsReadWithinMimirsLimitAndDespiteAWarningAboutSort(t *testing.T)
 		t.Errorf("visited %d steps, with %v", visited, err)
 	}
 }
+
+func TestAzureMonitorIsNeverAskedForTwoDays(t *testing.T) {
+	var longest time.Duration
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		start, _ := strconv.Atoi(r.FormValue("start"))
+		end, _ := strconv.Atoi(r.FormValue("end"))
+		longest = max(longest, time.Duration(end-start)*time.Second)
+		_, _ = fmt.Fprint(w, `{"status": "success", "data": {"resultType": "matrix", "result": []}}`)
+	}))
+	defer server.Close()
+	web, err := webclient.New(v1alpha1.Endpoint{URL: v1alpha1.URL(server.URL)}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	visited, span := 0, replay.Span{Start: time.Unix(1000, 0), Step: time.Hour, Steps: 90 * 24}
+	err = (&Client{Web: web, AzureMonitor: true}).Range(t.Context(), "up", span, time.Minute, func(int, model.Vector) { visited++ })
+	if err != nil || visited != span.Steps || longest >= 48*time.Hour {
+		t.Errorf("visited %d steps, at most %s at a time, with %v", visited, longest, err)
+	}
+}

@@ -33,7 +33,7 @@ tests:
     - exp_labels: {severity: critical, check: gpu, policy: training}
       exp_annotations:
         summary: An AdmissionCheck is inactive, which halts its ClusterQueues.
-        runbook: docs/on-call.md#take-sluice-out-of-the-path
+        runbook: docs/monitoring.md#sluicecheckinactive
         description: 'Check gpu has no valid policy. Run: kubectl describe admissioncheck gpu'
   - {alertname: SluiceCheckInactive, eval_time: 11m}
 
@@ -167,3 +167,19 @@ tests:
         summary: An override with no end has been in force for a day.
         runbook: docs/on-call.md#account-for-it-afterwards
         description: 'Policy training is opened or closed by hand. Run: sluice status training'
+
+- name: a bypass fires after an hour, and one that was undone does not
+  interval: 1m
+  input_series:
+  - {series: 'sluice_queue_bypassed{cluster_queue="training"}', values: 1x70}
+  - {series: 'sluice_queue_bypassed{cluster_queue="undone"}', values: 1x50 stale}
+  alert_rule_test:
+  - {alertname: SluiceQueueBypassed, eval_time: 59m}
+  - alertname: SluiceQueueBypassed
+    eval_time: 61m
+    exp_alerts:
+    - exp_labels: {severity: warning, cluster_queue: training}
+      exp_annotations:
+        summary: A ClusterQueue has been bypassed for an hour.
+        runbook: docs/on-call.md#take-sluice-out-of-the-path
+        description: 'No gate holds the jobs of ClusterQueue training. Run: sluice bypass --undo'

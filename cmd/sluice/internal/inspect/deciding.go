@@ -46,9 +46,9 @@ func (c *Cluster) Controller(ctx context.Context) Controller {
 	}
 	if c.reader.Get(ctx, client.ObjectKey{Namespace: cmp.Or(namespace, usualNamespace), Name: heartbeat.LeaderLease}, &leader) == nil &&
 		*cmp.Or(leader.Spec.HolderIdentity, new("")) != "" && renewedLately(&leader) {
-		found.State, found.Warning = "Stalled", fmt.Sprintf("Sluice is not deciding: its leader makes no passes, and %s.", since)+meaning
+		found.State, found.Warning = "Stalled", fmt.Sprintf("Sluice is not deciding: its leader makes no rounds, and %s.", since)+meaning
 	} else {
-		found.State, found.Warning = "NoLeader", fmt.Sprintf("Sluice is not deciding: no replica leads. It makes a pass every second, and %s.", since)+meaning
+		found.State, found.Warning = "NoLeader", fmt.Sprintf("Sluice is not deciding: no replica leads. It makes a round every second, and %s.", since)+meaning
 	}
 	return found
 }

@@ -204,12 +204,12 @@ func (e evidence) backoff() Diagnosis {
 	}
 	if e.facts.OurDelay() && len(e.facts.Wait().Holds) > 0 {
 		// The delay is cut short or renewed as the gates say, so its end tells nothing.
-		d.Next = quota + ", and queues again as soon as the gates would let it pass."
+		d.Next = quota + ", and queues again as soon as the gates would allow it."
 		return d
 	}
 	d.Next = fmt.Sprintf("%s, and queues again in %s (at %s)", quota, age(d.RequeueAt.Sub(e.now)), d.RequeueAt.UTC().Format(time.RFC3339))
 	if e.facts.OurDelay() {
-		d.Next += ", or as soon as the gates would let it pass"
+		d.Next += ", or as soon as the gates would allow it"
 	}
 	d.Next += "."
 	return d
@@ -218,7 +218,7 @@ func (e evidence) backoff() Diagnosis {
 func (e evidence) parked() Diagnosis {
 	d := e.blame(stateParked, e.checksIn(kueue.CheckStateRetry))
 	d.HeldBy, d.RequeueAt = bySluice, e.facts.RequeueAt
-	d.Next = "It takes no quota and keeps its place in the queue. Sluice wakes it as soon as the gates would let it pass."
+	d.Next = "It takes no quota and keeps its place in the queue. Sluice wakes it as soon as the gates would allow it."
 	return d
 }
 

@@ -25,7 +25,7 @@ func (e evidence) paused() Diagnosis {
 	record := e.facts.LastPause()
 	d := Diagnosis{State: statePaused, HeldBy: bySluice, Since: record.At.Truncate(time.Second), Why: []string{pauseWords(record)}}
 	if e.facts.Stopping {
-		d.Next = "Its pods are stopping. It keeps its place in the queue, and starts again once the gates would let it pass."
+		d.Next = "Its pods are stopping. It keeps its place in the queue, and starts again once the gates would allow it."
 		return d
 	}
 	for _, hold := range e.facts.Wait().Holds {
@@ -33,7 +33,7 @@ func (e evidence) paused() Diagnosis {
 			d.Why = append(d.Why, sentence("It waits for "+hold.Gate+": "+hold.Text))
 		}
 	}
-	d.Next = "It takes no quota and keeps its place in the queue. It starts again as soon as the gates would let it pass."
+	d.Next = "It takes no quota and keeps its place in the queue. It starts again as soon as the gates would allow it."
 	return d
 }
 

@@ -31,7 +31,7 @@ func (x *Explanation) startWords() (lines []string) {
 		lines = append(lines, "The jobs that have its room end by "+x.ahead(x.RoomFreeBy)+". Others may get that room first.")
 	}
 	if len(x.Smaller) > 0 {
-		lines = append(lines, "It would pass with "+strings.Join(x.Smaller, ", or with ")+".")
+		lines = append(lines, "It would be allowed with "+strings.Join(x.Smaller, ", or with ")+".")
 	}
 	return lines
 }

@@ -60,6 +60,9 @@ func (d Desk) Bypass(ctx context.Context, reason string) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := d.warnOfSteering(ctx, p); err != nil {
+		return nil, err
+	}
 	if len(changing)+len(waiting) == 0 && !gate.needed() {
 		p.say("No ClusterQueue lists a check of Sluice's, and Sluice has parked no job. There is nothing to do.")
 		return p, refused
@@ -71,11 +74,9 @@ func (d Desk) Bypass(ctx context.Context, reason string) (*Plan, error) {
 		// The checks go first, or a Sluice that still runs would park again what is woken.
 		err := d.edit(ctx, changing, takeOut, func(queue string) { tell("Took the checks out of ClusterQueue " + queue + ".") })
 		gate.begin(ctx, tell)
-		if err == nil {
-			err = d.wakeAll(ctx, ours, tell)
-		}
+		wakeErr := d.wakeAll(ctx, ours, tell)
 		gateErr := gate.end(ctx, tell)
-		if err := errors.Join(err, gateErr, refused); err != nil {
+		if err := errors.Join(err, wakeErr, gateErr, refused); err != nil {
 			return fmt.Errorf("%w\nThe bypass is not complete. Run it again, or `sluice bypass --undo`", err)
 		}
 		return nil
@@ -98,9 +99,12 @@ func (d Desk) Undo(ctx context.Context, reason string) (*Plan, error) {
 	}
 	p := &Plan{}
 	changing, refused := planEdits(p, queues, "Put check %s back in ClusterQueue %s.", putBack)
+	refused = errors.Join(refused, stillOut(queues, known))
 	switchOn := d.planGateUndo(ctx, p)
 	if len(changing) == 0 && switchOn == nil {
-		p.say("No ClusterQueue is bypassed. There is nothing to do.")
+		if refused == nil {
+			p.say("No ClusterQueue is bypassed. There is nothing to do.")
+		}
 		return p, refused
 	}
 	d.warnIfNotDeciding(ctx, p, "no job in these queues will start until it is.")
@@ -196,16 +200,44 @@ func putBack(queue *kueue.ClusterQueue, known checkSet, act inspect.Act) (names 
 		return nil, err
 	}
 	rules := rulesOf(queue)
+	var gone []inspect.BypassedCheck
 	for _, check := range slices.SortedFunc(slices.Values(record.Checks), func(a, b inspect.BypassedCheck) int { return a.Index - b.Index }) {
 		if _, exists := known[check.Name]; !exists {
-			return nil, fmt.Errorf("AdmissionCheck %s is gone, and would halt the queue. Restore it, or remove the annotation %s", check.Name, inspect.BypassAnnotation)
+			gone = append(gone, check)
+			continue
 		}
 		names = append(names, string(check.Name))
 		if !slices.ContainsFunc(rules, func(rule kueue.AdmissionCheckStrategyRule) bool { return rule.Name == check.Name }) {
 			rules = slices.Insert(rules, max(0, min(check.Index, len(rules))), check.AdmissionCheckStrategyRule)
 		}
 	}
-	queue.Spec.AdmissionChecksStrategy, record.Undone = &kueue.AdmissionChecksStrategy{AdmissionChecks: rules}, &act
+	if len(names) == 0 {
+		return nil, nil
+	}
+	queue.Spec.AdmissionChecksStrategy = &kueue.AdmissionChecksStrategy{AdmissionChecks: rules}
+	// A check that is gone would halt the queue. The bypass stays in force for it, so that it is not forgotten.
+	if len(gone) > 0 {
+		record.Checks = gone
+	} else {
+		record.Undone = &act
+	}
 	record.NoteOn(queue)
 	return names, nil
+}
+
+// stillOut names the checks that an undo cannot put back.
+func stillOut(queues []kueue.ClusterQueue, known checkSet) (all error) {
+	const words = "ClusterQueue %s stays without check %s, which is gone. Restore it and undo again, or remove the queue's annotation %s"
+	for i := range queues {
+		record, err := inspect.BypassOf(&queues[i])
+		if err != nil || !record.InForce() {
+			continue
+		}
+		for _, check := range record.Checks {
+			if _, exists := known[check.Name]; !exists {
+				all = errors.Join(all, fmt.Errorf(words, queues[i].Name, check.Name, inspect.BypassAnnotation))
+			}
+		}
+	}
+	return all
 }

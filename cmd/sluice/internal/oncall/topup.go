@@ -37,7 +37,7 @@ func (d Desk) TopUp(ctx context.Context, policyName string, topUp v1alpha1.TopUp
 	_, renews := wallclock.Calendar{Per: budget.Per, Zone: zone}.Period(time.Now())
 	spec.Until = &metav1.Time{Time: renews}
 	p := &Plan{}
-	p.say("Give tenant %q %s more hours of %s in gate %s of policy %s, %s.", topUp.Tenant, &topUp.Hours.Quantity, topUp.Limit, topUp.Gate, policyName, untilWords(spec.Until))
+	p.say("Give tenant %q %g more hours of %s in gate %s of policy %s, %s.", topUp.Tenant, topUp.Hours.AsApproximateFloat64(), topUp.Limit, topUp.Gate, policyName, untilWords(spec.Until))
 	d.warnOfTenant(ctx, p, budget.RecordName(policyName, topUp.Gate), topUp.Tenant)
 	return p, d.planCreate(ctx, p, "top-up-"+policyName, spec)
 }

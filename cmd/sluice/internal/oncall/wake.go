@@ -102,20 +102,6 @@ func (d Desk) release(ctx context.Context, wl *kueue.Workload, ours checkSet) er
 	return d.Client.Status().Patch(ctx, wl, ofStatus)
 }
 
-// unsteer takes Sluice's affinity out of a queued Workload, and reports whether there was any.
-func unsteer(wl *kueue.Workload) (changed bool) {
-	if facts := workload.FactsOf(wl); facts.Stage != workload.Queued || facts.Copy {
-		return false
-	}
-	for i := range wl.Spec.PodSets {
-		pod := &wl.Spec.PodSets[i].Template.Spec
-		if own, avoids := workload.SplitAffinity(i, pod.Affinity); len(avoids) > 0 {
-			pod.Affinity, changed = own, true
-		}
-	}
-	return changed
-}
-
 // requeue finishes an eviction that has stranded a Workload which Sluice held, and reports whether there was one.
 func requeue(wl *kueue.Workload) bool {
 	if facts := workload.FactsOf(wl); !facts.Stranded || facts.Decision == nil {

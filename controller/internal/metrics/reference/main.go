@@ -16,7 +16,7 @@ func main() {
 	}
 	page := markdown.New("Metrics", "controller/internal/metrics/catalog.go")
 	page.Block("`sluice run` serves these at `/metrics` on [`--metrics-bind-address`](flags.md#sluice-run), beside those of Go and\n" +
-		"controller-runtime. No series names a Workload or a tenant, and a policy's series go when the policy does.")
+		"controller-runtime. No series names a Workload, and a policy's series go when the policy does.")
 	rows := [][]string{{"Metric", "Type", "Labels", "Meaning"}}
 	for _, metric := range metrics.Catalog() {
 		rows = append(rows, []string{markdown.Code(metric.Name), metric.Type, markdown.Code(metric.Labels...), metric.Help})
