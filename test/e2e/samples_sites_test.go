@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -131,19 +130,21 @@ func TestEveryGPUSampleIsRightOnMIGOrHoldsTheJob(t *testing.T) {
 	quotas := slices.Concat(resourceQuota("team", "gpu", 8, 0), resourceQuota("team", "mig-1g.10gb", 3, 2))
 
 	health, tiers, quota := s.sample("gpu-health"), s.sample("tiers"), s.sample("resource-quota")
-	forSingle := regexp.MustCompile(`.*# Delete this line.*\n`).ReplaceAllString(health, "")
+	forSingle := strings.ReplaceAll(health, "mig-$1", "gpu")
 	caps := s.sample("tenants") + s.sample("users") + s.sample("gpu-hours") + s.sample("spend")
 	gpu, twoSlices := asksFor("nvidia.com/gpu: 1"), asksFor("nvidia.com/mig-1g.10gb: 2")
 	twoProfiles := asksFor("nvidia.com/mig-1g.10gb: 1, nvidia.com/mig-3g.40gb: 1")
 	s.judgeSites([]site{
 		{"single, with the sample as it is", sliced, health, gpu, outcome{"gpu-health/healthy-gpus": "Closed needs 1, 0 free"}},
-		{"single, with the marked line deleted", sliced, forSingle, gpu, outcome{"gpu-health/healthy-gpus": "Open needs 1, 2 free"}},
+		{"single, with the edit that the sample asks for", sliced, forSingle, gpu, outcome{"gpu-health/healthy-gpus": "Open needs 1, 2 free"}},
 		{"mixed, and the one whole GPU is busy", mixed, health, gpu, outcome{"gpu-health/healthy-gpus": "Closed needs 1, 0 free"}},
+		{"a sliced GPU that is also reported whole", and(steady(temperature+`{UUID="a"}`, 50)), health, gpu,
+			outcome{"gpu-health/healthy-gpus": "Closed needs 1, 0 free"}},
 		{"mixed, and a job of slices", mixed, health, twoSlices,
-			outcome{"gpu-health/healthy-slices": "Open needs 2, 2 free", "gpu-health/temperature": "Closed 90 at"}},
-		{"a profile that no GPU has", sliced, health, asksFor("nvidia.com/mig-2g.20gb: 1"), outcome{"gpu-health/healthy-slices": "Closed needs 1, 0 free"}},
+			outcome{"gpu-health/healthy-gpus": "Open needs 2, 2 free", "gpu-health/temperature": "Closed 90 at"}},
+		{"a profile that no GPU has", sliced, health, asksFor("nvidia.com/mig-2g.20gb: 1"), outcome{"gpu-health/healthy-gpus": "Closed needs 1, 0 free"}},
 		{"two profiles", slices.Concat(mixed, quotas), health + quota, twoProfiles,
-			outcome{"gpu-health/healthy-slices": "Unknown match lists 2", "resource-quota/gpus": "Unknown match lists 2"}},
+			outcome{"gpu-health/healthy-gpus": "Unknown match lists 2", "resource-quota/gpus": "Unknown match lists 2"}},
 
 		{"busy slices beside an idle GPU", and(idleWhole, gpuSlice("DCGM_FI_DEV_GPU_UTIL", "a", 1, "1g.10gb", "", 0),
 			gpuSlice(activity, "a", 1, "1g.10gb", "", 0.75), gpuSlice(activity, "a", 2, "1g.10gb", "", 0), gpuSlice(activity, "b", 1, "1g.10gb", "", 0.5)),
