@@ -4,8 +4,6 @@ import (
 	"context"
 	"strings"
 	"testing"
-
-	"sluice.dev/sluice/test/internal/testbed"
 )
 
 const guardedValues = `
@@ -21,9 +19,9 @@ policies:
 func awaitGuard(t *testing.T, object string, refuses bool) {
 	t.Helper()
 	eventually(t, func(ctx context.Context) error {
-		_, err := bed.Kubectl(ctx, "", "delete", object, "--dry-run=server")
-		refused := err != nil && strings.Contains(err.Error(), "would halt without this")
-		return unless(refused == refuses && (refused || err == nil), "deleting %s gives %v", object, err)
+		said, err := bed.Kubectl(ctx, "", "delete", object, "--dry-run=server")
+		refused := err != nil && strings.Contains(said, "would halt without this")
+		return unless(refused == refuses && (refused || err == nil), "deleting %s gives %s %v", object, said, err)
 	})
 }
 
@@ -62,7 +60,8 @@ func TestTheManualRemovesWhatHelmTemplateInstalled(t *testing.T) {
 	must(t, bed.RemoveSluice(t.Context()))
 	folder := t.TempDir()
 	runIn(t, folder, "ln -s "+bed.Root+"/charts charts; cat >values.yaml <<END\nimage: {repository: sluice}"+guardedValues+"END")
-	runIn(t, folder, shellSteps(t, "With Argo CD or `helm template`")[0])
+	follow := func(step string) { runIn(t, folder, strings.ReplaceAll(step, "sluice-system", namespace)) }
+	follow(shellSteps(t, "With Argo CD or `helm template`")[0])
 	replica := startReplica(t)
 	createQueue(t, "rendered", "guarded")
 	submit(t, "rendered", "train")
@@ -70,15 +69,14 @@ func TestTheManualRemovesWhatHelmTemplateInstalled(t *testing.T) {
 	awaitGuard(t, "gateprovider/calendar", true)
 	replica.Stop()
 
-	steps := shellSteps(t, "Removal")
-	for _, step := range steps {
+	for _, step := range shellSteps(t, "Removal") {
 		if !strings.Contains(step, "helm uninstall") {
-			runIn(t, folder, step)
+			follow(step)
 		}
 	}
 	awaitStart(t, "rendered", "train")
 	const kinds = "admissionchecks,deployments,clusterroles,validatingadmissionpolicies"
-	if left := kubectl(t, "get", kinds, "-n", testbed.Namespace, "-l", "app.kubernetes.io/name=sluice", "-o", "name"); left != "" {
+	if left := kubectl(t, "get", kinds, "-n", namespace, "-l", "app.kubernetes.io/name=sluice", "-o", "name"); left != "" {
 		t.Errorf("left behind:\n%s", left)
 	}
 }

@@ -77,7 +77,7 @@ func TestEveryValueReachesItsObject(t *testing.T) {
 		"podDisruptionBudget":        objects["PodDisruptionBudget/sluice"] == nil,
 		"metrics.secure":             slices.Contains(container.Args, "--metrics-secure=false") && objects["Secret/sluice-metrics-reader"] == nil,
 		"serviceMonitor":             objects["ServiceMonitor/sluice"].GetLabels()["release"] == "monitoring" && as[serviceMonitor](t, objects["ServiceMonitor/sluice"]).Spec.Endpoints[0].Scheme == "http",
-		"prometheusRule":             len(rules) == 6 && rules[0].Labels["team"] == "platform" && rules[0].Labels["severity"] == "critical" && rules[3].Labels["severity"] == "warning",
+		"prometheusRule":             len(rules) == 9 && rules[0].Labels["team"] == "platform" && rules[0].Labels["severity"] == "critical" && rules[3].Labels["severity"] == "warning",
 		"dashboard":                  dashboard.GetNamespace() == "default" && dashboard.GetLabels()["grafana_dashboard"] == "1" && dashboard.GetAnnotations()["grafana_folder"] == "Batch",
 		"networkPolicy":              len(network.Ingress[0].From) == 1 && len(network.Egress) == 1 && slices.Contains(network.PolicyTypes, networkingv1.PolicyTypeEgress),
 	} {

@@ -138,7 +138,7 @@ func TestAnotherChecksDelayIsNotCutShort(t *testing.T) {
 	s.queue(testbed.Queue{GPUs: 1, Checks: []string{"NAME", "NAME-other"}})
 	s.submit("train")
 	s.await("train", func(wl testbed.Version) error { return unless(wl.Status.RequeueState != nil, "has no delay yet") })
-	s.answer("train", "NAME-other", kueue.CheckStateRetry, new(int32(300)))
+	s.answer("train", kueue.CheckStateRetry, new(int32(300)))
 	s.policy("NAME", thermostat("")+"backoff: {hold: 0s, initial: 10m}")
 	s.await("train", backingOff)
 	s.heat(60)

@@ -120,16 +120,16 @@ func TestExplainFollowsAJobFromHeldToFinished(t *testing.T) {
 
 	s.heat(60)
 	s.await("train", s.says("NAME", kueue.CheckStateReady))
-	s.answer("train", "NAME-other", kueue.CheckStatePending, nil)
+	s.answer("train", kueue.CheckStatePending, nil)
 	owner.isTold("train", "train: Held", "(an admission check)", "Check NAME-other is Pending: said by another")
-	s.answer("train", "NAME-other", kueue.CheckStateReady, nil)
+	s.answer("train", kueue.CheckStateReady, nil)
 	owner.isTold("train", "train: Running", "Every gate that applies is open")
 	viewer.isTold("train", "train: Running")
 	s.finishJob("train")
 	owner.isTold("train", "train: Finished")
 
 	s.await("next", s.says("NAME", kueue.CheckStateReady))
-	s.answer("next", "NAME-other", kueue.CheckStateRetry, new(int32(600)))
+	s.answer("next", kueue.CheckStateRetry, new(int32(600)))
 	owner.isTold("next", "next: BackingOff", "(an admission check)", "NAME-other is Retry", "It keeps its quota")
 }
 

@@ -92,7 +92,7 @@ func TestAReadyKeepsItsSeatsWhileItsWorkloadIsInactiveAndKueueLags(t *testing.T)
 	s.must(err)
 	defer thaw()
 	s.setActive("first", "false")
-	s.answer("first", "NAME-other", kueue.CheckStateReady, nil)
+	s.answer("first", kueue.CheckStateReady, nil)
 	s.remains("second", 2*time.Second, anyHeld("less 10 just granted"))
 	s.setActive("first", "true")
 	thaw()
@@ -116,7 +116,7 @@ func TestReadiesLeftByAStoppedQueueKeepTheirSeatsAcrossARestart(t *testing.T) {
 	s.inactiveQueue(queue)
 	for _, job := range left {
 		s.await(job, func(wl testbed.Version) error { return unless(!wl.Is(kueue.WorkloadQuotaReserved), "is reserved") })
-		s.answer(job, "NAME-other", kueue.CheckStateReady, nil)
+		s.answer(job, kueue.CheckStateReady, nil)
 	}
 	// Kueue is to be quicker than the writes that reset them.
 	restarted, err := bed.StartSluice(t.Context(), bed.SluiceBinary(), "--kubeconfig="+s.laggingAPI("writes to numbered Jobs").kubeconfig)

@@ -83,7 +83,7 @@ func TestAWorkloadThatLosesItsReservationIsJudgedAfresh(t *testing.T) {
 				s.gateIs(v1alpha1.GateClosed)
 			})
 			s.await("train", s.held("temperature: 91"))
-			s.answer("train", "NAME-other", kueue.CheckStateReady, nil)
+			s.answer("train", kueue.CheckStateReady, nil)
 			s.remains("train", time.Second, s.held("temperature: 91"))
 			s.heat(60)
 			s.await("train", admitted)
@@ -157,7 +157,7 @@ func TestTwoChecksOfOursAndSomeoneElsesShareAWorkload(t *testing.T) {
 	s.await("train", s.says("NAME", kueue.CheckStateReady))
 	s.heat(91)
 	s.await("train", s.held("temperature: 91"))
-	s.answer("train", "NAME-other", kueue.CheckStateReady, nil)
+	s.answer("train", kueue.CheckStateReady, nil)
 	s.heat(60)
 	if wl := s.await("train", admitted); wl.Check(s.named("NAME-other")).Message != "said by another" {
 		t.Errorf("the other check's entry is now %+v", wl.Check(s.named("NAME-other")))

@@ -244,7 +244,7 @@ func TestBypassNeedsNoControllerAndIsUndone(t *testing.T) {
 	s.await("parked", parked)
 	s.submit("delayed", s.in("NAME-b", "NAME-b"))
 	s.await("delayed", s.says("NAME", kueue.CheckStateReady))
-	s.answer("delayed", "NAME-other", kueue.CheckStateRetry, new(int32(3600)))
+	s.answer("delayed", kueue.CheckStateRetry, new(int32(3600)))
 	delay := s.await("delayed", func(wl testbed.Version) error { return unless(wl.Status.RequeueState != nil, "has no delay") }).Status.RequeueState
 	checksOf := func() (all []*kueue.AdmissionChecksStrategy) {
 		for _, name := range []string{"NAME", "NAME-b"} {

@@ -164,11 +164,11 @@ func TestParkingLeavesAnotherControllersCheckAlone(t *testing.T) {
 	s.await("first", s.says("NAME", kueue.CheckStateReady))
 	s.submit("second")
 	s.await("second", parked)
-	s.answer("first", "NAME-other", kueue.CheckStateReady, nil)
+	s.answer("first", kueue.CheckStateReady, nil)
 	s.await("first", admitted)
 	s.finishJob("first")
 	s.await("second", s.says("NAME", kueue.CheckStateReady))
-	s.answer("second", "NAME-other", kueue.CheckStateReady, nil)
+	s.answer("second", kueue.CheckStateReady, nil)
 	s.await("second", admitted)
 }
 

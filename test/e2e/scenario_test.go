@@ -209,11 +209,11 @@ func (s *scenario) editWorkload(job string, edit func(*kueue.Workload)) (err err
 }
 
 // answer plays the controller of someone else's check.
-func (s *scenario) answer(job, check string, state kueue.CheckState, delay *int32) {
+func (s *scenario) answer(job string, state kueue.CheckState, delay *int32) {
 	s.Helper()
 	s.must(s.editWorkload(job, func(wl *kueue.Workload) {
 		for i := range wl.Status.AdmissionChecks {
-			if entry := &wl.Status.AdmissionChecks[i]; string(entry.Name) == s.named(check) {
+			if entry := &wl.Status.AdmissionChecks[i]; string(entry.Name) == s.named("NAME-other") {
 				entry.State, entry.Message, entry.LastTransitionTime, entry.RequeueAfterSeconds = state, "said by another", metav1.Now(), delay
 			}
 		}

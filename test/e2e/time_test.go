@@ -18,6 +18,7 @@ func runsFor(run time.Duration) jobOption {
 
 func TestAScheduleStartsAJobWhenItOpensAndOnlyIfItEndsInTime(t *testing.T) {
 	s := parallel(t)
+	const withOffset = "2006-01-02T15:04:05-07:00"
 	policyUntil := func(opens time.Time) {
 		s.policy("NAME", fmt.Sprintf(`
 gates:
@@ -27,7 +28,7 @@ gates:
     open: [{days: [mon, Tuesday, Wed, Thu, Fri, Sat, Sun], from: 00:00}]
     closed: [{from: "2020-01-01", to: %q, reason: the move}, {from: %q, to: "2200-01-01", reason: maintenance}]
     mustFinish: {assume: 4h}
-backoff: {initial: 30m}`, opens.Format(time.RFC3339), time.Now().Add(3*time.Hour).Format(time.RFC3339)))
+backoff: {initial: 30m}`, opens.Format(withOffset), time.Now().Add(3*time.Hour).Format(withOffset)))
 	}
 	policyUntil(time.Now().Add(time.Hour))
 	s.queue(testbed.Queue{GPUs: 8})

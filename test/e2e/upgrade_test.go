@@ -116,7 +116,7 @@ func TestAnUpgradeFromTheFirstStoredFormatLosesNothing(t *testing.T) {
 
 	s.heat(60)
 	s.free(10)
-	s.answer("granted", "NAME-other", kueue.CheckStateReady, nil)
+	s.answer("granted", kueue.CheckStateReady, nil)
 	s.eventually(s.count(admitted, 4))
 	if slices.ContainsFunc(s.versions("running"), func(wl testbed.Version) bool {
 		return wl.Is(kueue.WorkloadEvicted) || meta.IsStatusConditionPresentAndEqual(wl.Status.Conditions, v1alpha1.DecisionCondition, metav1.ConditionTrue)

@@ -13,8 +13,8 @@ func newCheck(registry providers.Registry) *cobra.Command {
 		Short: "Validate policies and try them against their real backends, with no cluster",
 		Long: `Check loads the GateProviders, GatePolicies and Secrets in the files, reads the backends, and prints each gate's
 verdict. It judges each job in the files as if nothing else were running: a Workload, Job, CronJob, JobSet, RayJob,
-RayCluster, PyTorchJob, MPIJob, Pod, Deployment, StatefulSet or LeaderWorkerSet. Any other object that names a queue is
-refused.
+RayCluster, RayService, PyTorchJob, TFJob, XGBoostJob, PaddleJob, JAXJob, MPIJob, Pod, Deployment, StatefulSet or
+LeaderWorkerSet. Any other kind of job is refused.
 
 Exit status: 0 Open, 1 Closed, 2 Unknown, 3 invalid input.`,
 		Example: `  # Would the API server and the controller accept these?
