@@ -108,7 +108,7 @@ func TestAQueueCanBeFreedAfterTheChartHasGone(t *testing.T) {
 	awaitGuard(t, "gatepolicy/tenants", true)
 	replica.Stop()
 	_, err := bed.Helm(t.Context(), "", "uninstall", "sluice", "--namespace", namespace)
-	t.Log("helm says:", err)
+	wantRefusal(t, err, "failed to delete release")
 	submit(t, "forgotten", "train")
 	eventually(t, func(ctx context.Context) error {
 		state, err := bed.Kubectl(ctx, "", "get", "workloads", "-n", "forgotten", "-o", "jsonpath={.items[*].status.admissionChecks[*].state}")

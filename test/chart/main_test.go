@@ -167,7 +167,8 @@ func createQueue(t *testing.T, name string, checks ...string) {
 }
 
 func withoutChecks(queue string) []string {
-	return []string{"patch", "clusterqueue", queue, "--type=merge", "--patch", `{"spec": {"admissionChecksStrategy": null}}`}
+	const patch = `{"metadata": {"annotations": {"sluice.dev/bypass": null}}, "spec": {"admissionChecksStrategy": null}}`
+	return []string{"patch", "clusterqueue", queue, "--type=merge", "--patch", patch}
 }
 
 func submit(t *testing.T, queue, job string) {
