@@ -13,6 +13,6 @@ type Weight struct {
 	// Flavor is the ResourceFlavor that Kueue gives that resource. Default: any.
 	// +kubebuilder:validation:MaxLength=253
 	Flavor string `json:"flavor,omitempty"`
-	// Weight is how much one of the resource counts, such as 3 or "0.143". Default 1.
+	// Weight is how much one of the resource counts, such as 3 or "0.142". Default 1.
 	Weight *Limit `json:"weight,omitempty"`
 }

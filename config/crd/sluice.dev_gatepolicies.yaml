@@ -258,7 +258,7 @@ spec:
                                 type: string
                               weight:
                                 description: Weight is how much one of the resource
-                                  counts, such as 3 or "0.143". Default 1.
+                                  counts, such as 3 or "0.142". Default 1.
                                 pattern: ^[0-9]{1,18}([.][0-9]{1,9})?([KMGTPE]i|[mkMGTPE])?$
                                 x-kubernetes-int-or-string: true
                             required:
@@ -916,7 +916,7 @@ spec:
                                 type: string
                               weight:
                                 description: Weight is how much one of the resource
-                                  counts, such as 3 or "0.143". Default 1.
+                                  counts, such as 3 or "0.142". Default 1.
                                 pattern: ^[0-9]{1,18}([.][0-9]{1,9})?([KMGTPE]i|[mkMGTPE])?$
                                 x-kubernetes-int-or-string: true
                             required:

@@ -97,9 +97,9 @@ func scheduleGate(fields string) string {
 	return "{name: g, " + anyJob + ", schedule: {" + fields + "}}"
 }
 
-func siteWithOneJob(t *testing.T, edits ...func(*kueue.Workload)) *site {
+func siteWithOneJob(t *testing.T) *site {
 	s := newSite(t, 8, powerGate("power", `jobs: "true"`), "")
-	s.add("job", 1, edits...)
+	s.add("job", 1)
 	s.wantRunning("job")
 	s.silent = true
 	return s

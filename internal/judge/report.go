@@ -142,8 +142,9 @@ type GateReport struct {
 	providers.Description
 	ReadAt time.Time
 	// Err is why the last read failed, if it did.
-	Err     *providers.ReadError
-	Waiting int
+	Err *providers.ReadError
+	// Failing counts those of the Waiting for which an expression fails.
+	Waiting, Failing int
 	// Pauses is nil for a gate with no pause.
 	Pauses *PauseReport
 }
@@ -164,7 +165,7 @@ func (r *Round) Report() map[string]PolicyReport {
 }
 
 func (g *gateRound) report(p *policy.Policy) GateReport {
-	r := GateReport{Name: g.Name, ReadAt: g.snapshot.ReadAt, Err: g.snapshot.Err, Waiting: g.waiting, Pauses: g.pauses.worded(p, g.Gate)}
+	r := GateReport{Name: g.Name, ReadAt: g.snapshot.ReadAt, Err: g.snapshot.Err, Waiting: g.waiting, Failing: g.failing, Pauses: g.pauses.worded(p, g.Gate)}
 	unusable := g.unusable
 	if g.allowance.slow {
 		unusable = tooSlow

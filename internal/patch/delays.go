@@ -105,9 +105,12 @@ func (d *draft) wake() {
 	if d.Workload.Attempts() == 0 {
 		words = parkOver
 	}
+	// Kueue joins the messages of all checks in one event.
+	unsaid := words
 	for _, c := range d.Checks {
 		if c.State != kueue.CheckStateReady {
-			d.set(c, kueue.CheckStatePending, words)
+			d.set(c, kueue.CheckStatePending, unsaid)
+			unsaid = ""
 		}
 	}
 	for _, p := range d.Policies {

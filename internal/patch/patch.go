@@ -148,7 +148,7 @@ func (d *draft) beginDecision() {
 	*decision = workload.Decision{Reason: workload.AwaitingQuota, At: d.Now, ReservedAt: wl.ReservedAt, Admission: wl.LastAdmission()}
 	if before := wl.Decision; before != nil {
 		decision.HeldSince, decision.Shape, decision.Pause = before.HeldSince, before.Shape, before.Pause
-		decision.Attempts, decision.Renewals = before.Attempts, before.Renewals
+		decision.Attempts, decision.Renewals, decision.QueuedSince = before.Attempts, before.Renewals, before.QueuedSince
 	}
 	if wl.Assignment != nil {
 		decision.Shape = wl.Shape()

@@ -1,6 +1,8 @@
 package patch
 
 import (
+	"time"
+
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"sluice.dev/sluice/internal/workload"
@@ -19,6 +21,7 @@ func (d *draft) tell() {
 		d.noteHolds(workload.QueuedBehind)
 		decision.HeldSince, decision.QueuedSince = heldSince, d.Waiter.GatedSince.UTC()
 	} else {
+		decision.QueuedSince = time.Time{}
 		d.noteSteering()
 	}
 	for i, c := range d.Checks {

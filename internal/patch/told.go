@@ -26,7 +26,7 @@ const (
 func (o *Order) Told() Told {
 	wl := o.Workload
 	blank := func(c decide.Check) bool {
-		return o.owesShadowReady(c) || o.holds(c) && wl.Checks[c.Entry].Message == ""
+		return o.owesShadowReady(c) || o.speaks(c) && wl.Checks[c.Entry].Message == ""
 	}
 	reason := wl.Wait().As
 	if o.Kind == decide.Tell && o.Waiter.Waits {

@@ -34,7 +34,7 @@ func (d *draft) grant() {
 			decision.HeldSince = d.HeldSince
 		}
 	}
-	decision.Reason, decision.Grant = workload.Granted, grant
+	decision.Reason, decision.Grant, decision.QueuedSince = workload.Granted, grant, time.Time{}
 	d.noteBalances()
 	d.resume()
 	// Kueue can reserve during a delay, after it restarts, but would not admit before its end.
@@ -63,10 +63,11 @@ func (d *draft) ready(c decide.Check) {
 func (d *draft) noteHolds(reason workload.Reason) {
 	decision := &d.patch.Decision
 	decision.Reason, decision.HeldSince, decision.Priority = reason, cmp.Or(d.HeldSince, d.second()), new(d.Priority)
-	for f := range d.Findings.Holding() {
+	inOrder := slices.Clone(d.Findings)
+	slices.SortStableFunc(inOrder, func(a, b judge.Finding) int { return d.placeOf(a.Policy.Name) - d.placeOf(b.Policy.Name) })
+	for f := range hopelessFirst(inOrder).Holding() {
 		decision.Holds = append(decision.Holds, recordOf(f))
 	}
-	slices.SortStableFunc(decision.Holds, func(a, b workload.Finding) int { return d.placeOf(a.Policy) - d.placeOf(b.Policy) })
 	d.noteBalances()
 }
 
@@ -84,11 +85,11 @@ func (d *draft) placeOf(policy string) int {
 	return slices.IndexFunc(d.Checks, func(c decide.Check) bool { return c.Policy.Name == policy })
 }
 
-// explain has the i-th check give its policy's reasons and what happens next. One whose gates are open says nothing,
-// and its Answer is then one that nobody is told of.
+// explain has the i-th check give its policy's reasons and what happens next. If it has nothing to say, its Answer is
+// one that nobody is told of.
 func (d *draft) explain(i int, state kueue.CheckState, next string) *Answer {
 	c := d.Checks[i]
-	if !d.holds(c) {
+	if !d.speaks(c) && state != kueue.CheckStateRejected {
 		d.set(c, state, "")
 		return &Answer{}
 	}
@@ -96,8 +97,10 @@ func (d *draft) explain(i int, state kueue.CheckState, next string) *Answer {
 	return d.answer(c, state, firstReason(c.Policy, d.Findings), holdingWords(c.Policy, d.Findings, next))
 }
 
-func (o *Order) holds(c decide.Check) bool {
-	return o.Findings.HoldBy(func(f *judge.Finding) bool { return f.Policy == c.Policy })
+// speaks reports whether a check has a reason to give. One that a wait will end would hide one that no wait will.
+func (o *Order) speaks(c decide.Check) bool {
+	hopeless := o.Findings.Hopeless()
+	return o.Findings.HoldBy(func(f *judge.Finding) bool { return f.Policy == c.Policy && f.Verdict.Hopeless == hopeless })
 }
 
 func (d *draft) hold() {
@@ -132,7 +135,8 @@ func (d *draft) reject() {
 	i := slices.IndexFunc(d.Checks, func(c decide.Check) bool { return c.Name == d.By.Name })
 	d.explain(i, kueue.CheckStateRejected, rejectionWords(d.By.Policy)).Reason = string(judge.ByDeadline)
 	// If someone activates it again, it gets a new deadline.
-	d.patch.Decision.HeldSince, d.patch.Decision.Attempts = time.Time{}, 0
+	decision := &d.patch.Decision
+	decision.HeldSince, decision.QueuedSince, decision.Attempts = time.Time{}, time.Time{}, 0
 }
 
 func (d *draft) reset() {

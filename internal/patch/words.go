@@ -75,9 +75,21 @@ func holdsUnder(p *policy.Policy) func(*judge.Finding) bool {
 	return func(f *judge.Finding) bool { return f.Policy == p && f.Effect == judge.Holds }
 }
 
+func hopelessFirst(findings judge.Findings) judge.Findings {
+	var hopeless, others judge.Findings
+	for _, f := range findings {
+		if f.Verdict.Hopeless {
+			hopeless = append(hopeless, f)
+		} else {
+			others = append(others, f)
+		}
+	}
+	return append(hopeless, others...)
+}
+
 // holdingWords gives every reason that the policy has, and then next.
 func holdingWords(p *policy.Policy, findings judge.Findings, next string) string {
-	return listed(findings, text.MaxMessage-len(next)-len(". "), holdsUnder(p)) + ". " + next
+	return listed(hopelessFirst(findings), text.MaxMessage-len(next)-len(". "), holdsUnder(p)) + ". " + next
 }
 
 func steeringWords(avoids []workload.Exclusion, by judge.Findings) string {
@@ -151,7 +163,7 @@ func readyWords(p *policy.Policy, findings judge.Findings) (reason, message stri
 
 // firstReason is a word of a small, fixed set, since a plugin's own reasons could be anything.
 func firstReason(p *policy.Policy, findings judge.Findings) string {
-	for f := range findings.Holding() {
+	for f := range hopelessFirst(findings).Holding() {
 		switch {
 		case f.Policy != p:
 		case f.Gate == nil || f.Cause == judge.Over || f.Reason() == string(judge.ExpressionFailed):

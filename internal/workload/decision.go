@@ -61,7 +61,7 @@ type Decision struct {
 	// HeldSince is when the Workload was first held, and Attempts counts the Retries since. A start ends both.
 	HeldSince time.Time `json:"heldSince,omitzero"`
 	Attempts  int       `json:"attempts,omitempty"`
-	// QueuedSince is for a Workload that is queued behind a gate. No deadline counts from it.
+	// QueuedSince is when a gate came to hold it in the queue, before it had quota. No deadline counts from it.
 	QueuedSince time.Time `json:"queuedSince,omitzero"`
 	// Renewals counts the times that a delay was made longer.
 	Renewals int `json:"renewals,omitempty"`
@@ -73,8 +73,8 @@ type Decision struct {
 	// Priority is the one by which pools serve a held Workload, for readers who cannot look up its class.
 	Priority *int32 `json:"priority,omitempty"`
 
-	// Holds are in the order of the checks, and the first is the reason to show where there is room for one. Those of a
-	// Workload that awaits quota are why it is steered.
+	// Holds are in the order of the checks, after any that no wait mends. The first is the reason to show where there
+	// is room for one. Those of a Workload that awaits quota are why it is steered.
 	Holds []Finding `json:"holds,omitempty"`
 	Start *Start    `json:"start,omitempty"`
 	// Balances are what its tenant had left of each budget.

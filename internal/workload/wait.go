@@ -63,6 +63,14 @@ func (d *Decision) Names(check kueue.AdmissionCheckReference) bool {
 	return slices.ContainsFunc(d.Checks, func(c DecidedCheck) bool { return c.Name == check })
 }
 
+// WaitsSince is when a gate first held the Workload, in the queue or on its quota.
+func (d *Decision) WaitsSince() time.Time {
+	if d.QueuedSince.IsZero() || !d.HeldSince.IsZero() && d.HeldSince.Before(d.QueuedSince) {
+		return d.HeldSince
+	}
+	return d.QueuedSince
+}
+
 // A Wait is how and why Sluice holds a Workload.
 type Wait struct {
 	// As is Held, Paused, BackingOff or Parked. For a Workload that Sluice does not hold, it is what that would be.
@@ -85,7 +93,7 @@ func (f *Facts) Wait() Wait {
 		wait.As = BackingOff
 	}
 	d := f.Decision
-	if d == nil || !f.Active {
+	if d == nil || !f.Active || f.Stage == Finished {
 		return wait
 	}
 	wait.OnlyQueued = f.Stage == Queued && d.Reason == QueuedBehind && !d.At.Before(f.StoppedAt)

@@ -54,9 +54,9 @@ type tooLarge struct {
 }
 
 func (t *tooLarge) String() string {
-	const words = "needs %s, more than the whole budget of %s a %s for tenant %q, so it cannot start unless that is raised or its run time is cut"
+	const words = "needs %s, more than the whole budget of %s a %s for tenant %q, so it %s unless that is raised or its run time is cut"
 	l := t.need.limits[t.limit]
-	return fmt.Sprintf(words, t.need.takes(t.limit), hours(l, t.most[t.limit]), strings.ToLower(string(t.moment.calendar.Per)), t.need.tenant)
+	return fmt.Sprintf(words, t.need.takes(t.limit), hours(l, t.most[t.limit]), strings.ToLower(string(t.moment.calendar.Per)), t.need.tenant, l.CannotStart())
 }
 
 type shortfall struct {

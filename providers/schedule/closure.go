@@ -23,7 +23,7 @@ func newClosures(specs []v1alpha1.Closure, zone *time.Location) (*closures, erro
 	c := &closures{}
 	for i, spec := range specs {
 		field := fmt.Sprintf("closed[%d]", i)
-		spec.Reason = cmp.Or(strings.TrimSpace(spec.Reason), "a closure")
+		spec.Reason = cmp.Or(strings.TrimSpace(spec.Reason), "a planned stop")
 		var err error
 		if recurs(spec) {
 			err = c.addRecurring(spec)

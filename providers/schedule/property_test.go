@@ -72,14 +72,14 @@ func (o *oracle) at(minute int) time.Time { return o.start.Add(time.Duration(min
 
 // longestRuns has, for each minute, how long a job that starts then may run. It is -1 if none may start.
 func (o *oracle) longestRuns() []int {
-	longest, clear := make([]int, minutesKnown), 0
+	longest, ahead := make([]int, minutesKnown), 0
 	for minute := minutesKnown - 1; minute >= 0; minute-- {
 		open, closed := o.inWindow(o.at(minute)), o.inClosure(o.at(minute))
-		clear++
+		ahead++
 		if closed || !open && o.spec.MustFinish.WithinOpen {
-			clear = 0
+			ahead = 0
 		}
-		longest[minute] = clear
+		longest[minute] = ahead
 		if closed || !open {
 			longest[minute] = -1
 		}

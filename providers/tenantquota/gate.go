@@ -109,7 +109,7 @@ func (g *gate) Judge(_ providers.Reading, workload *providers.Workload, ledger p
 	for i, l := range n.limits {
 		if amount := n.claims[i].Amount; amount > l.Most {
 			return providers.Verdict{State: providers.Closed, Reason: "LargerThanLimit", Own: true, Hopeless: true, Message: providers.Textf(
-				"needs %s, more than the whole limit of %s for tenant %q, so it cannot start unless that is raised", part{n, i}, l.Show(l.Most), n.tenant)}
+				"needs %s, more than the whole limit of %s for tenant %q, so it %s unless that is raised", part{n, i}, l.Show(l.Most), n.tenant, l.CannotStart())}
 		}
 	}
 	for i, l := range n.limits {

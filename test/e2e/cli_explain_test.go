@@ -123,7 +123,7 @@ func TestExplainFollowsAJobFromHeldToFinished(t *testing.T) {
 	s.answer("train", kueue.CheckStatePending, nil)
 	owner.isTold("train", "train: Held", "(an admission check)", "Check NAME-other is Pending: said by another")
 	s.answer("train", kueue.CheckStateReady, nil)
-	owner.isTold("train", "train: Running", "Every gate that applies is open")
+	owner.isTold("train", "train: Running", "Kueue has admitted it")
 	viewer.isTold("train", "train: Running")
 	s.finishJob("train")
 	owner.isTold("train", "train: Finished")

@@ -16,17 +16,24 @@ import (
 func (s *scenario) namesTheGateFirst(owner terminalUser, job string, as workload.Reason, stage string) {
 	s.Helper()
 	wl := s.await(job, func(wl testbed.Version) error { return unless(decisionOn(wl).Reason == as, "is not %s", as) })
-	s.eventually(func() error {
-		events, err := bed.Kubectl(s.Context(), "", "get", "events", "-n", s.name, "--field-selector", "involvedObject.name="+wl.Name+",reason="+string(as),
-			"-o", `jsonpath={range .items[*]}{.message}{"\n"}{end}`)
-		s.must(err)
-		for event := range strings.Lines(events) {
-			if !strings.HasPrefix(event, "temperature: 91") {
-				s.Fatalf("%s has the %s event %q", job, as, event)
+	told := []string{wl.Name, job}
+	if as == workload.Held {
+		// Kueue itself tells the Job.
+		told = told[:1]
+	}
+	for _, object := range told {
+		s.eventually(func() error {
+			events, err := bed.Kubectl(s.Context(), "", "get", "events", "-n", s.name, "--field-selector", "involvedObject.name="+object+",reason="+string(as),
+				"-o", `jsonpath={range .items[*]}{.message}{"\n"}{end}`)
+			s.must(err)
+			for event := range strings.Lines(events) {
+				if !strings.HasPrefix(event, "temperature: 91") {
+					s.Fatalf("%s has the %s event %q", object, as, event)
+				}
 			}
-		}
-		return unless(events != "", "%s has no %s event", job, as)
-	})
+			return unless(events != "", "%s has no %s event", object, as)
+		})
+	}
 	first := "Why: Check NAME-c: temperature: 91"
 	if as == workload.Paused {
 		first = "Why: Gate temperature of policy NAME-c"
@@ -100,4 +107,17 @@ func TestExplainSaysWhenFromAllGatesAndWhatSizeWouldPass(t *testing.T) {
 	s.submit("large", pods(6))
 	s.asOwner().isTold("large", "Starts: Not before "+opens.Format(time.RFC3339), "The jobs that have its room end by "+ends.Format(time.RFC3339),
 		"It would be allowed with 4 pods.", "As of:", "queues again as soon as the gates would allow it")
+}
+
+func TestAJobThatCanNeverFitIsToldThatFirst(t *testing.T) {
+	s := parallel(t)
+	s.policy("NAME-hours", `gates: [{name: repair, schedule: {closed: [{from: "2020-01-01", to: "2200-01-01"}]}}]`)
+	s.policy("NAME", "gates: [{name: team, tenantQuota: {limits: {pods: 2}}}]")
+	s.queue(testbed.Queue{GPUs: 8, Checks: []string{"NAME-hours", "NAME"}})
+	s.submit("large", pods(4))
+	s.awaitEvent("large", "BackingOff", "team: needs 4 pods, more than the whole limit")
+	if first := decisionOn(s.workload("large")).Holds[0]; first.Gate != "team" {
+		t.Errorf("the first reason is %+v", first)
+	}
+	s.asOwner().isTold("large", "Why: Check NAME: team: needs 4 pods")
 }

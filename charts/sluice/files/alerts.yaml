@@ -36,7 +36,7 @@ groups:
     labels: {severity: warning}
     annotations:
       summary: A gate has no usable reading.
-      runbook: docs/on-call.md#open-a-policy
+      runbook: docs/monitoring.md#sluicegateunknown
       description: 'Gate {{ $labels.gate }} of policy {{ $labels.policy }} is Unknown. Run: kubectl describe gatepolicy {{ $labels.policy }}'
 
   # The two-minute windows carry the hour across a change of leader, when for a moment nobody exports these.

@@ -44,7 +44,7 @@ func activeCondition(p *policy.Policy, generation int64) metav1.Condition {
 func policyStatus(object *v1alpha1.GatePolicy, s Snapshot) v1alpha1.GatePolicyStatus {
 	p := s.Set.Policies[object.Name]
 	report, used := s.Reports[object.Name]
-	status := v1alpha1.GatePolicyStatus{Conditions: slices.Clone(object.Status.Conditions), Waiting: int32(report.Waiting), Overrides: overrideStatuses(p)}
+	status := v1alpha1.GatePolicyStatus{Conditions: slices.Clone(object.Status.Conditions), Waiting: int32(report.Waiting), Overrides: overrideStatuses(p, report)}
 	status.UncoveredFlavors = s.Uncovered[p.Name][:min(len(s.Uncovered[p.Name]), mostInStatus)]
 	status.Checks = s.checksOf(func(other *policy.Policy) bool { return other == p })
 	status.Summary = summary(p, status.Overrides, report, used)

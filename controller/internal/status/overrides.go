@@ -17,6 +17,7 @@ import (
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/controller/internal/objects"
 	"sluice.dev/sluice/internal/engine"
+	"sluice.dev/sluice/internal/judge"
 	"sluice.dev/sluice/internal/policy"
 	"sluice.dev/sluice/internal/text"
 )
@@ -131,7 +132,7 @@ func overrideReady(object *v1alpha1.GateOverride, s Snapshot) (ready metav1.Cond
 	for _, each := range slices.Sorted(maps.Keys(s.Set.Policies)) {
 		if name == "" || name == each {
 			p := s.Set.Policies[each]
-			shown := overrideStatus(override, p)
+			shown := overrideStatus(override, p, s.Reports[each])
 			effects = append(effects, "Policy "+each+": "+shown.Message)
 			if len(shown.Passes) > 0 || override.State == v1alpha1.GateClosed && !p.Shadow {
 				ready, reason = metav1.ConditionTrue, "InForce"
@@ -150,14 +151,14 @@ func topUpReady(object *v1alpha1.GateOverride, p *policy.Policy) (ready metav1.C
 	return metav1.ConditionTrue, "InForce", fmt.Sprintf(words, topUp.Tenant, topUp.Hours.AsApproximateFloat64(), topUp.Limit, topUp.Gate)
 }
 
-func overrideStatuses(p *policy.Policy) (shown []v1alpha1.OverrideStatus) {
+func overrideStatuses(p *policy.Policy, report judge.PolicyReport) (shown []v1alpha1.OverrideStatus) {
 	for _, override := range p.OverridesAt(time.Now()) {
-		shown = append(shown, overrideStatus(override, p))
+		shown = append(shown, overrideStatus(override, p, report))
 	}
 	return shown[:min(len(shown), mostOverrides)]
 }
 
-func overrideStatus(o *policy.Override, p *policy.Policy) v1alpha1.OverrideStatus {
+func overrideStatus(o *policy.Override, p *policy.Policy, report judge.PolicyReport) v1alpha1.OverrideStatus {
 	shown := v1alpha1.OverrideStatus{Name: o.Name, State: o.State, Namespace: o.Namespace, Until: o.Until, Reason: o.Reason, By: o.By}
 	passes, others := o.Sort(p.Gates)
 	switch {
@@ -177,6 +178,11 @@ func overrideStatus(o *policy.Override, p *policy.Policy) v1alpha1.OverrideStatu
 		shown.Passes, shown.Message = passes, "it passes "+strings.Join(passes, ", ")+", but not "+strings.Join(others, ", ")
 	default:
 		shown.Passes, shown.Message = passes, "it passes every gate"
+	}
+	for _, gate := range report.Gates {
+		if gate.Failing > 0 && slices.Contains(shown.Passes, gate.Name) {
+			shown.Message += ", except for jobs that " + gate.Name + " cannot judge"
+		}
 	}
 	if o.Namespace != "" {
 		shown.Message = "in namespace " + o.Namespace + ", " + shown.Message

@@ -2,10 +2,13 @@ package writer
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/tools/events"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
@@ -32,6 +35,7 @@ type Events struct {
 
 type event struct {
 	about                              *corev1.ObjectReference
+	related                            runtime.Object
 	eventType, reason, action, message string
 }
 
@@ -42,9 +46,31 @@ func NewEvents(recorder events.EventRecorder) *Events {
 
 func (e *Events) add(wl *workload.Digest, next event) {
 	e.lastWrite.Store(new(time.Now()))
-	next.about = &corev1.ObjectReference{
+	next.about = referenceTo(&wl.ObjectMeta)
+	e.enqueue(next)
+}
+
+// tellJob repeats the first reason on the Workload's job. Kueue does that only for as long as the Workload has quota.
+func (e *Events) tellJob(wl *kueue.Workload, kind decide.Kind, answers []patch.Answer) {
+	withoutQuota := []decide.Kind{decide.Retry, decide.Park, decide.Pause, decide.Tell, decide.Steer, decide.Reject}
+	job := metav1.GetControllerOfNoCopy(wl)
+	if job == nil || len(answers) == 0 || !slices.Contains(withoutQuota, kind) {
+		return
+	}
+	next := eventOf(kind, answers[0])
+	next.about = &corev1.ObjectReference{APIVersion: job.APIVersion, Kind: job.Kind, Namespace: wl.Namespace, Name: job.Name, UID: job.UID}
+	// The Workload's version keeps the recorder from taking a new reason for a repeat of the last.
+	next.related = referenceTo(&wl.ObjectMeta)
+	e.enqueue(next)
+}
+
+func referenceTo(wl *metav1.ObjectMeta) *corev1.ObjectReference {
+	return &corev1.ObjectReference{
 		APIVersion: kueue.GroupVersion.String(), Kind: "Workload", Namespace: wl.Namespace, Name: wl.Name, UID: wl.UID, ResourceVersion: wl.ResourceVersion,
 	}
+}
+
+func (e *Events) enqueue(next event) {
 	select {
 	case e.queue <- next:
 	default:
@@ -58,7 +84,7 @@ func (e *Events) Run(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		case next := <-e.queue:
-			e.recorder.Eventf(next.about, nil, next.eventType, next.reason, next.action, "%s", next.message)
+			e.recorder.Eventf(next.about, next.related, next.eventType, next.reason, next.action, "%s", next.message)
 		}
 		if time.Since(*e.lastWrite.Load()) < busyFor {
 			time.Sleep(busyEventGap)

@@ -44,6 +44,7 @@ func (w Writer) Write(ctx context.Context, action *engine.Action) (engine.Outcom
 			logger.V(1).Info("Decided", "policy", answer.Policy, "state", answer.State, "reason", answer.Reason, "message", answer.Message)
 			w.Events.add(written, eventOf(action.Kind, answer))
 		}
+		w.Events.tellJob(patched, action.Kind, action.Answers)
 		return outcome, written
 	case engine.Refused, engine.Unconfirmed:
 		logger.Error(err, "Could not write to the Workload; trying again")

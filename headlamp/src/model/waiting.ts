@@ -87,10 +87,11 @@ export function waitOf(workload: Workload, faultsOf: FaultsOf, now: number): Wai
   }
   const { decision, reservedAt, requeueAt = 0, checks, createdAt } = workload;
   const delayed = found.stage === 'BackingOff' && requeueAt > now && !decision?.renewed;
+  const heldSince = decision?.heldSince ?? reservedAt ?? decision?.queuedSince ?? createdAt;
   return {
     workload,
     ...found,
-    since: decision?.heldSince ?? reservedAt ?? decision?.queuedSince ?? createdAt,
+    since: Math.min(heldSince, decision?.queuedSince ?? Infinity),
     retryAt: delayed ? requeueAt : undefined,
     attempts: decision?.attempts ?? Math.max(0, ...checks.map(({ retryCount = 0 }) => retryCount)),
   };

@@ -103,6 +103,14 @@ func (l Limit) UsedBy(workload *providers.Workload) (total float64) {
 	return math.Round(total)
 }
 
+// CannotStart is for a job that is too large for the limit. With weights by flavor, it may fit on another.
+func (l Limit) CannotStart() string {
+	if slices.ContainsFunc(l.weights, func(w weight) bool { return w.flavor != "" }) {
+		return "cannot start on this flavor"
+	}
+	return "cannot start"
+}
+
 // Origin says, in brackets, what a Workload's use is made of. It is empty for a limit with no weights.
 func (l Limit) Origin(workload *providers.Workload) string {
 	if !l.weighted {

@@ -69,7 +69,7 @@ tests:
     - exp_labels: {severity: warning, policy: training, gate: heat}
       exp_annotations:
         summary: A gate has no usable reading.
-        runbook: docs/on-call.md#open-a-policy
+        runbook: docs/monitoring.md#sluicegateunknown
         description: 'Gate heat of policy training is Unknown. Run: kubectl describe gatepolicy training'
   - {alertname: SluiceGateUnknown, eval_time: 17m}
 

@@ -113,7 +113,7 @@ func (e evidence) diagnose() (d Diagnosis) {
 	}
 	if decision := e.facts.Decision; decision != nil {
 		if d.Attempts = decision.Attempts; d.HeldBy == bySluice && d.State != stateRejected {
-			d.Since = cmp.Or(decision.HeldSince, d.Since)
+			d.Since = cmp.Or(decision.WaitsSince(), d.Since)
 		}
 	}
 	if e.facts.Paused {
@@ -126,7 +126,7 @@ func (e evidence) diagnose() (d Diagnosis) {
 func (e evidence) running() Diagnosis {
 	d := Diagnosis{State: stateRunning, Since: e.facts.AdmittedAt, Why: []string{"Kueue has admitted it. Only a gate that has a `pause` makes Sluice stop a running job."}}
 	for _, check := range e.checksIn(kueue.CheckStateReady) {
-		if check.ours() {
+		if check.ours() && e.startedPastAGateOf(check.Policy) {
 			d.Why = append(d.Why, "At its start: "+wordsOf(check))
 		}
 	}
@@ -134,6 +134,14 @@ func (e evidence) running() Diagnosis {
 		d.Next = "Its pods are not all ready yet; their events say why."
 	}
 	return d
+}
+
+func (e evidence) startedPastAGateOf(policy string) bool {
+	decision := e.facts.Decision
+	if decision == nil || decision.Grant == nil {
+		return false
+	}
+	return slices.ContainsFunc(decision.Grant.Passed, func(f workload.Finding) bool { return f.Policy == policy })
 }
 
 // blame gives the words of the checks, and names Sluice if any of them is ours. Where the Decision says which gates hold
@@ -244,9 +252,7 @@ func (e evidence) queued() Diagnosis {
 		return e.atThePreemptionGate()
 	}
 	if e.facts.Wait().OnlyQueued {
-		d = e.blame(stateQueued, nil)
-		d.Since = e.facts.Decision.QueuedSince
-		return d
+		return e.blame(stateQueued, nil)
 	}
 	d.Why = []string{"It has no quota yet: " + sentence(cmp.Or(quota.Message, "Kueue has not come to it, as when others are ahead of it in the queue"))}
 	d.Next = "It waits until Kueue reserves quota for it. Admission checks are asked only after that."

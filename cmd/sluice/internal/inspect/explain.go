@@ -136,11 +136,17 @@ func (c *Cluster) explainWorkload(ctx context.Context, x *Explanation, wl *kueue
 
 // policies names those that hold the Workload or, if it does not say, those that it waits for.
 func (e evidence) policies() (names []string) {
-	for _, hold := range e.facts.Wait().Holds {
-		names = append(names, hold.Policy)
+	holds := e.facts.Wait().Holds
+	if decision := e.facts.Decision; decision != nil && e.rejected() {
+		holds = decision.Holds
+	}
+	for _, hold := range holds {
+		if !slices.Contains(names, hold.Policy) {
+			names = append(names, hold.Policy)
+		}
 	}
 	if len(names) > 0 {
-		return slices.Compact(names)
+		return names
 	}
 	for _, check := range slices.Concat(e.checks, decidedChecks(e.facts)) {
 		if check.State != kueue.CheckStateReady && check.Policy != "" && !slices.Contains(names, check.Policy) {

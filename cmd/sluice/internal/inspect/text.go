@@ -70,7 +70,8 @@ func (x *Explanation) WriteText(out io.Writer) error {
 	for _, check := range x.Checks {
 		rows = append(rows, screen.Row{check.Name, screen.State(check.State), cmp.Or(check.Controller, "-")})
 	}
-	if slices.ContainsFunc(x.Checks, func(check Check) bool { return check.State != kueue.CheckStatePending }) {
+	// The states of Sluice's own checks add nothing to its reasons.
+	if slices.ContainsFunc(x.Checks, func(check Check) bool { return !check.ours() && check.State != kueue.CheckStatePending }) {
 		section(page, screen.Row{"CHECK", "STATE", "CONTROLLER"}, rows)
 	}
 	for _, p := range x.Policies {

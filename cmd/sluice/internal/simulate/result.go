@@ -10,7 +10,7 @@ import (
 	"sluice.dev/sluice/internal/workload"
 )
 
-// A Result's JSON is the command's output. A wait is from a job's submission to its first start.
+// A Result is, as JSON, the command's output. A wait is from a job's submission to its first start.
 type Result struct {
 	Jobs     int `json:"jobs"`
 	Finished int `json:"finished"`

@@ -32,7 +32,7 @@ type Options struct {
 	Since, Until time.Time
 }
 
-// A Report's JSON is the command's output.
+// A Report is, as JSON, the command's output.
 type Report struct {
 	Rows []Row `json:"rows"`
 }
