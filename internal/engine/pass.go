@@ -59,7 +59,8 @@ func (p *pass) run() []*Action {
 	for _, t := range p.engine.inOrder {
 		p.guarded(t, func() {
 			p.bookRunning(t)
-			p.anyRuns = p.anyRuns || t.object.Stage == workload.Running
+			// One that has quota may start on this pass, and no other would follow.
+			p.anyRuns = p.anyRuns || t.object.Stage == workload.Running || t.object.Stage == workload.Reserved
 			switch stage := t.stage(); {
 			case stage == decide.Granted && p.subjectOf(t).AwaitsOnlyTopology():
 				awaitingTopology = append(awaitingTopology, t)

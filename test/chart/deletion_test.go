@@ -20,7 +20,7 @@ func awaitGuard(t *testing.T, object string, refuses bool) {
 	t.Helper()
 	eventually(t, func(ctx context.Context) error {
 		said, err := bed.Kubectl(ctx, "", "delete", object, "--dry-run=server")
-		refused := err != nil && strings.Contains(said, "would halt without this")
+		refused := err != nil && strings.Contains(said, "and would halt")
 		return unless(refused == refuses && (refused || err == nil), "deleting %s gives %s %v", object, said, err)
 	})
 }

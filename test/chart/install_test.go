@@ -2,7 +2,6 @@ package chart
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -100,24 +99,22 @@ func TestFromInstallToRemoval(t *testing.T) {
 	})
 }
 
-func TestAQueueCanBeFreedAfterTheChartHasGone(t *testing.T) {
+func TestUninstallingTooSoonDeletesNothing(t *testing.T) {
 	install(t, bed.Chart(), tenantValues)
-	replica := startReplica(t)
+	startReplica(t)
 	createQueue(t, "forgotten", "tenants")
-	kubectl(t, "wait", "clusterqueue/forgotten", "--for=condition=Active", "--timeout=90s")
 	awaitGuard(t, "gatepolicy/tenants", true)
-	replica.Stop()
 	_, err := bed.Helm(t.Context(), "", "uninstall", "sluice", "--namespace", namespace)
-	wantRefusal(t, err, "failed to delete release")
+	wantRefusal(t, err, "ClusterQueue forgotten lists the check tenants")
+	kubectl(t, "get", "deployment/sluice", "clusterrole/sluice-on-call", "-n", namespace)
+	_, err = bed.Helm(t.Context(), "", "rollback", "sluice", "1", "--namespace", namespace)
+	must(t, err)
+	_, err = helm(t.Context(), "upgrade", bed.Chart(), tenantValues)
+	must(t, err)
 	submit(t, "forgotten", "train")
-	eventually(t, func(ctx context.Context) error {
-		state, err := bed.Kubectl(ctx, "", "get", "workloads", "-n", "forgotten", "-o", "jsonpath={.items[*].status.admissionChecks[*].state}")
-		return errors.Join(err, unless(state == "Pending", "the check is %q", state))
-	})
-	runIn(t, t.TempDir(), shellSteps(t, "Removal")[0])
 	awaitStart(t, "forgotten", "train")
-	uninstall(t)
-	kubectl(t, "wait", "admissioncheck/tenants", "--for=delete", "--timeout=90s")
+	runIn(t, t.TempDir(), shellSteps(t, "Removal")[0])
+	awaitGuard(t, "gatepolicy/tenants", false)
 }
 
 func admitPod(ctx context.Context, spec corev1.PodSpec) error {

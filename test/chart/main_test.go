@@ -96,7 +96,7 @@ func install(t *testing.T, chart, values string) string {
 	return output
 }
 
-// uninstall may take two tries, as the first is refused what a queue needs, and takes the guard away.
+// uninstall tries again while the deletion guard has not seen that the queues are free.
 func uninstall(t *testing.T) {
 	t.Helper()
 	must(t, testbed.Await(context.Background(), time.Minute, func(ctx context.Context) error {

@@ -28,10 +28,10 @@ func TestATopUpStartsAWeightedJobAndItsOwnerSeesWhatWasLeft(t *testing.T) {
 	s.overrideIs("top-up-", 0, metav1.ConditionTrue, "InForce", `"red" has 20 more hours`)
 	s.asOwner().isTold("train", "train: Running", `tenant "red" had 100 of 100 hours of nvidia.com/gpu left`)
 	operator.reads("usage NAME", 0, "now red nvidia.com/gpu", "100, with 20 topped up")
-	s.awaitMetric(`sluice_budget_limit_hours{gate="NAME",limit="nvidia.com/gpu",policy="NAME",tenant="red"} 100`)
+	s.awaitMetric(`sluice_budget_limit_seconds{gate="NAME",limit="nvidia.com/gpu",policy="NAME",tenant="red"} 360000`)
 
 	operator.reads("top-up NAME red --end", 0, "Ended GateOverride top-up-")
-	s.awaitMetric(`sluice_budget_limit_hours{gate="NAME",limit="nvidia.com/gpu",policy="NAME",tenant="red"} 80`)
+	s.awaitMetric(`sluice_budget_limit_seconds{gate="NAME",limit="nvidia.com/gpu",policy="NAME",tenant="red"} 288000`)
 }
 
 func TestAnEndedPeriodIsKeptFor13MonthsAndReported(t *testing.T) {

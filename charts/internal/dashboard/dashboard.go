@@ -106,7 +106,7 @@ func tenants() panels {
 	const byTenant = `max by (policy, gate, tenant, limit)`
 	return panels{
 		graph("Budgets spent, against the period", "The ten tenants that have spent most of theirs. One above the dashed line will run out early.",
-			query{`topk(10, ` + byTenant + ` (sluice_budget_spent_hours{policy=~"$policy"} / (sluice_budget_limit_hours > 0)))`, "{{tenant}}: {{limit}} in {{policy}}/{{gate}}"},
+			query{`topk(10, ` + byTenant + ` (sluice_budget_spent_seconds{policy=~"$policy"} / (sluice_budget_limit_seconds > 0)))`, "{{tenant}}: {{limit}} in {{policy}}/{{gate}}"},
 			query{`max by (policy, gate) (sluice_budget_period_elapsed_ratio{policy=~"$policy"})`, "{{policy}}/{{gate}}: time gone by"}).
 			Span(8).Unit("percentunit").Min(0).NoValue("No budgets").OverrideByQuery("B", dashed),
 		graph("Limits in use", "The ten tenants that are nearest to a limit.",

@@ -64,7 +64,7 @@ groups:
 
   - alert: SluiceBudgetRunningOut
     expr: |-
-      max by (cluster, policy, gate, tenant, limit) (sluice_budget_spent_hours / (sluice_budget_limit_hours > 0))
+      max by (cluster, policy, gate, tenant, limit) (sluice_budget_spent_seconds / (sluice_budget_limit_seconds > 0))
       - on (cluster, policy, gate) group_left max by (cluster, policy, gate) (sluice_budget_period_elapsed_ratio) > 0.2
     for: 1h
     labels: {severity: info}

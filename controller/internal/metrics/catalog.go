@@ -68,10 +68,10 @@ var (
 	tenantUsed = Metric{"sluice_tenant_used", gauge, byTenant,
 		"What a tenant uses of one limit of a tenantQuota gate. A gate shows at most 200 such uses, those nearest to their limits."}
 	tenantLimit = Metric{"sluice_tenant_limit", gauge, byTenant, "That limit."}
-	budgetSpent = Metric{"sluice_budget_spent_hours", gauge, byTenant,
-		"What a tenant has spent of one limit of a budget in this period. A gate shows at most 200 such uses, those nearest to their limits."}
-	budgetLimit   = Metric{"sluice_budget_limit_hours", gauge, byTenant, "That limit, with its top-ups."}
-	budgetLeft    = Metric{"sluice_budget_left_hours", gauge, byTenant, "What of that limit is neither spent nor promised."}
+	budgetSpent = Metric{"sluice_budget_spent_seconds", gauge, byTenant,
+		"What a tenant has spent of one limit of a budget in this period, in resource-seconds. A gate shows at most 200 such uses, those nearest to their limits."}
+	budgetLimit   = Metric{"sluice_budget_limit_seconds", gauge, byTenant, "That limit, with its top-ups."}
+	budgetLeft    = Metric{"sluice_budget_left_seconds", gauge, byTenant, "What of that limit is neither spent nor promised."}
 	budgetElapsed = Metric{"sluice_budget_period_elapsed_ratio", gauge, byGate, "How much of the budget's period has gone by, from 0 to 1."}
 	waits         = Metric{"sluice_waited_seconds_total", counter, []string{"policy", "gate", "job_namespace"},
 		"Seconds that the Workloads of a namespace have waited for this gate, or rampUp, override or policy. After a gate's first 200 namespaces, all count as (other)."}

@@ -13,6 +13,7 @@ const (
 	mostUses, mostNamespaces = 200, 200
 	// otherNamespaces stands for all beyond that. No namespace has such a name.
 	otherNamespaces = "(other)"
+	secondsInHour   = 3600
 )
 
 // tenants shows the uses that are nearest to their limits.
@@ -29,9 +30,9 @@ func (g gauges) tenants(policy, gate string, tenants *providers.Tenants) {
 			g.set(tenantLimit, use.Most, labels...)
 			continue
 		}
-		g.set(budgetLimit, use.Most, labels...)
-		g.set(budgetSpent, use.Used, labels...)
-		g.set(budgetLeft, use.Most-use.Used-use.Promised, labels...)
+		g.set(budgetLimit, use.Most*secondsInHour, labels...)
+		g.set(budgetSpent, use.Used*secondsInHour, labels...)
+		g.set(budgetLeft, (use.Most-use.Used-use.Promised)*secondsInHour, labels...)
 	}
 }
 

@@ -80,7 +80,12 @@ func (p *Publisher) outages(ctx context.Context, s Snapshot) error {
 }
 
 func (p *Publisher) announce(ctx context.Context, s Snapshot, provider *v1alpha1.GateProvider, eventType, reason, words string) error {
-	log.FromContext(ctx).Info(words, "provider", provider.Name, "reason", reason)
+	logger := log.FromContext(ctx).WithValues("provider", provider.Name, "reason", reason)
+	if eventType == corev1.EventTypeWarning {
+		logger.Error(nil, words)
+	} else {
+		logger.Info(words)
+	}
 	tell := func(kind string, object metav1.Object) {
 		about := &corev1.ObjectReference{APIVersion: v1alpha1.GroupVersion.String(), Kind: kind, Name: object.GetName(), UID: object.GetUID()}
 		p.events.Eventf(about, nil, eventType, reason, "Read", "%s", words)

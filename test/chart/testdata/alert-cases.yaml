@@ -118,10 +118,10 @@ tests:
   interval: 1m
   input_series:
   - {series: 'sluice_budget_period_elapsed_ratio{policy="teams", gate="hours"}', values: 0.5x70}
-  - {series: 'sluice_budget_spent_hours{policy="teams", gate="hours", tenant="red", limit="gpu"}', values: 80x70}
-  - {series: 'sluice_budget_limit_hours{policy="teams", gate="hours", tenant="red", limit="gpu"}', values: 100x65 200x5}
-  - {series: 'sluice_budget_spent_hours{policy="teams", gate="hours", tenant="blue", limit="gpu"}', values: 60x70}
-  - {series: 'sluice_budget_limit_hours{policy="teams", gate="hours", tenant="blue", limit="gpu"}', values: 100x70}
+  - {series: 'sluice_budget_spent_seconds{policy="teams", gate="hours", tenant="red", limit="gpu"}', values: 80x70}
+  - {series: 'sluice_budget_limit_seconds{policy="teams", gate="hours", tenant="red", limit="gpu"}', values: 100x65 200x5}
+  - {series: 'sluice_budget_spent_seconds{policy="teams", gate="hours", tenant="blue", limit="gpu"}', values: 60x70}
+  - {series: 'sluice_budget_limit_seconds{policy="teams", gate="hours", tenant="blue", limit="gpu"}', values: 100x70}
   alert_rule_test:
   - {alertname: SluiceBudgetRunningOut, eval_time: 59m}
   - alertname: SluiceBudgetRunningOut

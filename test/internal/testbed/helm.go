@@ -100,11 +100,12 @@ func (b *Bed) StartReplica(ctx context.Context, namespace string, flags ...strin
 }
 
 // InstallChart leaves Sluice with only the rights that the chart gives it, so that a missing one fails a test.
+// It has no deletion guard, as Sluice must also cope without.
 func (b *Bed) InstallChart(ctx context.Context) error {
 	if err := b.RemoveSluice(ctx); err != nil {
 		return err
 	}
 	_, err := b.Helm(ctx, "", "install", "sluice", b.Chart(), "--namespace", Namespace,
-		"--set", "image.repository=registry.example.com/sluice,metrics.secure=false,verbose=true")
+		"--set", "image.repository=registry.example.com/sluice,metrics.secure=false,verbose=true,deletionGuard.enabled=false")
 	return err
 }

@@ -85,10 +85,26 @@ func TestSimulateSaysWhyJobsNeverStartAndWhatPausesCost(t *testing.T) {
 		!strings.Contains(stuck, "p/cap: needs 5 nvidia.com/gpu, more than the whole limit") || !strings.Contains(stuck, "Kueue: ") {
 		t.Errorf("%+v", result)
 	}
+	alone := simulateJSON(t, eightGPUs+policyWith(gates), "submitted,tenant,gpus,duration\n0,a,1,2h\n", "")
+	if alone.Pauses != 1 || alone.PausedHours != 2 {
+		t.Errorf("with no job waiting: %+v", alone)
+	}
 	rejecting := policyWith(`deadline: {after: 1h, then: Reject}, gates: [{name: cap, tenantQuota: {limits: {nvidia.com/gpu: 4}}}]`)
 	result = simulateJSON(t, eightGPUs+rejecting, "submitted,tenant,gpus,duration\n0,a,4,2h\n0,a,4,1h\n", "")
 	if result.Finished != 1 || !strings.Contains(fmt.Sprint(result.Stuck), "rejected past its deadline, at p/cap") {
 		t.Errorf("%+v", result)
+	}
+}
+
+func TestSimulateSaysWhereItMadeSomethingElseOfAJob(t *testing.T) {
+	files := eightGPUs + policyWith("gates: [{name: cap, tenantQuota: {limits: {nvidia.com/gpu: 4}}}]")
+	notes, _ := enter(t, "sluice simulate -f - --jobs "+saved(t, "submitted,tenant,gpus,duration,maxRun,queue\n0,a,1,2h,1h,other\n"), files)
+	if !strings.Contains(notes, "not in the files: other") || !strings.Contains(notes, "stopped 1 of the jobs early") {
+		t.Error(notes)
+	}
+	output, _ := enter(t, "sluice simulate -f - --jobs "+saved(t, "submitted,tenant,gpus,duration\n0,a,,2h\n"), files)
+	if !strings.Contains(output, "line 2: nvidia.com/gpu: is empty") {
+		t.Error(output)
 	}
 }
 

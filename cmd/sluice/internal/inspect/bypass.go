@@ -3,6 +3,7 @@ package inspect
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -59,7 +60,8 @@ func (b Bypass) NoteOn(queue *kueue.ClusterQueue) {
 
 func bypassWarning(queue *kueue.ClusterQueue) string {
 	b, _ := BypassOf(queue)
-	if !b.InForce() {
+	stillOut := func(check BypassedCheck) bool { return !slices.Contains(checksOf(queue), string(check.Name)) }
+	if !b.InForce() || !slices.ContainsFunc(b.Checks, stillOut) {
 		return ""
 	}
 	return fmt.Sprintf("ClusterQueue %s was bypassed by %s %s ago (%s). `sluice bypass --undo` puts its checks back.", queue.Name, b.By, age(time.Since(b.At)), b.Reason)

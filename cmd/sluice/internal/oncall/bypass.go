@@ -99,7 +99,7 @@ func (d Desk) Undo(ctx context.Context, reason string) (*Plan, error) {
 	}
 	p := &Plan{}
 	changing, refused := planEdits(p, queues, "Put check %s back in ClusterQueue %s.", putBack)
-	refused = errors.Join(refused, stillOut(queues, known))
+	refused = errors.Join(refused, stillOut(p, queues, known))
 	switchOn := d.planGateUndo(ctx, p)
 	if len(changing) == 0 && switchOn == nil {
 		if refused == nil {
@@ -226,7 +226,7 @@ func putBack(queue *kueue.ClusterQueue, known checkSet, act inspect.Act) (names 
 }
 
 // stillOut names the checks that an undo cannot put back.
-func stillOut(queues []kueue.ClusterQueue, known checkSet) (all error) {
+func stillOut(p *Plan, queues []kueue.ClusterQueue, known checkSet) (all error) {
 	const words = "ClusterQueue %s stays without check %s, which is gone. Restore it and undo again, or remove the queue's annotation %s"
 	for i := range queues {
 		record, err := inspect.BypassOf(&queues[i])
@@ -235,6 +235,7 @@ func stillOut(queues []kueue.ClusterQueue, known checkSet) (all error) {
 		}
 		for _, check := range record.Checks {
 			if _, exists := known[check.Name]; !exists {
+				p.warn("Check %s cannot go back in ClusterQueue %s.", check.Name, queues[i].Name)
 				all = errors.Join(all, fmt.Errorf(words, queues[i].Name, check.Name, inspect.BypassAnnotation))
 			}
 		}

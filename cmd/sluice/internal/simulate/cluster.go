@@ -22,6 +22,8 @@ type cluster struct {
 	simkueue.Setup
 	// localQueues names the one that each tenant's jobs go to, by the queue that the trace gives.
 	localQueues map[route]string
+	// unknownQueues are those that the trace names, and that the only ClusterQueue stands in for.
+	unknownQueues []string
 }
 
 type route struct{ tenant, queue string }
@@ -108,6 +110,9 @@ func (c *cluster) localQueueFor(r route, given []kueue.LocalQueue) (kueue.LocalQ
 	case named:
 	case len(c.ClusterQueues) == 1:
 		target = c.ClusterQueues[0].Name
+		if r.queue != "" && !slices.Contains(c.unknownQueues, r.queue) {
+			c.unknownQueues = append(c.unknownQueues, r.queue)
+		}
 	case target == "":
 		return kueue.LocalQueue{}, fmt.Errorf("there are several ClusterQueues, and namespace %s has not just one LocalQueue; add a column queue", r.tenant)
 	default:

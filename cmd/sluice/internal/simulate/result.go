@@ -1,9 +1,11 @@
 package simulate
 
 import (
+	"fmt"
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"sluice.dev/sluice/internal/text"
@@ -66,7 +68,7 @@ func (r *run) result(notes []string) *Result {
 	from, to := r.jobs[0].Submitted, workload.Later(r.record.lastEnd, r.jobs[len(r.jobs)-1].Submitted)
 	result := &Result{
 		Jobs: len(r.jobs), From: from, To: to, Seconds: rounded(to.Sub(from).Seconds()), Stuck: r.stuck(), Gates: summed(r.record.waits),
-		Pauses: r.record.pauses, PausedHours: rounded(r.record.paused), Notes: slices.Concat(notes, r.notes, r.historyNotes()),
+		Pauses: r.record.pauses, PausedHours: rounded(r.record.paused), Notes: slices.Concat(notes, r.notes, r.historyNotes(), r.traceNotes()),
 	}
 	var all []time.Duration
 	byTenant := map[string][]time.Duration{}
@@ -91,6 +93,23 @@ func (r *run) result(notes []string) *Result {
 		})
 	}
 	return result
+}
+
+// traceNotes tell where the run has made something else of a job than its line says.
+func (r *run) traceNotes() (notes []string) {
+	if names := r.cluster.unknownQueues; len(names) > 0 {
+		notes = append(notes, "The only ClusterQueue took the jobs of these queues, which are not in the files: "+text.Line(strings.Join(names, ", "), 200)+".")
+	}
+	cutOff := 0
+	for i := range r.jobs {
+		if j := &r.jobs[i]; j.finished && j.length() < j.Duration {
+			cutOff++
+		}
+	}
+	if cutOff > 0 {
+		notes = append(notes, fmt.Sprintf("Kueue stopped %d of the jobs early, at the end of their maxRun.", cutOff))
+	}
+	return notes
 }
 
 // stuck groups reasons that differ only in their numbers.

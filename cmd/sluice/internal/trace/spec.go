@@ -66,7 +66,10 @@ func (r *csvReader) newSpec(cells row) (*Spec, error) {
 func eachPodOf(cells row, count int64) (corev1.ResourceList, error) {
 	requests := corev1.ResourceList{}
 	for _, column := range cells.resources {
-		written := cmp.Or(strings.TrimSpace(cells.cells[column.place]), "0")
+		written := strings.TrimSpace(cells.cells[column.place])
+		if written == "" {
+			return nil, fmt.Errorf("%s: is empty; for none, write 0", column.name)
+		}
 		if !amountPattern.MatchString(written) {
 			return nil, fmt.Errorf("%s: %q is not an amount such as 8, 500m or 64Gi", column.name, written)
 		}
