@@ -60,27 +60,25 @@ func (a *Account) heirsOf(old string, now counts) map[string]float64 {
 
 func (a *Account) bequeath(old string, heirs map[string]float64) {
 	for _, hours := range a.spent {
-		spent, found := hours[old]
-		if !found {
-			continue
-		}
-		for limit, weight := range heirs {
-			hours[limit] += spent * weight
-		}
-		delete(hours, old)
+		moveToHeirs(hours, old, heirs)
 	}
 	for _, earlier := range a.heirs {
-		before, inherited := earlier[old]
-		if !inherited {
-			continue
-		}
-		for limit, weight := range heirs {
-			earlier[limit] += before * weight
-		}
-		delete(earlier, old)
+		moveToHeirs(earlier, old, heirs)
 	}
 	a.heirs[old] = heirs
 	delete(a.counted, old)
+}
+
+// moveToHeirs gives what one limit has to its heirs, at their weights.
+func moveToHeirs(byLimit map[string]float64, old string, heirs map[string]float64) {
+	amount, found := byLimit[old]
+	if !found {
+		return
+	}
+	for limit, weight := range heirs {
+		byLimit[limit] += amount * weight
+	}
+	delete(byLimit, old)
 }
 
 // inherited adds a recorded claim to a rate. One on a limit that is gone goes to its heirs.

@@ -91,6 +91,7 @@ func TestSteeringIsUndoneWhenTheFlavorOpensAgain(t *testing.T) {
 	s.queue(testbed.Queue{GPUs: 1, SecondFlavor: s.named("NAME-cool")})
 	s.submit("first")
 	s.await("first", s.runsOn("NAME-cool"))
+	s.asOnCall().reads("bypass --dry-run --reason removal", 0, "These Workloads keep Sluice's steering while they have quota")
 	s.submit("second")
 	s.asOwner().reads("explain second -n NAME", 0, "Queued", "Steered away from the flavors with "+testbed.FlavorLabel+"=NAME")
 	s.heatOf("NAME", 60)

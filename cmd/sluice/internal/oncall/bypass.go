@@ -47,7 +47,7 @@ func (d Desk) Bypass(ctx context.Context, reason string) (*Plan, error) {
 		return nil, err
 	}
 	by, userErr := d.user(ctx)
-	waiting, listErr := d.delayed(ctx, ours)
+	waiting, staySteered, listErr := d.delayed(ctx, ours)
 	if err := errors.Join(userErr, listErr); err != nil {
 		return nil, err
 	}
@@ -60,9 +60,7 @@ func (d Desk) Bypass(ctx context.Context, reason string) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := d.warnOfSteering(ctx, p); err != nil {
-		return nil, err
-	}
+	p.warnOfSteering(staySteered)
 	if len(changing)+len(waiting) == 0 && !gate.needed() {
 		p.say("No ClusterQueue lists a check of Sluice's, and Sluice has parked no job. There is nothing to do.")
 		return p, refused

@@ -1,7 +1,6 @@
 package oncall
 
 import (
-	"context"
 	"strings"
 
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
@@ -25,21 +24,18 @@ func unsteer(wl *kueue.Workload) (changed bool) {
 	return changed
 }
 
-// warnOfSteering names the steered Workloads that have quota. Kueue lets nobody change the pods of those.
-func (d Desk) warnOfSteering(ctx context.Context, p *Plan) error {
-	var names []string
-	err := d.Cluster.EachWorkload(ctx, func(wl *kueue.Workload) {
-		facts := workload.FactsOf(wl)
-		hasQuota := facts.Stage != workload.Queued && facts.Stage != workload.Finished
-		if hasQuota && !facts.Copy && len(workload.DigestOf(wl).Avoids) > 0 {
-			names = append(names, wl.Namespace+"/"+wl.Name)
-		}
-	})
+// keepsSteering is true of a steered Workload that has quota. Kueue lets nobody change the pods of those.
+func keepsSteering(wl *kueue.Workload) bool {
+	facts := workload.FactsOf(wl)
+	hasQuota := facts.Stage != workload.Queued && facts.Stage != workload.Finished
+	return hasQuota && !facts.Copy && len(workload.DigestOf(wl).Avoids) > 0
+}
+
+func (p *Plan) warnOfSteering(names []string) {
 	if len(names) > mostNamed {
 		names = append(names[:mostNamed], "and more")
 	}
 	if len(names) > 0 {
 		p.warn("These Workloads keep Sluice's steering while they have quota: %s. If one is preempted with Sluice gone, run bypass again.", strings.Join(names, ", "))
 	}
-	return err
 }

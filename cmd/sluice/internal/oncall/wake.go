@@ -27,21 +27,25 @@ const (
 var patiently = wait.Backoff{Steps: 30, Duration: 20 * time.Millisecond, Jitter: 1}
 
 // delayed lists the Workloads that would not start by themselves once the checks are out, the most important first.
-func (d Desk) delayed(ctx context.Context, ours checkSet) (found []*kueue.Workload, err error) {
+// It also names those whose steering cannot be taken out.
+func (d Desk) delayed(ctx context.Context, ours checkSet) (found []*kueue.Workload, staySteered []string, err error) {
 	turns := map[*kueue.Workload]workload.PoolTurn{}
 	err = d.Cluster.EachWorkload(ctx, func(wl *kueue.Workload) {
 		trial := wl.DeepCopy()
+		if keepsSteering(trial) {
+			staySteered = append(staySteered, wl.Namespace+"/"+wl.Name)
+		}
 		steered, stranded, parked := unsteer(trial), requeue(trial), wake(trial, ours)
 		if steered || stranded || parked {
 			found, turns[wl] = append(found, wl), workload.TurnInPools(wl)
 		}
 	})
 	slices.SortFunc(found, func(a, b *kueue.Workload) int { return turns[a].Compare(turns[b]) })
-	return found, err
+	return found, staySteered, err
 }
 
 func (d Desk) wakeAll(ctx context.Context, ours checkSet, tell func(string)) error {
-	waiting, err := d.delayed(ctx, ours)
+	waiting, _, err := d.delayed(ctx, ours)
 	if err != nil {
 		return err
 	}
